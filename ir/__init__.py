@@ -1,0 +1,1 @@
+"""Programs, types and symbolic dims; reading files and editing them."""

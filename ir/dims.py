@@ -1,0 +1,548 @@
+"""Symbolic dims: a plain int, or an interned polynomial over symbols and a few non-polynomial atoms.
+
+Everything here is an identity of integer arithmetic, whatever the symbols stand for. Simplifications that need
+to know their ranges belong to the solver.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import gcd
+from threading import RLock
+from typing import Any, ClassVar, Self, TypeAlias, cast
+from weakref import WeakValueDictionary
+
+from tosashape.ir.errors import TooComplex
+from tosashape.ir.limits import MAX_COEFFICIENT, MAX_DEGREE, MAX_EXPRESSION_DEPTH, MAX_PRODUCT_TERMS
+
+Dim: TypeAlias = "int | Poly"
+Monomial: TypeAlias = "tuple[Atom, ...]"
+Terms: TypeAlias = "tuple[tuple[Monomial, int], ...]"
+
+# Weak, so that a finished solve leaves nothing behind; locked, so that threads agree on one object per expression.
+_POLYS: WeakValueDictionary[tuple[Terms, int], Poly] = WeakValueDictionary()
+_ATOMS: WeakValueDictionary[tuple[type, object], Any] = WeakValueDictionary()
+_INTERNING = RLock()
+
+# A sum or broadcast of more members shares part of them, or a chain over many inputs would grow quadratically.
+_BUNDLE = 16
+MAX_EXPONENT = 64
+
+
+class Atom:
+    """A factor that polynomial arithmetic cannot look into. Equal atoms are the same object."""
+
+    __slots__ = ("__weakref__", "args", "depth", "order")
+    args: tuple[Dim, ...]
+    depth: int
+    order: tuple[Any, ...]
+    kind: ClassVar[int]
+
+    @classmethod
+    def of(cls, *args: Dim) -> Self:
+        found: Self | None = _ATOMS.get((cls, args))
+        if found is None:
+            found = cls()
+            found.args = args
+            found.depth = 1 + max(map(_depth, args))
+            if found.depth > MAX_EXPRESSION_DEPTH:
+                raise TooComplex(f"an expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
+            found.order = (found.depth, cls.kind, tuple(map(sort_key, args)))
+            with _INTERNING:
+                found = cast(Self, _ATOMS.setdefault((cls, args), found))
+        return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, self.args
+
+    @property
+    def dim(self) -> Poly:
+        return _intern((((self,), 1),), 0)
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        """The same operation on other arguments, simplified."""
+        raise NotImplementedError
+
+
+class Symbol(Atom):
+    __slots__ = ("name",)
+    name: str
+
+    @classmethod
+    def named(cls, name: str) -> Symbol:
+        with _INTERNING:
+            found: Symbol | None = _ATOMS.get((cls, name))
+            if found is None:
+                found = _ATOMS[cls, name] = cls()
+                found.name, found.args, found.depth, found.order = name, (), 0, (0, len(name), name)
+        return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.named, (self.name,)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return self.dim
+
+
+class Floor(Atom):
+    __slots__ = ()
+    kind = 1
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return floordiv(args[0], args[1])
+
+
+class Max(Atom):
+    __slots__ = ()
+    kind = 2
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return maximum(*args)
+
+
+class Min(Atom):
+    __slots__ = ()
+    kind = 3
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return minimum(*args)
+
+
+class Broadcast(Atom):
+    """The maximum of dims that are also required to be 1 or that maximum."""
+
+    __slots__ = ()
+    kind = 4
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return broadcast(args)
+
+
+class Exp2(Atom):
+    __slots__ = ()
+    kind = 5
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return exp2(args[0])
+
+
+class Log2(Atom):
+    __slots__ = ()
+    kind = 6
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return log2_floor(args[0])
+
+
+class Subtotal(Atom):
+    """A part of a long sum, which the sums that extend it share."""
+
+    __slots__ = ()
+    kind = 7
+
+    def rebuild(self, args: Sequence[Dim]) -> Dim:
+        return args[0] if isinstance(args[0], int) else Subtotal.of(args[0]).dim
+
+
+class Poly:
+    """A dim that is not a number. `==` asks whether two dims are the same expression, not whether they can be equal."""
+
+    __slots__ = ("__weakref__", "constant", "terms")
+    terms: Terms
+    constant: int
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this dim consists of, if it is no more than that."""
+        if self.constant or len(self.terms) > 1:
+            return None
+        monomial, coefficient = self.terms[0]
+        return monomial[0] if coefficient == 1 and len(monomial) == 1 else None
+
+    def __add__(self, other: Dim) -> Dim:
+        if isinstance(other, int):
+            return _intern(self.terms, self.constant + other) if other else self
+        return total((self, other)) if isinstance(other, Poly) else NotImplemented
+
+    __radd__ = __add__
+
+    def __neg__(self) -> Dim:
+        return self * -1
+
+    def __sub__(self, other: Dim) -> Dim:
+        if isinstance(other, Poly):
+            if other.terms == self.terms:
+                return self.constant - other.constant
+            sums = dict(self.terms)
+            for monomial, coefficient in other.terms:
+                sums[monomial] = sums.get(monomial, 0) - coefficient
+            return polynomial(sums.items(), self.constant - other.constant)
+        return self + -other
+
+    def __rsub__(self, other: int) -> Dim:
+        return -self + other
+
+    def __mul__(self, other: Dim) -> Dim:
+        if isinstance(other, int):
+            if other in (0, 1):
+                return self if other else 0
+            return _intern(tuple([(m, c * other) for m, c in self.terms]), self.constant * other)
+        if not isinstance(other, Poly):
+            return NotImplemented
+        if len(self.terms) * len(other.terms) > MAX_PRODUCT_TERMS:
+            raise TooComplex(f"a product has more than {MAX_PRODUCT_TERMS} terms")
+        if len(self.terms[0][0]) + len(other.terms[0][0]) > MAX_DEGREE:
+            raise TooComplex(f"a product has more than {MAX_DEGREE} factors")
+        sums: dict[Monomial, int] = {}
+        for left, a in (*self.terms, ((), self.constant)):
+            for right, b in (*other.terms, ((), other.constant)):
+                if a and b:
+                    monomial = tuple(sorted(left + right, key=_order))
+                    sums[monomial] = sums.get(monomial, 0) + a * b
+        constant = sums.pop((), 0)
+        return polynomial(sums.items(), constant)
+
+    __rmul__ = __mul__
+
+    def __floordiv__(self, other: Dim) -> Dim:
+        return floordiv(self, other)
+
+    def __rfloordiv__(self, other: int) -> Dim:
+        return floordiv(other, self)
+
+    def __mod__(self, other: Dim) -> Dim:
+        return mod(self, other)
+
+    def __rmod__(self, other: int) -> Dim:
+        return mod(other, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _intern, (self.terms, self.constant)
+
+    def __repr__(self) -> str:
+        from tosashape.ir.dim_text import format_dim  # printing is built on this module
+
+        return format_dim(self)
+
+
+def _intern(terms: Terms, constant: int) -> Poly:
+    key = (terms, constant)
+    found = _POLYS.get(key)
+    if found is None:
+        if abs(constant) > MAX_COEFFICIENT or abs(terms[0][1]) > MAX_COEFFICIENT:
+            raise TooComplex("an expression holds a number of more than 512 bits")
+        found = Poly()
+        found.terms, found.constant = key
+        with _INTERNING:
+            found = _POLYS.setdefault(key, found)
+    return found
+
+
+def _order(atom: Atom) -> tuple[Any, ...]:
+    return atom.order
+
+
+def _term_order(term: tuple[Monomial, int]) -> tuple[Any, ...]:
+    """Highest degree first. Multiplying by a monomial keeps this order, which long division relies on."""
+    return -len(term[0]), [atom.order for atom in term[0]]
+
+
+def _depth(dim: Dim) -> int:
+    return 0 if isinstance(dim, int) else max([monomial[-1].depth for monomial, _ in dim.terms])
+
+
+def sort_key(dim: Dim) -> tuple[Any, ...]:
+    """An order of dims that is the same in every run: numbers first."""
+    if isinstance(dim, int):
+        return (), dim
+    return tuple([(tuple([atom.order for atom in m]), c) for m, c in dim.terms]), dim.constant
+
+
+def symbol(name: str) -> Poly:
+    return Symbol.named(name).dim
+
+
+def atom_of(dim: Dim) -> Atom | None:
+    return None if isinstance(dim, int) else dim.atom
+
+
+def polynomial(terms: Iterable[tuple[Monomial, int]], constant: int = 0) -> Dim:
+    """The sum of terms whose monomials differ."""
+    kept = [term for term in terms if term[1]]
+    if len(kept) > 1:
+        kept.sort(key=_term_order)
+    return _intern(tuple(kept), constant) if kept else constant
+
+
+def total(dims: Iterable[Dim]) -> Dim:
+    constant = 0
+    sums: dict[Monomial, int] = {}
+    for dim in dims:
+        if isinstance(dim, int):
+            constant += dim
+        else:
+            constant += dim.constant
+            for monomial, coefficient in dim.terms:
+                sums[monomial] = sums.get(monomial, 0) + coefficient
+    return polynomial(sums.items(), constant) if sums else constant
+
+
+def shared_total(dims: Iterable[Dim]) -> Dim:
+    """A sum that later sums will extend, as along a chain of concatenations."""
+    result = total(dims)
+    if isinstance(result, int) or len(result.terms) <= 2 * _BUNDLE:
+        return result
+    terms = sorted(result.terms, key=lambda term: term[0][-1].depth)
+    return Subtotal.of(polynomial(terms[:-_BUNDLE])).dim + polynomial(terms[-_BUNDLE:], result.constant)
+
+
+def product(dims: Iterable[Dim]) -> Dim:
+    result: Dim = 1
+    for dim in dims:
+        result = result * dim
+    return result
+
+
+def content(poly: Poly) -> int:
+    """The greatest common divisor of the coefficients, the constant aside."""
+    return gcd(*[coefficient for _, coefficient in poly.terms])
+
+
+def as_fraction(dim: Poly) -> tuple[Dim, int] | None:
+    """Write `rest + x // c` or `rest - x // c` as one floor division: its numerator and denominator."""
+    for monomial, coefficient in reversed(dim.terms):
+        atom = monomial[0]
+        if coefficient in (1, -1) and len(monomial) == 1 and isinstance(atom, Floor):
+            numerator, denominator = atom.args
+            if isinstance(denominator, int):
+                inner = numerator if coefficient == 1 else denominator - 1 - numerator
+                return (dim - atom.dim * coefficient) * denominator + inner, denominator
+    return None
+
+
+def floordiv(numerator: Dim, denominator: Dim) -> Dim:
+    """Python's `//`. Division by zero gives 0, so that a point which some condition rejects can still be evaluated."""
+    if isinstance(denominator, Poly):
+        exact = divide_exactly(numerator, denominator)
+        return Floor.of(numerator, denominator).dim if exact is None else exact
+    if denominator <= 1:
+        return floordiv(-numerator, -denominator) if denominator < 0 else numerator * denominator
+    if isinstance(numerator, int):
+        return numerator // denominator
+    carried, left = divmod(numerator.constant, denominator)
+    whole = polynomial([(m, c // denominator) for m, c in numerator.terms if c % denominator == 0], carried)
+    rest = polynomial([(m, c) for m, c in numerator.terms if c % denominator], left)
+    if isinstance(rest, int):
+        return whole
+    common = gcd(content(rest), denominator)
+    if common > 1:
+        return whole + floordiv(floordiv(rest, common), denominator // common)
+    if fraction := as_fraction(rest):
+        return whole + floordiv(fraction[0], fraction[1] * denominator)
+    if rest.terms[0][1] < 0:
+        return whole - floordiv(denominator - 1 - rest, denominator)
+    return whole + Floor.of(rest, denominator).dim
+
+
+def ceildiv(numerator: Dim, denominator: Dim) -> Dim:
+    """Division rounding up, by a positive denominator."""
+    return floordiv(numerator + denominator - 1, denominator)
+
+
+def mod(numerator: Dim, denominator: Dim) -> Dim:
+    return numerator - denominator * floordiv(numerator, denominator)
+
+
+def divide_exactly(numerator: Dim, denominator: Poly) -> Dim | None:
+    """The polynomial quotient, if long division leaves nothing."""
+    leading, scale = denominator.terms[0]
+    quotient: Dim = 0
+    for _ in range(4 * _BUNDLE):
+        if isinstance(numerator, int):
+            return None if numerator else quotient
+        monomial, coefficient = numerator.terms[0]
+        left = list(monomial)
+        for atom in leading:
+            if atom not in left or coefficient % scale:
+                return None
+            left.remove(atom)
+        step = polynomial([(tuple(left), coefficient // scale)]) if left else coefficient // scale
+        quotient, numerator = quotient + step, numerator - denominator * step
+    return None
+
+
+def factorize(dim: Dim) -> list[Dim]:
+    """A positive number, the atoms that every term has, and what is left: `2*b*s + 2*b*p` gives 2, b and s + p."""
+    if isinstance(dim, int):
+        return [dim]
+    scale = gcd(content(dim), dim.constant)
+    monomials = [list(monomial) for monomial, _ in dim.terms]
+    shared: list[Dim] = []
+    for atom in () if dim.constant else dim.terms[0][0]:
+        if all(atom in monomial for monomial in monomials):
+            shared.append(atom.dim)
+            for monomial in monomials:
+                monomial.remove(atom)
+    sums = {tuple(monomial): c // scale for monomial, (_, c) in zip(monomials, dim.terms)}
+    constant = sums.pop((), dim.constant // scale)
+    return [scale, *shared, polynomial(sums.items(), constant)]
+
+
+def cancel(
+    left: Iterable[Dim], right: Iterable[Dim], nonzero: Callable[[Dim], bool] = lambda _: True
+) -> tuple[list[Dim], list[Dim]]:
+    """Two products without the nonzero factors that they share. Each list starts with its numeric factor."""
+    scales = [1, 1]
+    sides: tuple[list[Dim], list[Dim]] = ([], [])
+    for side, dims in enumerate((left, right)):
+        for dim in dims:
+            for factor in factorize(dim):
+                if isinstance(factor, int):
+                    scales[side] *= factor
+                elif factor in sides[1 - side] and nonzero(factor):
+                    sides[1 - side].remove(factor)
+                else:
+                    sides[side].append(factor)
+    for mine, theirs in (sides, sides[::-1]):
+        for factor in [f for f in mine if isinstance(f, Poly) and f.atom is None and nonzero(f)]:
+            for index, other in enumerate(theirs):
+                if (rest := divide_exactly(other, factor)) is not None:
+                    mine.remove(factor)
+                    theirs[index] = rest
+                    break
+    common = gcd(*scales) or 1
+    return [scales[0] // common, *sides[0]], [scales[1] // common, *sides[1]]
+
+
+def _members(kind: type[Atom], dims: Iterable[Dim]) -> Iterator[Dim]:
+    for dim in dims:
+        atom = atom_of(dim)
+        if isinstance(atom, kind):
+            yield from atom.args
+        else:
+            yield dim
+
+
+def _extremum(kind: type[Atom], pick: Callable[[int, int], int], dims: Iterable[Dim]) -> Dim:
+    best: dict[Terms, int] = {}
+    for dim in _members(kind, dims):
+        terms, constant = ((), dim) if isinstance(dim, int) else (dim.terms, dim.constant)
+        best[terms] = pick(best.get(terms, constant), constant)
+    members = sorted((_intern(terms, c) if terms else c for terms, c in best.items()), key=sort_key)
+    return members[0] if len(members) == 1 else kind.of(*members).dim
+
+
+def maximum(*dims: Dim) -> Dim:
+    return _extremum(Max, max, dims)
+
+
+def minimum(*dims: Dim) -> Dim:
+    return _extremum(Min, min, dims)
+
+
+def broadcast(dims: Iterable[Dim]) -> Dim:
+    """The dim that `dims` broadcast to. The caller requires that they can."""
+    distinct = dict.fromkeys(dims)
+    distinct.pop(1, None)
+    if len(distinct) <= 1:
+        return next(iter(distinct), 1)
+    if numbers := [dim for dim in distinct if isinstance(dim, int)]:
+        return max(numbers)
+    members = sorted(set(_members(Broadcast, distinct)), key=sort_key)
+    if len(members) > _BUNDLE:
+        kept = _BUNDLE // 2
+        members = sorted([Broadcast.of(*members[:-kept]).dim, *members[-kept:]], key=sort_key)
+    return Broadcast.of(*members).dim
+
+
+def broadcast_members(dims: Iterable[Dim]) -> list[Dim]:
+    """Every dim that went into these, through any number of broadcasts."""
+    seen: set[Dim] = set()
+    work = list(dims)
+    while work:
+        dim = work.pop()
+        if dim not in seen:
+            seen.add(dim)
+            if isinstance(atom := atom_of(dim), Broadcast):
+                work.extend(atom.args)
+    return sorted((dim for dim in seen if not isinstance(atom_of(dim), Broadcast)), key=sort_key)
+
+
+def exp2(dim: Dim) -> Dim:
+    """`2**dim`, for exponents from 0 to 64. Others count as the nearest of those, as no size comes near them."""
+    return 1 << min(max(dim, 0), MAX_EXPONENT) if isinstance(dim, int) else Exp2.of(dim).dim
+
+
+def log2_floor(dim: Dim) -> Dim:
+    """0 for a dim below 1, and at most 64."""
+    return min(max(dim, 1).bit_length() - 1, MAX_EXPONENT) if isinstance(dim, int) else Log2.of(dim).dim
+
+
+def log2_ceil(dim: Dim) -> Dim:
+    return log2_floor(2 * dim - 1)
+
+
+def map_atoms(dim: Poly, image: Callable[[Atom], Dim]) -> Dim:
+    """The polynomial with each of its own atoms replaced."""
+    constant = dim.constant
+    parts: list[Dim] = []
+    for monomial, coefficient in dim.terms:
+        part: Dim = coefficient
+        for atom in monomial:
+            part = image(atom) * part
+        if isinstance(part, int):
+            constant += part
+        else:
+            parts.append(part)
+    if not parts:
+        return constant
+    return (parts[0] if len(parts) == 1 else total(parts)) + constant
+
+
+class Substitution(dict[Atom, Dim]):
+    """Values for some atoms. Calling it puts them into a dim, and remembers the atoms that it met on the way."""
+
+    __slots__ = ()
+
+    def __missing__(self, atom: Atom) -> Dim:
+        result = self[atom] = atom.rebuild([self(arg) for arg in atom.args])
+        return result
+
+    def __call__(self, dim: Dim) -> Dim:
+        return dim if isinstance(dim, int) else map_atoms(dim, self.__getitem__)
+
+
+class Flattening(Substitution):
+    """Writes shared sums out and broadcasts as plain maxima, which is how users see them."""
+
+    __slots__ = ()
+
+    def __missing__(self, atom: Atom) -> Dim:
+        if isinstance(atom, Subtotal):
+            self[atom] = self(atom.args[0])
+        elif isinstance(atom, Broadcast):
+            self[atom] = maximum(*map(self, broadcast_members(atom.args)))
+        else:
+            return super().__missing__(atom)
+        return self[atom]
+
+
+def atoms_in(dims: Iterable[Dim]) -> list[Atom]:
+    """Every atom in these dims, at any depth, once."""
+    seen: dict[Atom, None] = {}
+    work = list(dims)
+    for dim in work:
+        if isinstance(dim, Poly):
+            for monomial, _ in dim.terms:
+                for atom in monomial:
+                    if atom not in seen:
+                        seen[atom] = None
+                        work.extend(atom.args)
+    return list(seen)
+
+
+def symbols_in(dims: Iterable[Dim]) -> list[Symbol]:
+    return [atom for atom in atoms_in(dims) if isinstance(atom, Symbol)]

@@ -1,0 +1,13 @@
+"""Limits on input, far above real use. Input past one is refused before it costs time or memory."""
+
+MAX_NESTING = 100  # regions inside regions
+MAX_RANK = 64
+MAX_DIGITS = 40  # of an integer in a type, an attribute or an expression
+MAX_SHAPE_LENGTH = 1024  # entries of a shape constant or an attribute list
+MAX_RESULTS = 65_536  # of one op
+MAX_EXPRESSION_LENGTH = 100_000  # characters
+MAX_EXPRESSION_DEPTH = 60  # divisions, minima and maxima inside each other
+MAX_PRODUCT_TERMS = 4096  # of a product, multiplied out
+MAX_DEGREE = 128  # factors in one term
+MAX_COEFFICIENT = 2**512
+MAX_DIM = 2**63 - 1  # MLIR stores a dim as an int64

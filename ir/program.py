@@ -1,0 +1,200 @@
+"""A program as the reader leaves it: functions, ops and values, each tied to its place in the text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from tosashape.ir.attributes import Attributes
+from tosashape.ir.errors import Location, UnknownName, shorten
+from tosashape.ir.source import Source
+from tosashape.ir.types import Type
+
+Span = tuple[int, int]
+VALUE_NAME = re.compile(r"%[\w$.-]++(?:#[0-9]++)?")
+
+
+class Value:
+    __slots__ = ("name", "owner", "type")
+
+    def __init__(self, name: str, type: Type, owner: Operation | Block) -> None:
+        self.name = name
+        self.type = type
+        self.owner = owner
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Form:
+    """All of an op but its place and the names of its values. Ops that are spelled alike share one."""
+
+    __slots__ = (
+        "attributes",
+        "generic",
+        "guessed",
+        "mentions",
+        "name",
+        "operand_types",
+        "outs",
+        "result_types",
+        "text",
+        "written_name",
+    )
+
+    def __init__(self, name: str, written_name: str, generic: bool) -> None:
+        self.name = name  # today's, with its dialect
+        self.written_name = written_name
+        self.generic = generic
+        self.text = ""  # what follows the leading operands, without regions; for a TOSA op, without its types too
+        self.attributes: Attributes
+        self.operand_types: tuple[Type, ...] = ()
+        self.result_types: tuple[Type, ...] = ()
+        # Where types are written, counted back from the op's end, with their index among operands and then results.
+        self.mentions: Sequence[tuple[int, int, int]] = ()
+        self.outs = range(0)  # the operands in an `outs(...)` clause
+        self.guessed = False  # the result types are those that trail an op whose grammar we do not know
+
+
+class Operation:
+    """An op. Its text runs from `start` to `end`; a `loc(...)` may follow."""
+
+    __slots__ = ("end", "form", "operands", "regions", "results", "start", "uses")
+    results: tuple[Value, ...]
+
+    def __init__(self, form: Form, operands: tuple[Value, ...], start: int, end: int) -> None:
+        self.form = form
+        # Ends with the outer values that a region which we step over uses.
+        self.operands = operands
+        self.start = start
+        self.end = end
+        self.regions: Sequence[Block] = ()
+        self.uses: Sequence[Span] | None = None  # None if the operands simply follow the name
+
+    @property
+    def name(self) -> str:
+        return self.form.name
+
+    def __repr__(self) -> str:
+        return f"{', '.join(value.name for value in self.results)} = {self.name}" if self.results else self.name
+
+
+class Block:
+    """The one block of a region. `start` lies after its brace or label."""
+
+    __slots__ = ("argument_spans", "arguments", "ops", "start")
+
+    def __init__(self, start: int) -> None:
+        self.start = start
+        self.arguments: list[Value] = []
+        self.argument_spans: list[Span] = []  # of their types; empty where they take the types of the op's operands
+        self.ops: list[Operation] = []
+
+    def walk(self) -> Iterator[Operation]:
+        """Every op, at any depth, in the order of the text."""
+        for op in self.ops:
+            yield op
+            for region in op.regions:
+                yield from region.walk()
+
+    def values(self) -> Iterator[Value]:
+        yield from self.arguments
+        for op in self.ops:
+            yield from op.results
+            for region in op.regions:
+                yield from region.values()
+
+    @property
+    def terminator(self) -> Operation | None:
+        return self.ops[-1] if self.ops and self.ops[-1].form.name in ("func.return", "tosa.yield") else None
+
+
+class Function:
+    def __init__(self, name: str, start: int) -> None:
+        self.name = name
+        self.start = start
+        self.public = True
+        self.has_body = False
+        self.body = Block(start)
+        self.input_types: list[Type] = []
+        self.result_types: list[Type] = []
+        self.input_spans: list[Span] = []  # in a generic function's type, which repeats its block's argument types
+        self.result_spans: list[Span] = []
+        self.input_names: list[str | None] = []
+        self.result_names: list[str | None] = []
+        self.attributes_span: Span = (start, start)  # its dictionary, or the empty place where one would go
+        self.generic = False
+        self.scope = 0  # functions of one module share it
+
+    @cached_property
+    def values_by_name(self) -> dict[str, list[Value]]:
+        named: dict[str, list[Value]] = {}
+        for value in self.body.values():
+            named.setdefault(value.name, []).append(value)
+        return named
+
+    @property
+    def results(self) -> tuple[Value, ...]:
+        """What it returns, unless that happens in a later block."""
+        return terminator.operands if (terminator := self.body.terminator) else ()
+
+    def __repr__(self) -> str:
+        return f"@{self.name}"
+
+
+class Module:
+    """Everything in one file."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.functions: list[Function] = []
+        self.ops: list[Operation] = []  # outside functions: variables, and what we step over
+        self.forms: list[Form] = []
+        self.aliases: dict[str, str] = {}  # the text of each `#name`
+        self.attributes: list[Attributes] = []  # of each `module`
+        self.old_functions = False  # written `func @f`, as before LLVM 15
+
+    def place(self, item: Operation | Value | Function) -> int:
+        """The offset that diagnostics point at: an op's name, or the type of an argument."""
+        if isinstance(item, Function):
+            return item.start
+        owner = item.owner if isinstance(item, Value) else item
+        if isinstance(owner, Operation):
+            return self.source.text.find(owner.form.written_name, self._after_results(owner)) - owner.form.generic
+        assert isinstance(item, Value)
+        return owner.argument_spans[owner.arguments.index(item)][0] if owner.argument_spans else owner.start
+
+    def _after_results(self, op: Operation) -> int:
+        return self.source.text.index("=", op.start) if op.results else op.start
+
+    def locate(self, item: Operation | Value | Function) -> Location:
+        return self.source.locate(self.place(item))
+
+    def uses(self, op: Operation) -> Sequence[Span]:
+        """Where each operand's name is written."""
+        if op.uses is not None:
+            return op.uses
+        return [match.span() for match in VALUE_NAME.finditer(self.source.text, self._after_results(op), op.end)]
+
+    def value(self, function: Function, name: str) -> Value:
+        """A value by its name. One that sibling regions both define is asked for with its line, as `%58@77`."""
+        bare, _, line = name.partition("@")
+        bare = bare if bare.startswith("%") else f"%{bare}"
+        named = function.values_by_name
+        found = named.get(bare) or named.get(bare[:-2] if bare.endswith("#0") else f"{bare}#0", [])
+        lines = [str(self.source.line(self.place(value))) for value in found] if line or len(found) > 1 else []
+        found = [value for value, place in zip(found, lines) if place == line] if line else found
+        if not found:
+            raise UnknownName(f"@{shorten(function.name)} has no value '{shorten(name)}'")
+        if len(found) > 1:
+            choices = shorten(", ".join(f"{bare}@{place}" for place in lines), 200)
+            raise UnknownName(f"'{shorten(name)}' is defined more than once; add its line: {choices}")
+        return found[0]
+
+    @cached_property
+    def _functions_by_name(self) -> dict[tuple[int, str], Function]:
+        return {(function.scope, function.name): function for function in self.functions}
+
+    def callee(self, caller: Function, call: Operation) -> Function | None:
+        return self._functions_by_name.get((caller.scope, call.form.attributes.symbol("callee") or ""))

@@ -1,0 +1,225 @@
+"""Reads MLIR text into a module: aliases, modules and functions here, their ops in `op_reader`."""
+
+from __future__ import annotations
+
+import re
+
+from tosashape.ir.attributes import Attributes, BadAttribute
+from tosashape.ir.eras import TODAYS_NAMES
+from tosashape.ir.errors import shorten
+from tosashape.ir.op_reader import HEAD, OpReader
+from tosashape.ir.program import VALUE_NAME, Function, Module
+from tosashape.ir.scanner import Mention, Scanner
+from tosashape.ir.source import Source
+from tosashape.ir.syntax import BLANK, STRING, unquote
+
+_ALIAS = re.compile(rf"([#!][\w$.-]++){BLANK}={BLANK}(?:type\s)?")
+_ALIAS_TOKEN = re.compile(rf"{STRING}|[#@!]?[\w$.+-]++")
+_SYMBOL = re.compile(rf"@([\w$.-]++|{STRING})")
+_VISIBILITY = re.compile(r"public|private|nested")
+_FUNCTION_TYPE = re.compile(rf"{STRING}|//[^\n]*+|(?<![\w.])((?:function_)?type){BLANK}=(?={BLANK}\()")
+
+
+def read_module(source: Source, reuse_forms: bool = True) -> Module:
+    """`reuse_forms=False` reads every op through the full grammar, for tests to compare with."""
+    reader = _Reader(source, reuse_forms)
+    try:
+        reader.items(0)
+    except BadAttribute as error:
+        raise reader.scanner.error(str(error), reader.item_start) from None
+    except RecursionError:
+        raise reader.scanner.error("types are nested too deeply") from None
+    return reader.module
+
+
+class _Reader:
+    def __init__(self, source: Source, reuse_forms: bool) -> None:
+        self.scanner = Scanner(source)
+        self.module = Module(source)
+        self.ops = OpReader(self.scanner, self.module, reuse_forms)
+        self.item_start = 0
+        self.names: set[tuple[int, str]] = set()
+
+    def items(self, scope: int) -> None:
+        """Read to the end of a module's body, or for scope 0, of the file."""
+        scanner = self.scanner
+        while not (scanner.take("}") if scope else scanner.ahead() == len(scanner.text)):
+            self.item_start = scanner.ahead()
+            head = scanner.peek(HEAD)
+            written = (head[2] or head[3]) if head and not head[1] else ""
+            name = TODAYS_NAMES.get(written, written)
+            if head and name in ("builtin.module", "func.func"):
+                scanner.position = head.end()
+                if name == "builtin.module":
+                    self.nested_module(generic=bool(head[2]))
+                else:
+                    self.module.old_functions |= written != name
+                    self.function(scope, generic=bool(head[2]))
+                scanner.skip_location()
+            elif alias := scanner.match(_ALIAS):
+                self.alias(alias[1])
+            elif scanner.at("{-#"):
+                scanner.group()
+            else:
+                self.module.ops.append(self.ops.op())
+
+    def alias(self, name: str) -> None:
+        scanner = self.scanner
+        if name.startswith("!"):
+            scanner.types[name] = scanner.type()[2]
+            return
+        start = scanner.ahead()
+        if scanner.at(("[", "{")):
+            scanner.group()
+        elif not scanner.match(_ALIAS_TOKEN):
+            raise scanner.expected("an attribute")
+        while scanner.at(("<", "(")):
+            scanner.group()
+        if scanner.take(":"):
+            scanner.type()
+        text = scanner.text[start : scanner.position]
+        self.module.aliases[name] = self.module.aliases.get(text, text)
+
+    def attributes(self, text: str) -> Attributes:
+        return Attributes(text, self.module.aliases)
+
+    def optional_group(self, opener: str) -> str:
+        return self.scanner.group() if self.scanner.at(opener) else ""
+
+    def nested_module(self, generic: bool) -> None:
+        scanner = self.scanner
+        if generic:
+            self.generic_start()
+            scanner.expect("(")
+        else:
+            scanner.match(_SYMBOL)
+            if scanner.take_word("attributes"):
+                self.module.attributes.append(self.attributes(scanner.group()))
+        scanner.expect("{")
+        if scanner.take("^bb0"):
+            scanner.expect(":")
+        self.ops.enter()
+        self.items(scope=scanner.position)
+        self.ops.depth -= 1
+        if generic:
+            scanner.expect(")")
+            self.module.attributes.append(self.attributes(self.optional_group("{")))
+            self.generic_end()
+
+    def generic_start(self) -> str:
+        self.scanner.expect("(")
+        self.scanner.expect(")")
+        return self.optional_group("<")
+
+    def generic_end(self) -> None:
+        self.scanner.expect(":")
+        self.scanner.function_type()
+
+    def function(self, scope: int, generic: bool) -> None:
+        function = Function("", self.item_start)
+        function.scope, function.generic = scope, generic
+        outer, self.ops.scope = self.ops.scope, {}
+        attributes = self.generic_function(function) if generic else self.custom_function(function)
+        self.ops.scope = outer
+        entry = attributes.dictionary("tf.entry_function")
+        for names, key in ((function.input_names, "inputs"), (function.result_names, "outputs")):
+            listed = (entry.string(key) or "").split(",")
+            if len(listed) == len(names):
+                names[:] = [name or other or None for name, other in zip(names, listed)]
+        if (scope, function.name) in self.names:
+            raise self.scanner.error(f"@{shorten(function.name)} is defined twice", function.start)
+        self.names.add((scope, function.name))
+        self.check_end(function)
+        self.module.functions.append(function)
+
+    def check_end(self, function: Function) -> None:
+        body = function.body
+        if not function.has_body or (body.ops and body.ops[-1].name.startswith("^")):
+            return
+        if len(body.arguments) != len(function.input_types):
+            raise self.scanner.error("the function's type and its block differ in their arguments", function.start)
+        if body.terminator is None:
+            raise self.scanner.error(f"@{shorten(function.name)} does not end with a return", function.start)
+        given = body.terminator.operands
+        if [value.type.kind for value in given] != [type.kind for type in function.result_types]:
+            message = f"this returns {len(given)} values that do not match the {len(function.result_types)} declared"
+            raise self.scanner.error(message, body.terminator.start)
+
+    def tensor_name(self, dictionary: str) -> str | None:
+        attributes = self.attributes(dictionary)
+        return attributes.string("tosa.tensor_name") or attributes.string("ml_program.identifier")
+
+    def custom_function(self, function: Function) -> Attributes:
+        scanner = self.scanner
+        visibility = scanner.match(_VISIBILITY)
+        function.public = not visibility or visibility[0] == "public"
+        name = scanner.match(_SYMBOL)
+        if name is None:
+            raise scanner.expected("the function's name, such as '@main'")
+        function.name = unquote(name[1])
+        scanner.expect("(")
+        while not scanner.take(")"):
+            if function.input_types:
+                scanner.expect(",")
+            named = scanner.peek(VALUE_NAME)
+            function.input_types.append(self.ops.argument(function.body).type if named else scanner.type()[2])
+            function.input_names.append(self.tensor_name(self.optional_group("{")))
+            scanner.skip_location()
+        if scanner.take("->"):
+            self.custom_results(function)
+        start, text = scanner.position, ""
+        if scanner.take_word("attributes"):
+            start, text = scanner.ahead(), scanner.group()
+        function.attributes_span = start, scanner.position
+        function.has_body = scanner.at("{") and not scanner.at("{-#")
+        if function.has_body:
+            self.ops.region(block=function.body)
+        return self.attributes(text)
+
+    def custom_results(self, function: Function) -> None:
+        scanner = self.scanner
+        if not scanner.take("("):
+            self.add_result(function, scanner.type(), None)
+            return
+        while not scanner.take(")"):
+            if function.result_types:
+                scanner.expect(",")
+            self.add_result(function, scanner.type(), self.tensor_name(self.optional_group("{")))
+
+    @staticmethod
+    def add_result(function: Function, mention: Mention, name: str | None) -> None:
+        function.result_spans.append(mention[:2])
+        function.result_types.append(mention[2])
+        function.result_names.append(name)
+
+    def generic_function(self, function: Function) -> Attributes:
+        scanner = self.scanner
+        properties = self.generic_start()
+        spans = [(scanner.position - len(properties), scanner.position)]
+        scanner.expect("(")
+        self.ops.region(block=function.body)
+        function.has_body = bool(function.body.ops)
+        scanner.expect(")")
+        dictionary = self.optional_group("{")
+        function.attributes_span = scanner.position - len(dictionary), scanner.position
+        spans.append(function.attributes_span)
+        self.generic_end()
+        attributes = self.attributes(properties + dictionary)
+        function.name = unquote(attributes["sym_name"])
+        function.public = attributes.string("sym_visibility") in (None, "public")
+        keys = [key for span in spans for key in _FUNCTION_TYPE.finditer(scanner.text, *span) if key[1]]
+        if not keys:
+            raise BadAttribute("the attribute 'function_type' is missing")
+        resume, scanner.position = scanner.position, keys[0].end()
+        inputs, results = scanner.function_type()
+        scanner.position = resume
+        function.input_spans = [mention[:2] for mention in inputs]
+        function.input_types = [mention[2] for mention in inputs]
+        function.input_names = self.listed_names(attributes, "arg_attrs", len(inputs))
+        for mention, name in zip(results, self.listed_names(attributes, "res_attrs", len(results))):
+            self.add_result(function, mention, name)
+        return attributes
+
+    def listed_names(self, attributes: Attributes, key: str, count: int) -> list[str | None]:
+        names = [self.tensor_name(item) for item in attributes.items(key)] if key in attributes else []
+        return (names + [None] * count)[:count]

@@ -1,0 +1,57 @@
+"""The lexical pieces of MLIR that the readers of ops and of attributes share."""
+
+from __future__ import annotations
+
+import re
+
+BLANK = r"\s*+(?://[^\n]*+\s*+)*+"
+STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+
+# Up to the next bracket. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
+_PLAIN = re.compile(rf'(?:[^][(){{}}<>"/-]++|{STRING}|//[^\n]*+|->|<=|>=(?!\s*+["\w]++\s*+:)|[/-])*+')
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+
+
+class Unbalanced(Exception):
+    def __init__(self, offset: int, message: str) -> None:
+        self.offset, self.message = offset, message
+
+
+def group_end(text: str, start: int) -> int:
+    """Where the bracket that opens at `start` has been closed."""
+    opened: list[int] = []
+    position = start
+    while True:
+        char = text[position : position + 1]
+        if char in _CLOSERS:
+            opened.append(position)
+        elif char == '"':
+            raise Unbalanced(position, "this string is not closed")
+        elif not opened:
+            raise Unbalanced(position, "expected a bracket")
+        elif not char:
+            raise Unbalanced(opened[-1], f"this '{text[opened[-1]]}' is not closed")
+        elif char != (closer := _CLOSERS[text[opened.pop()]]):
+            raise Unbalanced(position, f"expected '{closer}', found '{char}'")
+        elif not opened:
+            return position + 1
+        position = _PLAIN.match(text, position + 1).end()  # type: ignore[union-attr]
+
+
+def unquote(text: str) -> str:
+    """The characters of a string literal; a bare name stays as it is."""
+    if not text.startswith('"'):
+        return text
+    return _ESCAPE.sub(_unescape, text[1:-1].encode("utf-8", "surrogateescape")).decode("utf-8", "replace")
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    code = match[1]
+    return bytes.fromhex(code.decode()) if len(code) == 2 else {b"n": b"\n", b"t": b"\t"}.get(code, code)
+
+
+def quote(text: str) -> str:
+    """A string literal for any text."""
+    data = text.encode("utf-8", "surrogateescape")
+    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02X}" for b in data) + '"'

@@ -1,0 +1,63 @@
+"""MLIR types, as far as shapes go."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, NamedTuple
+
+DeclaredDims = tuple[int | None, ...]
+
+_INTEGER = re.compile(r"index|[su]?i([0-9]{1,8})")
+_WIDTH = re.compile(r"\b(?:[su]?i|u|[bt]?f)([0-9]{1,8})")
+_BLOCK_SCALED = re.compile(r"!tosa\.block_scaled<\s*BLOCK_SHAPE_([0-9]{1,8})")
+
+
+class Type(NamedTuple):
+    """A type. `!tosa.shape<N>` counts as a list of N indices, and a scalar as rank 0."""
+
+    kind: Literal["tensor", "shape", "scalar", "other"]
+    dims: DeclaredDims | None  # None for a `?` dim, and in place of them all for an unknown rank
+    element: str  # for a kind without a shape, the whole type
+    encoding: str = ""  # with its leading comma
+
+    def __str__(self) -> str:
+        if self.kind == "tensor":
+            dims = "*x" if self.dims is None else "".join(["?x" if dim is None else f"{dim}x" for dim in self.dims])
+            return f"tensor<{dims}{self.element}{self.encoding}>"
+        return f"!tosa.shape<{self.dims[0]}>" if self.kind == "shape" and self.dims else self.element
+
+    def with_dims(self, dims: DeclaredDims | None) -> Type:
+        return Type(self.kind, dims, self.element, self.encoding)
+
+    @property
+    def is_static(self) -> bool:
+        return self.dims is not None and None not in self.dims
+
+    @property
+    def integer_bits(self) -> int | None:
+        """The width of the element type, if it is an integer."""
+        match = _INTEGER.fullmatch(self.element)
+        return int(match[1] or 64) if match else None
+
+    @property
+    def element_bytes(self) -> int:
+        """What one element takes, rounded up. For a quantised or block-scaled type, that of its storage."""
+        widths = _WIDTH.findall(self.element.partition(":")[0] if "quant" in self.element else self.element)
+        return -(-int(widths[-1]) // 8) if widths else 8 if self.element == "index" else 1
+
+    @property
+    def block_size(self) -> int:
+        """How many elements along the last axis share a scale: 1 unless the element type is block-scaled."""
+        match = _BLOCK_SCALED.match(self.element)
+        return int(match[1]) if match else 1
+
+
+def shape_type(length: int) -> Type:
+    return Type("shape", (length,), "index")
+
+
+def scalar_type(name: str) -> Type:
+    return Type("scalar", (), name)
+
+
+UNKNOWN_TYPE = Type("other", (), "none")
