@@ -1,0 +1,59 @@
+"""Requirements that several families of ops share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosashape.ir.conditions import between, broadcastable, equal
+from tosashape.ir.dims import broadcast
+from tosashape.rules.op import Dims, Op
+
+AXIS = {"axis": "the axis must be one of the operand's"}
+SINGLE = {"single": "a zero point, a shift or a padding value must have shape [1]"}
+BLOCKS = {
+    "block_size": "the block size must be above 1 just where there are scales",
+    "blocks": "the last dim must be a multiple of the block size",
+    "scale": "a scale must have its data's shape, with the last dim divided by the block size",
+}
+
+
+def axis_of(op: Op, rank: int) -> int:
+    axis = op.attributes.integer("axis")
+    op.require("axis", between(0, axis, rank - 1), ("axis {} of a tensor of rank {}", axis, rank))
+    return axis
+
+
+def require_single(op: Op, *names: str) -> None:
+    """Before 1.0 these were attributes, or tensors of rank 0."""
+    for name in names:
+        index = op.operand_index(name)
+        if index is not None and (op.spec.version != "0.80" or op.known_rank(index) == 1):
+            (length,) = op.operand(index, rank=1)
+            op.require("single", equal(length, 1), (f"'{name}' has length {{}}", length))
+
+
+def broadcast_shapes(op: Op, name: str, shapes: Sequence[Dims]) -> Dims:
+    """NumPy's rule: shapes align at the right, and along each axis the dims other than 1 agree."""
+    if shapes.count(shapes[0]) == len(shapes):
+        return shapes[0]
+    rank = max(map(len, shapes))
+    columns = list(zip(*[(1,) * (rank - len(shape)) + shape for shape in shapes]))
+    for column in columns:
+        op.require(name, broadcastable(column))
+    return tuple(map(broadcast, columns))
+
+
+def block_size(op: Op, has_scales: bool = True) -> int:
+    word = op.attributes.word("block_size").removeprefix("BLOCK_SIZE_")
+    size = int(word) if word.isascii() and word.isdigit() else 0
+    op.require("block_size", size > 1 if has_scales else size == 1, ("the block size is {}", size))
+    return size
+
+
+def scale_shape(op: Op, data: Dims) -> Dims:
+    op.require("rank", len(data) > 0, ("block-scaled data has rank {}", 0))
+    return (*data[:-1], op.divide("blocks", data[-1], block_size(op)))
+
+
+def require_scale(op: Op, index: int, data: Dims) -> None:
+    op.require_same("scale", op.operand(index, rank=len(data)), scale_shape(op, data))

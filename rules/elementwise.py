@@ -1,0 +1,111 @@
+"""Ops whose result has their operand's shape, or the shape that their operands broadcast to."""
+
+from __future__ import annotations
+
+from tosashape.ir.conditions import equal
+from tosashape.rules.common import AXIS, SINGLE, axis_of, broadcast_shapes, require_single
+from tosashape.rules.op import Dims, Known, Op
+from tosashape.rules.registry import rule, tosa
+
+BROADCAST = {"broadcast": "along each axis, the operands' dims must be equal or 1"}
+_TABLE_SIZES = {8: 256, 16: 513}
+
+
+def _input(op: Op) -> Dims:
+    return op.operand(0, rank=op.shared_rank([0]))
+
+
+def _broadcast(op: Op, count: int) -> Dims:
+    indices = range(count)
+    if op.spec.equal_ranks:
+        rank = op.shared_rank(indices)
+        return broadcast_shapes(op, "broadcast", [op.operand(index, rank) for index in indices])
+    known = [each for each in map(op.known_rank, indices) if each is not None]
+    result = op.result_rank()
+    # An operand of unknown rank has the result's only if nothing else can have given it.
+    forced = result == 0 or (result is not None and len(known) == count - 1 and result > max(known))
+    shapes = [op.operand(index, result if forced and op.known_rank(index) is None else None) for index in indices]
+    return broadcast_shapes(op, "broadcast", shapes)
+
+
+@rule(
+    *tosa("abs bitwise_not ceil clz cos exp floor log logical_not reciprocal rsqrt sin clamp erf sigmoid tanh cast"),
+    operands="input",
+)
+def unary(op: Op) -> Dims:
+    return _input(op)
+
+
+@rule("tosa.identity", operands="input")
+def identity(op: Op) -> Known:
+    return Known(_input(op), op.known_entries(0))
+
+
+@rule("tosa.negate", operands="input input_zp? output_zp?", requires=SINGLE)
+def negate(op: Op) -> Dims:
+    require_single(op, "input_zp", "output_zp")
+    return _input(op)
+
+
+@rule("tosa.reverse", operands="input", requires=AXIS)
+def reverse(op: Op) -> Dims:
+    shape = _input(op)
+    axis_of(op, len(shape))
+    return shape
+
+
+@rule("tosa.table", operands="input table", requires={"table": "a table has 256 entries for i8 and 513 for i16"})
+def table(op: Op) -> Dims:
+    (size,) = op.operand(1, rank=1)
+    if expected := _TABLE_SIZES.get(op.form.operand_types[0].integer_bits or 0):
+        op.require("table", equal(size, expected))
+    return _input(op)
+
+
+@rule(
+    "tosa.rescale",
+    operands="input multiplier? shift? input_zp? output_zp?",
+    requires=SINGLE | {"channels": "multiplier and shift have one entry for each channel if per_channel, else one"},
+)
+def rescale(op: Op) -> Dims:
+    require_single(op, "input_zp", "output_zp")
+    shape = _input(op)
+    per_channel = op.attributes.flag("per_channel")
+    op.require("rank", len(shape) >= per_channel, ("a rescale per channel of a tensor of rank {}", 0))
+    for name in ("multiplier", "shift"):
+        index = op.operand_index(name)
+        (count,) = (len(op.entries(name)),) if index is None else op.operand(index, rank=1)
+        op.require("channels", equal(count, shape[-1] if per_channel else 1))
+    return shape
+
+
+@rule("tosa.apply_scale", operands="value multiplier shift", requires={"same": "the operands must have one shape"})
+def apply_scale(op: Op) -> Dims:
+    tensors = [index for index, type in enumerate(op.form.operand_types) if type.kind == "tensor"] or [0]
+    rank = op.shared_rank(tensors)
+    shape = op.operand(tensors[0], rank)
+    for index in tensors[1:]:
+        op.require_same("same", op.operand(index, rank), shape)
+    return shape
+
+
+@rule(
+    *tosa("add sub intdiv pow maximum minimum arithmetic_right_shift equal greater greater_equal"),
+    *tosa("bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor"),
+    *tosa("logical_left_shift logical_right_shift"),
+    operands="input1 input2",
+    requires=BROADCAST,
+)
+def binary(op: Op) -> Dims:
+    return _broadcast(op, 2)
+
+
+@rule("tosa.mul", operands="input1 input2 shift?", requires=BROADCAST | SINGLE)
+def mul(op: Op) -> Dims:
+    require_single(op, "shift")
+    return _broadcast(op, 2)
+
+
+@rule("tosa.select", operands="condition on_true on_false", requires=BROADCAST)
+def select(op: Op) -> Dims:
+    return _broadcast(op, 3)

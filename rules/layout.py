@@ -1,0 +1,120 @@
+"""Ops that move elements about."""
+
+from __future__ import annotations
+
+from tosashape.ir.conditions import at_least, at_most, multiple_of, same_product
+from tosashape.ir.dims import Dim, cancel, product, shared_total
+from tosashape.rules.common import AXIS, SINGLE, axis_of, require_single
+from tosashape.rules.op import Blocked, Dims, Entries, Known, Op
+from tosashape.rules.registry import rule
+
+RESHAPE = {
+    "count": "the input and the result must have as many elements",
+    "inferred": "at most one entry of the new shape may be -1",
+}
+
+
+def _ranked_by(op: Op, name: str, per_axis: int = 1) -> tuple[Dims, Entries]:
+    """The input, and a list with entries for each of its axes. Either can show the rank."""
+    rank = op.known_rank(0)
+    entries = op.entries(name, None if rank is None else rank * per_axis)
+    if rank is None:
+        rank = len(entries) // per_axis
+        op.entries(name, rank * per_axis)
+    op.require("rank", rank > 0, ("the input has rank {}", 0))
+    return op.operand(0, rank), entries
+
+
+def new_shape(op: Op) -> Dims:
+    """What the `shape` operand makes of the first operand, its -1 computed."""
+    entries = op.entries("shape")
+    given = [entry for entry in entries if entry is not None]
+    op.require("inferred", len(entries) - len(given) <= 1)
+    for entry in given:
+        op.require("positive", at_least(entry, 1), ("the new shape holds {}", entry))
+    if op.known_rank(0) is None:
+        raise Blocked("an operand's rank is unknown", entries)
+    shape = op.operand(0)
+    if len(given) == len(entries):
+        op.require("count", same_product(shape, given))
+        return tuple(given)
+    count, divisor = map(product, cancel(shape, given))
+    inferred = op.divide("count", count, divisor, ("the -1 stands for {} / {}", count, divisor))
+    result = tuple([inferred if entry is None else entry for entry in entries])
+    op.settle("shape", result)
+    return result
+
+
+@rule("tosa.reshape", operands="input shape?", requires=RESHAPE)
+def reshape(op: Op) -> Known:
+    return Known(new_shape(op), op.known_entries(0))
+
+
+@rule("tosa.concat", operands="first others*", requires=AXIS | {"same": "the inputs must agree on every other axis"})
+def concat(op: Op) -> Dims:
+    rank = op.shared_rank(range(op.operand_count))
+    axis = axis_of(op, rank)
+    first, *others = shapes = [op.operand(index, rank) for index in range(op.operand_count)]
+    for other in others:
+        op.require_same("same", first[:axis] + first[axis + 1 :], other[:axis] + other[axis + 1 :])
+    op.limit("tensor_list", [op.operand_count])
+    return (*first[:axis], shared_total(shape[axis] for shape in shapes), *first[axis + 1 :])
+
+
+@rule("tosa.pad", operands="input padding pad_const?", requires=SINGLE | {"amount": "padding must not be negative"})
+def pad(op: Op) -> Dims:
+    require_single(op, "pad_const")
+    shape, entries = _ranked_by(op, "padding", per_axis=2)
+    amounts = [op.unknown("a padding of -1 is unknown") if entry is None else entry for entry in entries]
+    for amount in amounts:
+        op.require("amount", at_least(amount, 0))
+    op.settle("padding", amounts)
+    return tuple([size + (before + after) for size, before, after in zip(shape, amounts[::2], amounts[1::2])])
+
+
+@rule(
+    "tosa.slice",
+    operands="input start? size?",
+    requires={
+        "start": "a slice must not start before its input does",
+        "bounds": "a slice must end inside its input",
+        "blocks": "a slice of a block-scaled tensor must start where a block does",
+    },
+)
+def slice_(op: Op) -> Dims:
+    shape, entries = _ranked_by(op, "size")
+    starts = op.values("start", len(shape))
+    sizes: list[Dim] = []
+    for dim, start, entry in zip(shape, starts, entries):
+        sizes.append(size := dim - start if entry is None else entry)
+        op.require("start", at_least(start, 0))
+        op.require("bounds", at_most(start + size, dim), ("start {} + size {} in a dim of {}", start, size, dim))
+    op.require("blocks", multiple_of(starts[-1], op.form.operand_types[0].block_size))
+    op.settle("size", sizes)
+    return tuple(sizes)
+
+
+@rule("tosa.tile", operands="input multiples?", requires={"multiple": "a multiple must be at least 1"})
+def tile(op: Op) -> Dims:
+    shape, entries = _ranked_by(op, "multiples")
+    multiples = [op.unknown("a multiple of -1 is unknown", low=1) if entry is None else entry for entry in entries]
+    for multiple in multiples:
+        op.require("multiple", at_least(multiple, 1))
+    op.settle("multiples", multiples)
+    return tuple([size * multiple for size, multiple in zip(shape, multiples)])
+
+
+@rule(
+    "tosa.transpose",
+    operands="input perms?",
+    requires={
+        "perms": "perms must name each axis once",
+        "blocks": "the last axis of a block-scaled tensor must stay last",
+    },
+)
+def transpose(op: Op) -> Dims:
+    shape, _ = _ranked_by(op, "perms")
+    perms = op.numbers("perms")
+    op.require("perms", sorted(perms) == list(range(len(shape))))
+    op.require("blocks", op.form.operand_types[0].block_size == 1 or perms[-1] == len(shape) - 1)
+    return tuple([shape[axis] for axis in perms])

@@ -1,0 +1,87 @@
+"""Matrix products and Fourier transforms."""
+
+from __future__ import annotations
+
+from tosashape.ir.conditions import equal, one_of, power_of_two
+from tosashape.ir.dims import Dim, floordiv
+from tosashape.rules.common import BLOCKS, SINGLE, broadcast_shapes, require_scale, require_single
+from tosashape.rules.op import Dims, Known, Op
+from tosashape.rules.registry import rule
+
+PRODUCT = {
+    "inner": "the dims that are summed over must be equal",
+    "batch": "the batches must be equal, or where the version lets them broadcast, 1",
+}
+FFT = {"power_of_two": "the height and the width must be powers of two"}
+
+
+def _matrices(op: Op) -> tuple[Dims, Dims]:
+    require_single(op, "a_zp", "b_zp")
+    if not op.spec.matmul_broadcasts:
+        return op.operand(0, rank=3), op.operand(1, rank=3)
+    result, ranks = op.result_rank(), [op.known_rank(0), op.known_rank(1)]
+    # An operand of unknown rank has the result's only if the other cannot have given it.
+    forced = result == 2 or (result is not None and any(rank is not None and rank < result for rank in ranks))
+    a, b = (op.operand(index, result if forced and rank is None else None) for index, rank in enumerate(ranks))
+    op.require("rank", min(len(a), len(b)) >= 2, ("the operands have ranks {} and {}", len(a), len(b)))
+    return a, b
+
+
+def _require_inner(op: Op, left: Dim, right: Dim) -> None:
+    op.require(
+        "inner", equal(left, right), ("the first operand's rows hold {} entries, the second's columns {}", left, right)
+    )
+
+
+@rule("tosa.matmul", operands="a b a_zp? b_zp?", requires=PRODUCT | SINGLE)
+def matmul(op: Op) -> Dims:
+    a, b = _matrices(op)
+    (H, C), (b_C, W) = a[-2:], b[-2:]
+    _require_inner(op, C, b_C)
+    if not op.spec.matmul_broadcasts:
+        op.require("batch", equal(a[0], b[0]))
+        return a[0], H, W
+    return *broadcast_shapes(op, "batch", [a[:-2], b[:-2]]), H, W
+
+
+@rule("tosa.matmul_t", operands="a b a_zp b_zp", requires=PRODUCT | SINGLE)
+def matmul_t(op: Op) -> Dims:
+    a, b = _matrices(op)
+    (H, C), (W, b_C) = a[-2:], b[-2:]
+    _require_inner(op, C, b_C)
+    if not op.spec.matmul_broadcasts:
+        op.require("batch", one_of(b[0], 1, a[0]))
+        return a[0], H, W
+    return *broadcast_shapes(op, "batch", [a[:-2], b[:-2]]), H, W
+
+
+@rule("tosa.matmul_t_block_scaled", operands="a a_scale b b_scale", requires=PRODUCT | BLOCKS)
+def matmul_t_block_scaled(op: Op) -> Dims:
+    N, H, C = a = op.operand(0, rank=3)
+    D, W, b_C = b = op.operand(2, rank=3)
+    _require_inner(op, C, b_C)
+    op.require("batch", one_of(D, 1, N))
+    require_scale(op, 1, a)
+    require_scale(op, 3, b)
+    return N, H, W
+
+
+def _signal(op: Op) -> Dims:
+    _, H, W = shape = op.operand(0, rank=3)
+    op.require("power_of_two", power_of_two(H), ("the height is {}", H))
+    op.require("power_of_two", power_of_two(W), ("the width is {}", W))
+    op.limit("kernel", (H, W))
+    return shape
+
+
+@rule("tosa.fft2d", operands="real imaginary", requires=FFT | {"same": "both parts must have one shape"})
+def fft2d(op: Op) -> list[Dims | Known | None]:
+    shape = _signal(op)
+    op.require_same("same", op.operand(1, rank=3), shape)
+    return [shape, shape]
+
+
+@rule("tosa.rfft2d", operands="input", requires=FFT)
+def rfft2d(op: Op) -> list[Dims | Known | None]:
+    N, H, W = _signal(op)
+    return [(N, H, floordiv(W, 2) + 1)] * 2

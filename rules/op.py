@@ -1,0 +1,160 @@
+"""An op as its rule sees it. The same calls serve numbers and symbols; the solver supplies the abstract ones."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from tosashape.ir.attributes import Attributes, BadAttribute
+from tosashape.ir.conditions import Claim, at_most, equal, multiple_of
+from tosashape.ir.dims import Dim, floordiv
+from tosashape.ir.eras import OLD_ATTRIBUTES
+from tosashape.ir.program import Form
+from tosashape.ir.types import Type
+from tosashape.rules.spec import Spec
+
+Dims: TypeAlias = tuple[Dim, ...]
+# The contents of a shape or a small integer tensor. None stands where the program wrote -1, which a reshape or a
+# slice computes; a -1 that arithmetic gave is a number like any other.
+Entries: TypeAlias = tuple["Dim | None", ...]
+# A format string and the dims to put into it, which tell a failure in the op's own terms.
+Detail: TypeAlias = tuple[str, *tuple[Dim, ...]]
+
+
+class Known(NamedTuple):
+    """A result whose contents are known too, in a flat list."""
+
+    dims: Dims
+    entries: Entries | None
+
+
+# One result, a list of them, or None where the declared types are all there is to say.
+Outcome: TypeAlias = "Dims | Known | list[Dims | Known | None] | None"
+
+
+class Blocked(Exception):
+    """The rule needs a rank or a number that is not known yet. `partial` is what it can say of its result."""
+
+    def __init__(self, reason: str, partial: Sequence[Dim | None] | None = None) -> None:
+        self.reason, self.partial = reason, partial
+
+
+class Op(ABC):
+    __slots__ = ()
+
+    form: Form
+    spec: Spec
+
+    @abstractmethod
+    def known_rank(self, index: int) -> int | None:
+        """An operand's rank, if anything has shown it."""
+
+    @abstractmethod
+    def result_rank(self, index: int = 0) -> int | None:
+        """A result's rank, if its type or its users have shown it."""
+
+    @abstractmethod
+    def operand(self, index: int, rank: int | None = None) -> Dims:
+        """An operand's dims. Given a rank, it must have that one; otherwise the rule waits until it has any."""
+
+    @abstractmethod
+    def known_entries(self, index: int) -> Entries | None:
+        """An operand's contents, if they have been followed."""
+
+    @abstractmethod
+    def operand_entries(self, index: int, count: int | None = None) -> Entries:
+        """An operand's contents, with new symbols if only a run can tell them. `count` is how many are expected."""
+
+    @abstractmethod
+    def operand_index(self, name: str) -> int | None:
+        """Where the operand of this name stands, if the op has it."""
+
+    @abstractmethod
+    def require(self, name: str, claim: Claim, detail: Detail | None = None) -> None:
+        """State a requirement, under the id that diagnostics show."""
+
+    @abstractmethod
+    def unknown(self, reason: str, low: int | None = 0) -> Dim:
+        """A new symbol for what only a run can tell. If it stays in the answer, `reason` says why that is inexact."""
+
+    @abstractmethod
+    def settle(self, name: str, dims: Sequence[Dim]) -> None:
+        """Say what the -1 entries of a shape operand stand for, so that write-back can fill them in."""
+
+    @property
+    def attributes(self) -> Attributes:
+        return self.form.attributes
+
+    @property
+    def operand_count(self) -> int:
+        return len(self.form.operand_types)
+
+    def shared_rank(self, indices: Iterable[int], result_offset: int = 0) -> int:
+        """The one rank of these operands. The result's is `result_offset` more, so it can show theirs too."""
+        for index in indices:
+            if (rank := self.known_rank(index)) is not None:
+                return rank
+        if (rank := self.result_rank()) is None:
+            raise Blocked("an operand's rank is unknown")
+        return rank - result_offset
+
+    def entries(self, name: str, length: int | None = None) -> Entries:
+        """A list by its name in today's dialect, whether the file has it as an attribute or as an operand."""
+        if (index := self.operand_index(name)) is not None:
+            return self._of_length(name, self.operand_entries(index, length), length)
+        return self._of_length(name, as_entries(self.attributes.integers(OLD_ATTRIBUTES.get(name, name))), length)
+
+    def _of_length(self, name: str, found: Entries, length: int | None) -> Entries:
+        if length is not None and len(found) != length:
+            self.require("length", False, (f"'{name}' has {{}} entries, not {{}}", len(found), length))
+        return found
+
+    def values(self, name: str, length: int | None = None) -> Dims:
+        """As `entries`, where -1 is an ordinary number."""
+        return as_values(self.entries(name, length))
+
+    def numbers(self, name: str, length: int | None = None) -> tuple[int, ...]:
+        """As `values`, for a list that decides a rank or an order, so that the rule cannot go on with symbols."""
+        values = self.values(name, length)
+        numbers = tuple([value for value in values if isinstance(value, int)])
+        if len(numbers) < len(values):
+            raise Blocked(f"'{name}' is not constant")
+        return numbers
+
+    def divide(self, name: str, numerator: Dim, denominator: Dim, detail: Detail | None = None) -> Dim:
+        """A division that must leave no remainder."""
+        self.require(name, multiple_of(numerator, denominator), detail)
+        return floordiv(numerator, denominator)
+
+    def require_same(self, name: str, left: Sequence[Dim], right: Sequence[Dim]) -> None:
+        """Two shapes of one rank agree."""
+        for one, other in zip(left, right):
+            self.require(name, equal(one, other))
+
+    def limit(self, what: str, dims: Iterable[Dim], scale: Dim = 1) -> None:
+        """Hold dims to one of the level's limits, if a level was asked for."""
+        if self.spec.level:
+            most = getattr(self.spec.level, what) * scale
+            for dim in dims:
+                detail = f"level {self.spec.level.name} limits a {what.replace('_', ' ')} of {{}} to {{}}", dim, most
+                self.require("level", at_most(dim, most), detail)
+
+    def result_length(self) -> int:
+        """The length of the one result, which is a shape."""
+        match self.form.result_types:
+            case [Type("shape", [int(length)])]:
+                return length
+        raise BadAttribute("expected one result, of type !tosa.shape")
+
+    def expect_results(self, count: int) -> None:
+        if len(self.form.result_types) != count:
+            raise BadAttribute(f"expected {count} results, found {len(self.form.result_types)}")
+
+
+def as_entries(values: Iterable[Dim]) -> Entries:
+    return tuple([None if value == -1 else value for value in values])
+
+
+def as_values(entries: Iterable[Dim | None]) -> Dims:
+    return tuple([-1 if entry is None else entry for entry in entries])
