@@ -1,0 +1,1 @@
+"""The dataflow graph, propagation, Z3, conflicts and queries."""

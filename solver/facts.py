@@ -1,0 +1,37 @@
+"""Where each constraint comes from, and why an answer may fall short."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from tosashape.ir.conditions import Condition
+from tosashape.ir.program import Function, Operation, Value
+from tosashape.rules.op import Detail
+
+Site = Operation | Value | Function
+Kind = Literal["requirement", "declared", "user"]
+
+
+class Fact(NamedTuple):
+    """A condition as it was first stated."""
+
+    condition: Condition
+    kind: Kind
+    site: Site
+    name: str  # a requirement's id, such as conv2d.stride; or the flag that gave the fact
+    text: str  # what is asked, in words
+    detail: Detail | None = None
+
+
+class Contradiction(Exception):
+    """No run satisfies this fact together with those before it."""
+
+    def __init__(self, fact: Fact) -> None:
+        self.fact = fact
+
+
+class Gap(NamedTuple):
+    """A reason that an answer is inexact."""
+
+    site: Site
+    reason: str

@@ -1,0 +1,301 @@
+"""Propagation: each condition eliminates a symbol, narrows one, splits into simpler ones, or stays open for Z3."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from math import inf
+
+from tosashape.ir import dims
+from tosashape.ir.conditions import (
+    AllOf,
+    AnyOf,
+    AtMost,
+    Broadcastable,
+    Condition,
+    Equal,
+    Multiple,
+    OneOf,
+    SameProduct,
+    all_of,
+    any_of,
+    as_condition,
+)
+from tosashape.ir.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol
+from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.intervals import Range
+from tosashape.solver.knowledge import Knowledge
+from tosashape.solver.store import Store
+from tosashape.solver.symbols import Symbols, Tier
+
+_MOST_PAIRED = 8  # factors of a product
+
+
+class Propagator(Store):
+    def __init__(self, symbols: Symbols) -> None:
+        super().__init__(symbols)
+        self.known = Knowledge(symbols, self._wake)
+        self._queue: deque[tuple[Condition, Fact]] = deque()
+        self._fact: Fact  # the one whose consequences are being drawn
+        self._lessons = 0
+
+    def resolve(self, dim: Dim) -> Dim:
+        return self.known.resolve(dim)
+
+    def range(self, symbol: Symbol) -> Range:
+        return self.known.range(symbol)
+
+    def fork(self) -> Propagator:
+        copy = Propagator(self.symbols)
+        copy.known.copy_from(self.known)
+        for condition, fact in self.open.items():
+            copy._fact = fact
+            copy._keep(condition)
+        return copy
+
+    def add(self, condition: Condition, fact: Fact) -> None:
+        self._queue.append((condition, fact))
+        while self._queue:
+            condition, self._fact = self._queue.popleft()
+            self._absorb(condition)
+
+    def finish(self) -> None:
+        """A relation between dims wakes only some of the conditions that it bears on, so go over them all."""
+        lessons = -1
+        while lessons != self._lessons:
+            lessons = self._lessons
+            for condition in list(self.open):
+                if condition in self.open:
+                    self.add(condition, self.open.pop(condition))
+        self._merge_broadcasts()
+
+    def _merge_broadcasts(self) -> None:
+        """Keep one condition for each maximal set of dims that broadcast together."""
+        broadcasts = [condition for condition in self.open if isinstance(condition, Broadcastable)]
+        inside = {dim for condition in broadcasts for dim in condition.dims}
+        facts = {condition: self.open.pop(condition) for condition in broadcasts}
+        sets = {
+            frozenset(dims.broadcast_members(condition.dims)): fact
+            for condition, fact in facts.items()
+            if (whole := self.resolve(dims.broadcast(condition.dims))) not in inside or whole in condition.dims
+        }
+        holders: dict[Dim, list[frozenset[Dim]]] = {}
+        for members in sorted(sets, key=len, reverse=True):
+            if not any(members <= larger for larger in min((holders.get(dim, []) for dim in members), key=len)):
+                for dim in members:
+                    holders.setdefault(dim, []).append(members)
+                self._fact = sets[members]
+                self._keep(Broadcastable(*sorted(members, key=dims.sort_key)))
+
+    def _wake(self, condition: Condition) -> None:
+        if condition in self.open:
+            self._queue.append((condition, self.open.pop(condition)))
+
+    def _derive(self, *conditions: Condition) -> None:
+        self._queue.extendleft((condition, self._fact) for condition in reversed(conditions))
+
+    def _keep(self, condition: Condition) -> None:
+        if condition not in self.open:
+            self.open[condition] = self._fact
+            for dim in condition.dims:
+                self.resolve(dim)  # links the dim to its symbols
+            self.known.watch(condition, condition.dims)
+
+    def _learned(self, about: Atom | Poly) -> None:
+        self._lessons += 1
+        self.known.forget(about)
+
+    def _absorb(self, stated: Condition) -> None:
+        match condition := self.known.simplify(stated):
+            case True:
+                pass
+            case False:
+                self._queue.clear()
+                raise Contradiction(self._fact)
+            case AllOf():
+                self._derive(*condition.parts)
+            case AnyOf():
+                self._alternatives(condition)
+            case AtMost(dims=(_, Poly() as gap)):
+                self._inequality(gap)
+            case Equal(dims=(Poly() as gap, _)):
+                self._equation(gap)
+            case Multiple(dims=(dim, divisor)):
+                self._multiple(dim, divisor)
+            case SameProduct():
+                if not self._pair_factors(condition.left, condition.right):
+                    self._derive(condition.meaning())
+            case OneOf(dims=(dim, 1, whole)) if self.known.is_positive(whole):
+                self._fits(dim, whole)
+                self._keep(condition)
+            case Condition():
+                self._keep(condition)
+
+    def _alternatives(self, condition: AnyOf) -> None:
+        """What every alternative needs holds anyway."""
+        options = [part.parts if isinstance(part, AllOf) else (part,) for part in condition.parts]
+        shared = [part for part in options[0] if all(part in option for option in options)]
+        if shared:
+            rest = any_of([all_of([part for part in option if part not in shared]) for option in options])
+            self._derive(*shared, as_condition(rest))
+        else:
+            self._keep(condition)
+
+    def _fits(self, dim: Dim, whole: Dim) -> None:
+        if (dim, whole) not in self.known.fits:
+            self.known.fits.add((dim, whole))
+            if isinstance(gap := whole - dim, Poly):
+                self._note_slack(gap)
+                self._learned(dim if isinstance(dim, Poly) else gap.terms[0][0][0])
+
+    def _note_slack(self, gap: Poly) -> None:
+        slack = self.known.slack
+        if gap.constant < slack.get(gap.terms, inf):
+            slack[gap.terms] = gap.constant
+            self._learned(min(gap.terms, key=lambda term: term[1])[0][-1])
+            if isinstance(opposite := -gap, Poly) and slack.get(opposite.terms, inf) <= opposite.constant:
+                self._derive(Equal(gap, 0))
+
+    def _inequality(self, gap: Poly) -> None:
+        """`gap >= 0`."""
+        (atom, *others), sign = gap.terms[0]
+        if len(gap.terms) == 1 and not others:
+            if isinstance(atom, Symbol):
+                return self._narrow(atom, *((-gap.constant, inf) if sign > 0 else (-inf, gap.constant)))
+            if isinstance(atom, Min if sign > 0 else Max | Broadcast):
+                return self._derive(*[AtMost(0, member * sign + gap.constant) for member in atom.args])
+        if self.known.slack.get(gap.terms, inf) >= gap.constant:
+            self._note_slack(gap)
+            self._keep(AtMost(0, gap))
+        return None
+
+    def _narrow(self, symbol: Symbol, low: float, high: float) -> None:
+        old_low, old_high = self.range(symbol)
+        low, high = self.known.ranges[symbol] = max(low, old_low), min(high, old_high)
+        if low == high:
+            self.known.bindings[symbol] = int(low)
+        self._learned(symbol)
+
+    def _bind(self, symbol: Symbol, value: Dim) -> None:
+        low, high = self.range(symbol)
+        self.known.bindings[symbol] = value
+        self._learned(symbol)
+        if low > -inf:
+            self._derive(AtMost(int(low), value))
+        if high < inf:
+            self._derive(AtMost(value, int(high)))
+
+    def _equation(self, gap: Poly) -> None:
+        """`gap == 0`."""
+        if not (self._solve_for_symbol(gap) or self._solve_for_atom(gap) or self._split_products(gap)):
+            self._keep(Equal(gap, 0))
+
+    def _solve_for_symbol(self, gap: Poly) -> bool:
+        linear = {m[0]: c for m, c in gap.terms if len(m) == 1 and isinstance(m[0], Symbol)}
+        entangled = dims.symbols_in(
+            [dims.polynomial([term for term in gap.terms if term[0][0] not in linear or len(term[0]) > 1])]
+        )
+        free = [symbol for symbol in linear if symbol not in entangled]
+        if any(self.symbols[symbol].tier == Tier.INNER for symbol in entangled):
+            free = [symbol for symbol in free if self.symbols[symbol].tier == Tier.INNER]
+        if not free:
+            return False
+        positives = sum(coefficient > 0 for _, coefficient in gap.terms)
+
+        def preference(symbol: Symbol) -> tuple[object, ...]:
+            tier, *age = self.symbols.seniority(symbol)
+            # In m == s + p it is m that goes, since a sum needs no condition to stay positive.
+            alone = (positives if linear[symbol] > 0 else len(gap.terms) - positives) == 1
+            return tier, abs(linear[symbol]) == 1, alone, *age
+
+        symbol = max(free, key=preference)
+        scale = abs(linear[symbol])
+        scaled = (symbol.dim * linear[symbol] - gap) * (linear[symbol] // scale)
+        self._bind(symbol, dims.floordiv(scaled, scale))
+        if scale > 1:
+            self._derive(Multiple(scaled, scale))
+        return True
+
+    def _solve_for_atom(self, gap: Poly) -> bool:
+        for (atom, *others), coefficient in reversed(gap.terms):
+            if others:
+                continue
+            rest = gap - atom.dim * coefficient
+            if isinstance(atom, Floor) and self._solve_for_floor(atom, coefficient, rest):
+                return True
+            value = rest * -coefficient
+            if isinstance(atom, Max | Min | Broadcast) and abs(coefficient) == 1:
+                members = dims.broadcast_members(atom.args) if isinstance(atom, Broadcast) else atom.args
+                if isinstance(value, int) or value in members:
+                    self._fix_extremum(atom, members, value)
+                    return True
+        return False
+
+    def _solve_for_floor(self, atom: Floor, coefficient: int, rest: Dim) -> bool:
+        numerator, divisor = atom.args
+        if isinstance(divisor, int):
+            # coefficient*(numerator - remainder) + divisor*rest == 0
+            scaled_remainder = numerator * coefficient + rest * divisor
+            if isinstance(scaled_remainder, int):
+                remainder, left = divmod(scaled_remainder, coefficient)
+                self._derive(
+                    Multiple(numerator - remainder, divisor) if not left and 0 <= remainder < divisor else AnyOf(())
+                )
+                return True
+        if isinstance(rest, int) and abs(coefficient) == 1 and self.known.is_positive(divisor):
+            start = divisor * (rest * -coefficient)
+            self._derive(AtMost(start, numerator), AtMost(numerator, start + divisor - 1))
+            return True
+        return False
+
+    def _fix_extremum(self, atom: Atom, members: Sequence[Dim], value: Dim) -> None:
+        if isinstance(atom, Broadcast):
+            self._derive(*[OneOf(member, 1, value) for member in members])
+        else:
+            self._derive(*[AtMost(m, value) if isinstance(atom, Max) else AtMost(value, m) for m in members])
+        self._derive(OneOf(value, *members))
+
+    def _split_products(self, gap: Poly) -> bool:
+        sides: list[list[Dim]] = [[c, *[atom.dim for atom in monomial]] for monomial, c in gap.terms]
+        sides += [[gap.constant]] if gap.constant else []
+        if len(sides) != 2:
+            return False
+        return self._pair_factors(sides[0], [-sides[1][0], *sides[1][1:]])
+
+    def _pair_factors(self, left: Sequence[Dim], right: Sequence[Dim]) -> bool:
+        """If products of positive factors are equal, and each factor is at most its partner, all pairs are equal."""
+        left, right = ([factor for factor in side if factor != 1] for side in (left, right))
+        size = max(len(left), len(right))
+        if not 1 < size <= _MOST_PAIRED or not all(map(self.known.is_positive, (*left, *right))):
+            return False
+        left, right = ([*side, *[1] * (size - len(side))] for side in (left, right))
+        for small, large in ((left, right), (right, left)):
+            partners = [[j for j, big in enumerate(large) if self.known.is_at_most(factor, big)] for factor in small]
+            if order := _matching(partners, []):
+                self._derive(*[Equal(factor, large[j]) for factor, j in zip(small, order)])
+                return True
+        return False
+
+    def _multiple(self, dim: Dim, divisor: Dim) -> None:
+        if isinstance(dim, Poly) and isinstance(divisor, int) and divisor > 1 and len(dim.terms) == 1:
+            (symbol, *others), coefficient = dim.terms[0]
+            if isinstance(symbol, Symbol) and not others:
+                residue = -dim.constant * pow(coefficient, -1, divisor) % divisor
+                self._bind(symbol, self.symbols.quotient_of(symbol).dim * divisor + residue)
+                return
+        if (dim, divisor) not in self.known.multiples:
+            self.known.multiples.add((dim, divisor))
+            self._learned(Floor.of(dim, divisor))
+        self._keep(Multiple(dim, divisor))
+
+
+def _matching(partners: list[list[int]], chosen: list[int]) -> list[int] | None:
+    """A different partner for each."""
+    if len(chosen) == len(partners):
+        return chosen
+    if not all(partners):
+        return None
+    for partner in partners[len(chosen)]:
+        if partner not in chosen and (found := _matching(partners, [*chosen, partner])):
+            return found
+    return None

@@ -1,0 +1,94 @@
+"""The values of one function or region, each with its dims, tied to a store of constraints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+
+from tosashape.ir.conditions import Claim, Equal, as_condition
+from tosashape.ir.dims import Dim, Poly
+from tosashape.ir.errors import shorten
+from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.types import Type
+from tosashape.rules.op import Detail, Dims, Entries
+from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
+from tosashape.solver.state import State, States
+from tosashape.solver.store import Store
+from tosashape.solver.symbols import Tier, inner_name
+
+
+class Reason:
+    """Everything of a fact but its condition."""
+
+    __slots__ = ("kind", "name", "site", "text")
+
+    def __init__(self, kind: Kind, site: Site, name: str, text: str | tuple[Value, Type]) -> None:
+        self.kind, self.site, self.name, self.text = kind, site, name, text
+
+    def fact(self, claim: Claim, detail: Detail | None) -> Fact:
+        # Most declared types just agree, so they are put into words only here.
+        text = self.text if isinstance(self.text, str) else "{} is declared as {}".format(*map(_quoted, self.text))
+        return Fact(as_condition(claim), self.kind, self.site, self.name, text, detail)
+
+
+def _quoted(item: object) -> str:
+    return shorten(str(item), 100)
+
+
+def declared(value: Value, type: Type, site: Site) -> Reason:
+    return Reason("declared", site, "declared", (value, type))
+
+
+class Scope:
+    def __init__(self, function: Function, store: Store, interned: States) -> None:
+        self.function = function
+        self.store = store
+        self.interned = interned
+        self.states: dict[Value, State] = {}  # a value whose rank is unknown has none
+        self.gaps: list[Gap] = []
+        self.waiting: dict[Value, list[Operation]] = {}
+        self.ready: list[Operation] = []  # ops that waited for a value which now has a rank
+
+    def state(self, claim: Claim, reason: Reason, detail: Detail | None = None) -> None:
+        if claim is False:
+            raise Contradiction(reason.fact(claim, detail))
+        if claim is not True:
+            self.store.state(reason.fact(claim, detail))
+
+    def unknown(self, name: str, gap: Gap, low: int | None = 0) -> Poly:
+        return self.store.symbols.new(name, Tier.INNER, -inf if low is None else low, gap).dim
+
+    def unknown_dim(self, value: Value, axis: int, reason: str) -> Dim:
+        return self.unknown(inner_name(value, axis), Gap(value, reason))
+
+    def set(self, value: Value, dims: Dims, entries: Entries | None = None) -> State:
+        state = self.states[value] = self.interned[dims, entries]
+        if self.waiting:
+            self.ready += self.waiting.pop(value, ())
+        return state
+
+    def give(
+        self, value: Value, dims: Sequence[Dim | None], reason: Reason, entries: Entries | None = None, why: str = ""
+    ) -> State:
+        """State a value's dims. None says nothing of a dim; `why` is then the reason that it is unknown."""
+        if state := self.states.get(value):
+            self.agree(state.dims, dims, reason)
+            return self.set(value, state.dims, entries) if entries else state
+        if value.type.dims is not None:
+            self.agree(dims, value.type.dims, declared(value, value.type, value))
+            dims = [dim if size is None else size for dim, size in zip(dims, value.type.dims)]
+        why = why or ("it is an argument of a region" if isinstance(value.owner, Block) else "nothing fixes it")
+        whole = [self.unknown_dim(value, axis, why) if dim is None else dim for axis, dim in enumerate(dims)]
+        return self.set(value, tuple(whole), entries)
+
+    def hold_to(self, value: Value, type: Type, site: Site, why: str = "") -> None:
+        """A declared type is a constraint like any other."""
+        if type.dims is not None:
+            self.give(value, type.dims, declared(value, type, site), why=why)
+
+    def agree(self, found: Sequence[Dim | None], wanted: Sequence[Dim | None], reason: Reason) -> None:
+        if len(found) != len(wanted):
+            self.state(False, reason, ("its rank is {}, not {}", len(found), len(wanted)))
+        for axis, (dim, size) in enumerate(zip(found, wanted)):
+            if size is not None and dim is not None and dim != size:
+                self.state(Equal(dim, size), reason, ("its dim {} is {}, not {}", axis, dim, size))

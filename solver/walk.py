@@ -1,0 +1,108 @@
+"""Runs the rules over a block's ops, in order, and again on each op that was waiting for a rank."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.dims import Dim
+from tosashape.ir.errors import ReadError, TooComplex, shorten
+from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.rules.op import Blocked, Dims
+from tosashape.solver.application import Application
+from tosashape.solver.facts import Gap
+from tosashape.solver.scope import Scope
+from tosashape.solver.state import Options, State, States
+from tosashape.solver.store import Store
+
+
+class Walker(Scope):
+    def __init__(self, module: Module, function: Function, options: Options, store: Store, interned: States) -> None:
+        super().__init__(function, store, interned)
+        self.module = module
+        self.options = options
+        self.positive: set[Dim] = set()  # dims already required to be at least 1
+        self.invented: dict[Value, Dims] = {}  # symbols for contents that only a run can tell
+        self.blocked: dict[Operation, str] = {}
+        # Deep models repeat themselves. An op's form and its operands' states give its result's.
+        self._outcomes: dict[tuple[object, ...], State] = {}
+        self._settled: dict[tuple[object, ...], dict[int, Dims]] = {}
+
+    def walk(self, ops: Iterable[Operation]) -> None:
+        states, state_of, outcomes = self.states, self.states.get, self._outcomes
+        for op in ops:
+            key = (op.form, *map(state_of, op.operands))
+            if state := outcomes.get(key):
+                states[op.results[0]] = state
+            elif self.apply(op) and len(op.results) == 1 and None not in key:
+                outcomes[key] = states[op.results[0]]
+        self.resume()
+
+    def resume(self) -> None:
+        while self.ready:
+            op = self.ready.pop()
+            if self.blocked.pop(op, None):
+                self.apply(op)
+
+    def retry(self) -> None:
+        """An op may also be waiting for a number that later facts have fixed."""
+        while count := len(self.blocked):
+            self.ready += reversed(self.blocked)
+            self.resume()
+            if len(self.blocked) == count:
+                break
+
+    def apply(self, op: Operation) -> bool:
+        """Whether the outcome can be reused."""
+        for value, type in zip(op.operands, op.form.operand_types):
+            if type is not value.type:
+                self.hold_to(value, type, op)
+        try:
+            return self.dispatch(op)
+        except BadAttribute as error:
+            raise ReadError(f"'{op.form.written_name}': {error}", self.module.locate(op)) from None
+        except TooComplex as error:
+            self.step_over(op, error.message)
+            return False
+
+    def dispatch(self, op: Operation) -> bool:
+        rule = self.options.rule_for(op.form)
+        if rule is None:
+            if op.form.name != "func.return":
+                self.step_over(op, f"there is no rule for '{shorten(op.form.written_name)}'")
+            return False
+        application = Application(self, op, rule)
+        try:
+            application.run()
+        except Blocked as blocked:
+            self._wait(application, blocked)
+            return False
+        if application.settled:
+            self._settled[self._settled_key(op)] = application.settled
+        return application.repeatable
+
+    def step_over(self, op: Operation, reason: str) -> None:
+        self.gaps.append(Gap(op, reason))
+        for value in op.results:
+            self.hold_to(value, value.type, value, reason)
+
+    def _wait(self, application: Application, blocked: Blocked) -> None:
+        op = application.op
+        self.blocked[op] = blocked.reason
+        for value in op.results:
+            if blocked.partial is not None and value is op.results[0]:
+                self.give(value, blocked.partial, application.reason("result"), why=blocked.reason)
+            self.hold_to(value, value.type, value, blocked.reason)
+        for value in (*op.operands, *op.results):
+            if value not in self.states:
+                self.waiting.setdefault(value, []).append(op)
+
+    def _settled_key(self, op: Operation) -> tuple[object, ...]:
+        return op.form, *map(self.states.get, op.operands + op.results)
+
+    def settled(self, op: Operation) -> dict[int, Dims]:
+        """What the shape operands of an op stand for, where they may hold a -1."""
+        return self._settled.get(self._settled_key(op), {})
+
+    def settled_dims(self) -> list[Dim]:
+        return [dim for operands in self._settled.values() for dims in operands.values() for dim in dims]
