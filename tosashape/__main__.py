@@ -1,0 +1,3 @@
+from tosashape.cli import run
+
+run()

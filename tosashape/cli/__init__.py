@@ -1,0 +1,81 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`, loaded only when it is named."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from tosashape import __version__
+from tosashape.cli.common import CONFLICT, UNDECIDED, USAGE, print_json
+from tosashape.cli.diagnostics import report
+from tosashape.conflict import ShapeConflict
+from tosashape.ir.errors import Error, Location, Undecided
+
+COMMANDS = {
+    "show": "print the input and result shapes, and the inputs that the model accepts",
+    "infer": "write the model with its shapes refined",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tosashape", description="Solve the shapes of a TOSA model.")
+    parser.add_argument("--version", action="version", version=f"tosashape {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, text in COMMANDS.items():
+        if name == command:
+            module = import_module(f"tosashape.cli.{name}")
+            module.configure(each := commands.add_parser(name, description=text, allow_abbrev=False))
+            each.set_defaults(run=module.run)
+        elif command not in COMMANDS:
+            commands.add_parser(name, help=text)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and give its exit status."""
+    words = sys.argv[1:] if argv is None else list(argv)
+    args = _parser(words[0] if words else None).parse_args(words)
+    try:
+        status = _run_command(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except OSError as error:
+        report(Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None))
+        return USAGE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return status
+
+
+def _run_command(args: argparse.Namespace) -> int:
+    try:
+        return int(args.run(args))
+    except ShapeConflict as conflict:
+        report(conflict)
+        if getattr(args, "json", False):
+            print_json(conflict.to_json())
+        return CONFLICT
+    except Undecided as error:
+        report(error)
+        if getattr(args, "json", False):
+            print_json({"format": 1, "status": "undecided", "functions": [], "conflicts": [], "reason": error.message})
+        return UNDECIDED
+    except Error as error:
+        report(error)
+        return USAGE
+
+
+def run() -> NoReturn:
+    """The program. Nearly all that it builds lives until it ends, so collecting or freeing it would only cost time."""
+    gc.disable()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = main()
+    sys.stderr.flush()
+    os._exit(status)

@@ -1,0 +1,73 @@
+"""The arguments and the output that commands share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from tosashape.cli.files import add_model, load_model
+from tosashape.ir.errors import UsageError, shorten
+from tosashape.model import Model
+from tosashape.solution import Solution
+from tosashape.solver.oracle import DEFAULT_BUDGET
+from tosashape.solving import solve
+
+OK, CONFLICT, USAGE, UNDECIDED = range(4)
+
+
+def add_model_and_facts(parser: ArgumentParser) -> None:
+    add_model(parser)
+    facts = parser.add_argument_group("facts, each repeatable")
+    for flags, metavar, text in (
+        (["-i", "--input"], "NAME:SHAPE", "an input's shape: arg0:1x224x224x3, 'arg0:?xHxWx3' or 'x:[b, 3, 32*k, W]'"),
+        (["--result"], "N:SHAPE", "a result's shape, solved backwards: 0:1x2x96x96"),
+        (["--assume"], "CONDITION", "a condition on symbols or dims: 'H == W', '%%42[1] <= 64'"),
+        (["--set"], "NAME=VALUE", "a symbol's value, by the name that show prints"),
+    ):
+        facts.add_argument(*flags, action="append", default=[], metavar=metavar, help=text)
+    options = parser.add_argument_group("solving")
+    options.add_argument("--function", metavar="NAME", help="default: main, or else every public function")
+    options.add_argument(
+        "--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's"
+    )
+    options.add_argument("--level", metavar="LEVEL", help="also require the limits of level 8k or none")
+    options.add_argument("--floor-division", action="store_true", help="let strided ops leave a remainder")
+    options.add_argument("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast")
+    options.add_argument("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation")
+    options.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
+
+
+def _settings(texts: list[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for item in (item for text in texts for item in text.split(",")):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not (name and equals and value):
+            raise UsageError(f"cannot read --set '{shorten(item)}': write it as N=2")
+        if values.setdefault(name, value) != value:
+            raise UsageError(f"--set gives '{shorten(name)}' two values")
+    return values
+
+
+def solve_model(args: Namespace, model: Model | None = None) -> Solution:
+    if "" in args.input + args.result:
+        raise UsageError("a shape fact is empty: write it as arg0:1x224x224x3")
+    model = model or load_model(args)
+    return solve(
+        model,
+        ",".join(args.input),
+        results=",".join(args.result),
+        assume=args.assume,
+        set=_settings(args.set),
+        function=args.function,
+        spec=args.spec,
+        level=args.level,
+        floor_division=args.floor_division,
+        equalize_ranks=args.equalize_ranks,
+        engine=args.engine,
+        budget=args.budget,
+    )
+
+
+def print_json(data: object) -> None:
+    import json
+
+    print(json.dumps(data))

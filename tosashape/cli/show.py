@@ -1,0 +1,23 @@
+"""`tosashape show`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
+from tosashape.summary import solution_json, summary
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_and_facts(parser)
+    parser.add_argument("--all", action="store_true", help="add the shape of each value")
+    parser.add_argument("--json", action="store_true", help="print one JSON object, also on a conflict")
+
+
+def run(args: Namespace) -> int:
+    solution = solve_model(args)
+    if args.json:
+        print_json(solution_json(solution))
+    else:
+        print(summary(solution, args.all))
+    return OK

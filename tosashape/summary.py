@@ -1,0 +1,102 @@
+"""A solution as text for people, and as JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from tosashape.ir.errors import shorten
+from tosashape.shape import Shape
+
+if TYPE_CHECKING:
+    from tosashape.solution import Solution
+
+_MOST_REASONS = 5
+
+
+def summary(solution: Solution, every_value: bool = False) -> str:
+    return "\n\n".join("\n".join(_function_lines(each, every_value)) for each in solution.functions)
+
+
+def _function_lines(solution: Solution, every_value: bool) -> list[str]:
+    function = solution.analysis.function
+    rows = _rows("input", "arg", solution.inputs, function.input_names, every_value)
+    rows += _rows("result", "", solution.results, function.result_names, every_value)
+    if every_value:
+        arguments = set(function.body.arguments)
+        rows += [("value", value.name, str(solution[value])) for value in solution.tensors() if value not in arguments]
+    width = max((len(label) for _, label, _ in rows), default=0)
+    lines = [
+        f"@{shorten(solution.name)}: {'exact' if solution.exact else 'inexact'}, by the rules of TOSA {solution.spec}"
+    ]
+    lines += [f"  {kind:<8}{label:<{width}}  {shape}" for kind, label, shape in rows]
+    return lines + _accepted_lines(solution) + _reason_lines(solution, every_value)
+
+
+def _rows(
+    kind: str, prefix: str, shapes: list[Shape], names: list[str | None], each: bool
+) -> list[tuple[str, str, str]]:
+    """A run of many with one shape, such as a KV cache, takes one row."""
+    rows = []
+    for shape, group in groupby(range(len(shapes)), key=shapes.__getitem__):
+        run = list(group)
+        if len(run) > 3 and not each:
+            rows.append((kind, f"{prefix}{run[0]} to {prefix}{run[-1]}", str(shape)))
+        else:
+            rows += [
+                (kind, f"{prefix}{at}" + (f" ({shorten(name)})" if (name := names[at]) else ""), str(shape))
+                for at in run
+            ]
+    return rows
+
+
+def _accepted_lines(solution: Solution) -> list[str]:
+    verb = "accepts" if solution.exact else "needs"
+    if conditions := solution.conditions:
+        return [f"  {'and' if index else verb:<8}{condition}" for index, condition in enumerate(conditions)]
+    return ["  accepts any size"] if solution.exact and not all(shape.is_static for shape in solution.inputs) else []
+
+
+def _reason_lines(solution: Solution, each: bool) -> list[str]:
+    gaps, locate = solution.analysis.gaps, solution.model.module.locate
+    if each:
+        return [f"  inexact {reason}" for reason in solution.reasons]
+    counts = Counter(gap.reason for gap in gaps)
+    firsts = {gap.reason: gap.site for gap in reversed(gaps)}
+    lines = [
+        f"  inexact {locate(firsts[reason])}: {reason}" + (f" ({count} places)" if count > 1 else "")
+        for reason, count in list(counts.items())[:_MOST_REASONS]
+    ]
+    return lines + [f"  inexact for {len(counts) - _MOST_REASONS} more reasons: see --all"] * (
+        len(counts) > _MOST_REASONS
+    )
+
+
+def shape_json(shape: Shape) -> list[int | str] | None:
+    return None if shape.dims is None else [dim if isinstance(dim, int) else str(dim) for dim in shape.dims]
+
+
+def solution_json(solution: Solution) -> dict[str, object]:
+    return {"format": 1, "status": "ok", "functions": list(map(_function_json, solution.functions)), "conflicts": []}
+
+
+def _function_json(solution: Solution) -> dict[str, object]:
+    module = solution.model.module
+    shapes: dict[Shape, list[int | str] | None] = {}
+    values = []
+    for value in solution.tensors():
+        if (shape := solution[value]) not in shapes:
+            shapes[shape] = shape_json(shape)
+        values.append({"name": value.name, "line": module.source.line(module.place(value)), "shape": shapes[shape]})
+    return {
+        "name": solution.name,
+        "exact": solution.exact,
+        "spec": solution.spec,
+        "input_names": solution.input_names,
+        "inputs": list(map(shape_json, solution.inputs)),
+        "results": list(map(shape_json, solution.results)),
+        "conditions": list(map(str, solution.conditions)),
+        "reasons": [{"line": at.line, "column": at.column, "text": text} for at, text in solution.reasons],
+        "values": values,
+    }

@@ -1,0 +1,135 @@
+"""Turns the shape operands that became known into constants, and removes the shape ops that this leaves dead."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tosashape.ir import printing
+from tosashape.ir.editor import Editor
+from tosashape.ir.program import Form, Operation, Value
+from tosashape.rules.op import Entries
+from tosashape.solver.analysis import Analysis
+
+Numbers = tuple[int, ...]
+_POOL_PARAMETERS = ("kernel", "stride", "pad")
+
+
+def _computes_shape(form: Form) -> bool:
+    return form.name.startswith("tosa.") and (form.name.endswith("_shape") or form.name == "tosa.dim")
+
+
+class Folding:
+    """Works from the last op to the first, so that each shape's users are known when its definition is reached."""
+
+    def __init__(self, editor: Editor, analysis: Analysis) -> None:
+        self.editor = editor
+        self.analysis = analysis
+        self.rewritten: set[Operation] = set()
+        self._pools: dict[Operation, list[Numbers]] = {}
+        # The live uses of each shape, by the constant that they want; under None, those that need it as it is.
+        self._uses: dict[Value, dict[Numbers | None, list[tuple[Operation, int]]]] = {}
+        self._released: set[Value] = set()  # operands of ops that went
+        self._known: dict[tuple[Entries, Entries], Numbers | None] = {}
+
+    def fold(self) -> None:
+        forms = self.analysis.module.forms
+        involved = {
+            form for form in forms if any(type.kind == "shape" for type in form.operand_types + form.result_types)
+        }
+        body = self.analysis.function.body
+        for op in reversed([op for op in body.walk() if op.form in involved] if involved else []):
+            if _computes_shape(op.form):
+                stays = self._shape_op(op) if op.results else None in [self._numbers(value) for value in op.operands]
+                if not stays and not op.results:
+                    self._remove(op)
+            else:
+                stays = not self._plain_pool(op)
+                for value in op.results:
+                    self._add_constants(value, list(self._uses.get(value, {})))
+            if stays:
+                self._note_uses(op)
+            else:
+                self._released.update(op.operands)
+        for value in body.arguments:
+            self._add_constants(value, list(self._uses.get(value, {})))
+
+    def _numbers(self, value: Value, settled: Entries | None = None) -> Numbers | None:
+        """A shape's contents, if constant. A -1 gives way to what it was settled as, where that is a number."""
+        walker = self.analysis.walker
+        state = walker.states.get(value)
+        entries = state.entries if state and state.entries is not None else walker.invented.get(value)
+        if entries is None:
+            return None
+        key = entries, settled or entries
+        if key not in self._known:
+            numbers = [None if dim is None else self.analysis.number(dim) for dim in key[1]]
+            known = all(number is not None or entry is None for number, entry in zip(numbers, entries))
+            self._known[key] = tuple([-1 if number is None else number for number in numbers]) if known else None
+        return self._known[key]
+
+    def _note_uses(self, op: Operation) -> None:
+        rule = self.analysis.options.rule_for(op.form)
+        settled = self.analysis.walker.settled(op)
+        for index, value in enumerate(op.operands):
+            if value.type.kind == "shape":
+                wanted = self._numbers(value, settled.get(index)) if rule and rule.retypes else None
+                self._uses.setdefault(value, {}).setdefault(wanted, []).append((op, index))
+
+    def _shape_op(self, op: Operation) -> bool:
+        """Whether the op stays as it is."""
+        value = op.results[0]
+        own, wants = self._numbers(value), list(reversed(self._uses.get(value, {})))
+        if not wants:
+            # An op that was dead before, and whose value is open, may be there for what it requires.
+            if own is None and value not in self._released:
+                return True
+            self._remove(op)
+            return False
+        first = own if None in wants or own in wants else wants[0]
+        self._add_constants(value, [wanted for wanted in wants if wanted != first])
+        if first is None or (first == own and op.name == "tosa.const_shape"):
+            return True
+        self.rewritten.add(op)
+        if op.name == "tosa.const_shape":
+            self._change_constant(op, first)
+        else:
+            self.editor.replace_op(op, self._constant(value.name, first))
+        return False
+
+    def _remove(self, op: Operation) -> None:
+        self.rewritten.add(op)
+        self.editor.remove(op)
+
+    def _change_constant(self, op: Operation, numbers: Numbers) -> None:
+        start = self.editor.text.index("dense", self.analysis.module.place(op))
+        self.editor.replace((start, self.editor.text.index(">", start) + 1), printing.dense(numbers))
+
+    def _constant(self, name: str, numbers: Numbers) -> str:
+        return printing.const_shape(self.editor.style, name, numbers, self.editor.constant_attribute)
+
+    def _add_constants(self, value: Value, wants: list[Numbers | None]) -> None:
+        for wanted in wants:
+            if wanted is not None:
+                name = self.editor.new_name(f"shape_{value.name}")
+                self.editor.define_after(value, self._constant(name, wanted))
+                for user, index in self._uses[value][wanted]:
+                    self.editor.set_operand(user, index, name)
+
+    def _plain_pool(self, op: Operation) -> bool:
+        if op.name not in ("tosa.max_pool2d_adaptive", "tosa.avg_pool2d_adaptive"):
+            return False
+        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value)) is not None]
+        if len(known) == len(_POOL_PARAMETERS):
+            self._pools[op] = known
+            self.rewritten.add(op)
+        return op in self._pools
+
+    def write_plain_pools(self, typed: Callable[[Value], printing.Typed]) -> None:
+        """An adaptive pool with constant parameters is the plain pool that TOSA 1.0 has."""
+        for op, parameters in self._pools.items():
+            style = "generic" if op.form.generic else "clauses" if self.editor.style == "generic" else self.editor.style
+            name, operands = op.name.removesuffix("_adaptive"), [typed(value) for value in op.operands[:-3]]
+            attributes = dict(zip(_POOL_PARAMETERS, parameters))
+            self.editor.replace_op(
+                op, printing.tosa_op(style, name, operands, typed(op.results[0]), attributes, op.form.text)
+            )
