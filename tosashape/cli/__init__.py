@@ -19,6 +19,13 @@ from tosashape.ir.errors import Error, Location, Undecided
 COMMANDS = {
     "show": "print the input and result shapes, and the inputs that the model accepts",
     "infer": "write the model with its shapes refined",
+    "why": "explain where a dim's size comes from",
+    "prove": "decide whether a claim about shapes holds for every accepted input",
+    "bounds": "print the least and the greatest size that a dim can have",
+    "sample": "print input shapes that the model accepts",
+    "export": "write the constraints or the dataflow graph for another tool",
+    "report": "write a page to explore the model's shapes in a browser",
+    "opt": "stand in for mlir-opt's TOSA shape passes, with their flags",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
