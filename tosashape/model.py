@@ -29,6 +29,10 @@ class Model:
         """The MLIR text, weights included."""
         return b"".join(self.source.chunks()).decode("utf-8", "surrogateescape")
 
+    def with_source(self, source: Source) -> Model:
+        """A model of the same format, with edited text."""
+        return Model(source)
+
     def chunks(self) -> Iterator[bytes]:
         """The file's bytes, a piece at a time."""
         return self.source.chunks()
