@@ -1,0 +1,111 @@
+"""Searches among the valid runs: for one that meets more conditions, and for the least value of a dim.
+
+Dims and conditions are in the solver's own symbols. Each step is put to propagation first, then to guesses, and
+only then to Z3.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from math import inf
+from typing import NamedTuple
+
+from tosashape.ir.conditions import AtMost, Condition, Equal
+from tosashape.ir.dims import Atom, Dim, Symbol
+from tosashape.ir.errors import Undecided
+from tosashape.solver import intervals
+from tosashape.solver.analysis import Analysis
+from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.intervals import Range
+from tosashape.solver.oracle import Oracle
+from tosashape.solver.space import Empty, Space
+from tosashape.solver.store import Store
+
+# A dim that gets this far from 0, with no limit in sight, counts as unbounded. No product of three int64 does.
+BEYOND = 2**192
+
+
+class Least(NamedTuple):
+    runs: Runs  # their example has the least value that was found
+    limit: float  # nothing lies below it; it is that value too, unless Z3 gave up or there is no least
+    unbounded: bool = False
+
+
+class Runs:
+    """Some valid runs, and one of them as an example. There is always one."""
+
+    def __init__(self, store: Store, oracle: Oracle, fact: Fact) -> None:
+        self.store = store
+        self.space = Space(store.open, store.range, oracle)
+        self._fact = fact
+        self._atom_range: Callable[[Atom], Range] = cache(self._range_of_atom)
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Runs:
+        """All of them. The oracle is a new one, so that no question depends on those before it."""
+        fact = Fact(Equal(0, 0), "user", analysis.function, "question", "the question")
+        return cls(analysis.store, Oracle(analysis.options.budget), fact)
+
+    def number(self, dim: Dim) -> int:
+        """The dim in the example."""
+        return self.space.points[0].number(self.store.resolve(dim))
+
+    def hull(self, dim: Dim) -> Range:
+        """A range that holds every value of the dim, and maybe more."""
+        return intervals.of_poly(self.store.resolve(dim), self._atom_range)
+
+    def _range_of_atom(self, atom: Atom) -> Range:
+        if isinstance(atom, Symbol):
+            return self.store.range(atom)
+        return intervals.of_atom(atom, [intervals.of_poly(arg, self._atom_range) for arg in atom.args])
+
+    def where(self, *conditions: Condition) -> Runs | None:
+        """Those that also meet these conditions, or None if none does. Raises `Undecided`."""
+        store = self.store.fork()
+        try:
+            for condition in conditions:
+                store.add(condition, self._fact)
+            store.finish()
+            return Runs(store, self.space.oracle, self._fact)
+        except (Contradiction, Empty):
+            return None
+
+    def least(self, dim: Dim) -> Least:
+        """Steps down ever further from the example, then halves what is left. For the greatest, negate the dim."""
+        best, limit = self, self.hull(dim)[0]
+        if limit == -inf:
+            try:
+                if far := self.where(AtMost(dim, -BEYOND)):
+                    return Least(far, limit, unbounded=True)
+                limit = -BEYOND
+            except Undecided:
+                pass
+        hope, step = max(limit, -BEYOND), 1  # no search goes below `hope`
+        while (value := best.number(dim)) > hope:
+            target = max(value - step, (int(hope) + value) // 2)
+            try:
+                if better := self.where(AtMost(dim, target)):
+                    best, step = better, step * 4
+                else:
+                    hope = limit = target + 1
+            except Undecided:
+                hope = target + 1
+        return Least(best, limit)
+
+    def first(self, dims: Iterable[Dim]) -> tuple[Runs, bool]:
+        """Runs whose example makes each dim in turn as small as it can be, and whether that is certain."""
+        runs, certain = self, True
+        fixed: list[Condition] = []
+        for dim in dims:
+            if runs.number(dim) > runs.hull(dim)[0]:
+                try:
+                    narrowed = runs.where(*fixed) if fixed else runs
+                except Undecided:
+                    return runs, False
+                assert narrowed
+                runs, limit, _ = narrowed.least(dim)
+                certain &= runs.number(dim) == limit
+                fixed = []
+            fixed.append(Equal(dim, runs.number(dim)))
+        return runs, certain
