@@ -17,8 +17,11 @@ from tosashape.ir.source import Source
 class Model:
     """A program and its text. Nothing changes it: applying a solution gives a new one."""
 
+    suffix = ".mlir"  # of its format
+
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
 
     @cached_property
     def module(self) -> Module:
