@@ -1,0 +1,56 @@
+"""An explanation as data. Text, JSON and HTML are all made from these."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from tosashape.ir.errors import Location
+from tosashape.ir.program import Function, Operation, Value
+from tosashape.solver.facts import Fact, Site
+
+Blame = Literal["override", "annotation", "program"]
+Shapes = dict[str, tuple[int, ...]]  # by argN
+
+
+class Step(NamedTuple):
+    """One fact, one op's work on a dim, or a run of ops."""
+
+    location: Location
+    site: Site
+    op: str | None  # None at an input or a signature
+    rule: str | None  # a requirement's id, "declared" or the user's flag; None where a dim is computed or carried
+    text: str
+    layer: str | None  # the name in the op's `loc(...)`
+    ops: tuple[Operation, ...]  # the part of the path that this step stands for
+    values: tuple[Value, ...]
+
+    def to_json(self) -> dict[str, object]:
+        place = {"line": self.location.line, "column": self.location.column}
+        return {**place, "op": self.op, "rule": self.rule, "text": self.text, "layer": self.layer}
+
+
+class Conflict(NamedTuple):
+    """One cause, told from where it starts to where it breaks."""
+
+    message: str
+    blame: Blame
+    location: Location
+    function: Function
+    steps: list[Step]
+    core: list[Fact]  # these cannot all hold, and without any one of them the rest can
+    accepted: list[str] | None  # conditions on the inputs' symbols; None unless the override is to blame
+    suggestions: list[Shapes]  # the nearest valid inputs, closest first
+    advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "message": self.message,
+            "blame": self.blame,
+            "function": self.function.name,
+            "line": self.location.line,
+            "column": self.location.column,
+            "steps": [step.to_json() for step in self.steps],
+            "accepted": self.accepted,
+            "suggestions": [{name: list(shape) for name, shape in each.items()} for each in self.suggestions],
+            "advice": self.advice,
+        }
