@@ -30,6 +30,15 @@ TODAYS_NAMES = _OLD_NAMES | {
     "constant": "arith.constant",
     "assert": "cf.assert",
     "select": "arith.select",
+    "std.select": "arith.select",
+    "std.assert": "cf.assert",
+    "std.constant": "arith.constant",
+    "index_cast": "arith.index_cast",
+    "std.index_cast": "arith.index_cast",
+    "linalg.init_tensor": "tensor.empty",
+    "linalg.pad_tensor": "tensor.pad",
+    "linalg.tensor_collapse_shape": "tensor.collapse_shape",
+    "linalg.tensor_expand_shape": "tensor.expand_shape",
     "unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
 }
 

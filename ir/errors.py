@@ -11,15 +11,17 @@ class Location(NamedTuple):
     file: str
     line: int | None = None
     column: int | None = None
-    excerpt: str = ""  # the source line, cut to a readable length
+    excerpt: str = ""  # the source line, cut to a readable length; in a binary file, the operator
     caret: int = 0  # where the column lies in the excerpt
 
     def __str__(self) -> str:
-        return self.file if self.line is None else f"{self.file}:{self.line}:{self.column}"
+        if self.line is None:
+            return f"{self.file}: {self.excerpt}" if self.excerpt else self.file
+        return f"{self.file}:{self.line}:{self.column}"
 
     def quote(self) -> str:
         """The source line with a caret under the column, each on a new line."""
-        return f"\n    {self.excerpt}\n    {' ' * self.caret}^" if self.excerpt else ""
+        return f"\n    {self.excerpt}\n    {' ' * self.caret}^" if self.excerpt and self.line is not None else ""
 
 
 class Error(Exception):

@@ -173,7 +173,8 @@ class OpReader:
             if type != types[index]:
                 self._reconcile(operands[index], type, first)
                 types[index] = type
-            mentions.append((first - end, last - end, index))
+            if first < last:
+                mentions.append((first - end, last - end, index))
         mentions += [(a - end, b - end, slot) for slot, (a, b, _) in enumerate(parts.result_types, len(types)) if a < b]
         form.operand_types, form.mentions = tuple(types), mentions
         form.result_types = tuple([type for _, _, type in parts.result_types])
@@ -222,6 +223,8 @@ class OpReader:
                 raise scanner.expected("an attribute, or ':' and the op's types")
             if clause is None or not clause[0].startswith("@"):
                 scanner.group()
+            elif scanner.take(","):
+                parts.operand()
         parts.form.text = scanner.text[start : scanner.position]
         if parts.form.name.startswith("tosa.variable_"):
             scanner.expect(":")

@@ -143,6 +143,15 @@ class Function:
         return f"@{self.name}"
 
 
+class TopLevel:
+    """A module, function or op that no module holds."""
+
+    def __init__(self, span: Span, attributes_span: Span | None, generic: bool) -> None:
+        self.span = span  # with its location
+        self.attributes_span = attributes_span  # a module's dictionary, or the empty place where one would go
+        self.generic = generic
+
+
 class Module:
     """Everything in one file."""
 
@@ -150,6 +159,7 @@ class Module:
         self.source = source
         self.functions: list[Function] = []
         self.ops: list[Operation] = []  # outside functions: variables, and what we step over
+        self.top_level: list[TopLevel] = []
         self.forms: list[Form] = []
         self.aliases: dict[str, str] = {}  # the text of each `#name`
         self.attributes: list[Attributes] = []  # of each `module`
@@ -179,7 +189,7 @@ class Module:
 
     def value(self, function: Function, name: str) -> Value:
         """A value by its name. One that sibling regions both define is asked for with its line, as `%58@77`."""
-        bare, _, line = name.partition("@")
+        bare, _, line = self.source.spelled(name).partition("@")
         bare = bare if bare.startswith("%") else f"%{bare}"
         named = function.values_by_name
         found = named.get(bare) or named.get(bare[:-2] if bare.endswith("#0") else f"{bare}#0", [])

@@ -8,7 +8,7 @@ from tosashape.ir.attributes import Attributes, BadAttribute
 from tosashape.ir.eras import TODAYS_NAMES
 from tosashape.ir.errors import shorten
 from tosashape.ir.op_reader import HEAD, OpReader
-from tosashape.ir.program import VALUE_NAME, Function, Module
+from tosashape.ir.program import VALUE_NAME, Function, Module, Span, TopLevel
 from tosashape.ir.scanner import Mention, Scanner
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import BLANK, STRING, unquote
@@ -44,24 +44,33 @@ class _Reader:
         """Read to the end of a module's body, or for scope 0, of the file."""
         scanner = self.scanner
         while not (scanner.take("}") if scope else scanner.ahead() == len(scanner.text)):
-            self.item_start = scanner.ahead()
-            head = scanner.peek(HEAD)
-            written = (head[2] or head[3]) if head and not head[1] else ""
-            name = TODAYS_NAMES.get(written, written)
-            if head and name in ("builtin.module", "func.func"):
-                scanner.position = head.end()
-                if name == "builtin.module":
-                    self.nested_module(generic=bool(head[2]))
-                else:
-                    self.module.old_functions |= written != name
-                    self.function(scope, generic=bool(head[2]))
-                scanner.skip_location()
-            elif alias := scanner.match(_ALIAS):
+            start = self.item_start = scanner.ahead()
+            if alias := scanner.match(_ALIAS):
                 self.alias(alias[1])
             elif scanner.at("{-#"):
                 scanner.group()
             else:
-                self.module.ops.append(self.ops.op())
+                attributes_span, generic = self.item(scope)
+                if not scope:
+                    self.module.top_level.append(TopLevel((start, scanner.position), attributes_span, generic))
+
+    def item(self, scope: int) -> tuple[Span | None, bool]:
+        """Gives the place of a module's attributes, and whether the item is in generic form."""
+        head = self.scanner.peek(HEAD)
+        written = (head[2] or head[3]) if head and not head[1] else ""
+        name = TODAYS_NAMES.get(written, written)
+        if not head or name not in ("builtin.module", "func.func"):
+            self.module.ops.append(op := self.ops.op())
+            return None, op.form.generic
+        self.scanner.position = head.end()
+        attributes_span, generic = None, bool(head[2])
+        if name == "builtin.module":
+            attributes_span = self.nested_module(generic)
+        else:
+            self.module.old_functions |= written != name
+            self.function(scope, generic)
+        self.scanner.skip_location()
+        return attributes_span, generic
 
     def alias(self, name: str) -> None:
         scanner = self.scanner
@@ -86,25 +95,37 @@ class _Reader:
     def optional_group(self, opener: str) -> str:
         return self.scanner.group() if self.scanner.at(opener) else ""
 
-    def nested_module(self, generic: bool) -> None:
+    def own_dictionary(self, generic: bool) -> Span:
+        """The dictionary of a module or a function, or the empty place where one would go."""
+        scanner = self.scanner
+        present = scanner.at("{") if generic else scanner.take_word("attributes")
+        length = len(scanner.group()) if present else 0
+        return scanner.position - length, scanner.position
+
+    def nested_module(self, generic: bool) -> Span:
         scanner = self.scanner
         if generic:
             self.generic_start()
             scanner.expect("(")
+            self.module_body()
+            scanner.expect(")")
+            start, end = self.own_dictionary(generic)
+            self.generic_end()
         else:
             scanner.match(_SYMBOL)
-            if scanner.take_word("attributes"):
-                self.module.attributes.append(self.attributes(scanner.group()))
+            start, end = self.own_dictionary(generic)
+            self.module_body()
+        self.module.attributes.append(self.attributes(scanner.text[start:end]))
+        return start, end
+
+    def module_body(self) -> None:
+        scanner = self.scanner
         scanner.expect("{")
         if scanner.take("^bb0"):
             scanner.expect(":")
         self.ops.enter()
         self.items(scope=scanner.position)
         self.ops.depth -= 1
-        if generic:
-            scanner.expect(")")
-            self.module.attributes.append(self.attributes(self.optional_group("{")))
-            self.generic_end()
 
     def generic_start(self) -> str:
         self.scanner.expect("(")
@@ -167,14 +188,11 @@ class _Reader:
             scanner.skip_location()
         if scanner.take("->"):
             self.custom_results(function)
-        start, text = scanner.position, ""
-        if scanner.take_word("attributes"):
-            start, text = scanner.ahead(), scanner.group()
-        function.attributes_span = start, scanner.position
+        start, end = function.attributes_span = self.own_dictionary(generic=False)
         function.has_body = scanner.at("{") and not scanner.at("{-#")
         if function.has_body:
             self.ops.region(block=function.body)
-        return self.attributes(text)
+        return self.attributes(scanner.text[start:end])
 
     def custom_results(self, function: Function) -> None:
         scanner = self.scanner
@@ -200,11 +218,10 @@ class _Reader:
         self.ops.region(block=function.body)
         function.has_body = bool(function.body.ops)
         scanner.expect(")")
-        dictionary = self.optional_group("{")
-        function.attributes_span = scanner.position - len(dictionary), scanner.position
+        start, end = function.attributes_span = self.own_dictionary(generic=True)
         spans.append(function.attributes_span)
         self.generic_end()
-        attributes = self.attributes(properties + dictionary)
+        attributes = self.attributes(properties + scanner.text[start:end])
         function.name = unquote(attributes["sym_name"])
         function.public = attributes.string("sym_visibility") in (None, "public")
         keys = [key for span in spans for key in _FUNCTION_TYPE.finditer(scanner.text, *span) if key[1]]

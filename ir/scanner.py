@@ -109,6 +109,10 @@ class Scanner:
             if match is None or int(match[1]) > MAX_SHAPE_LENGTH:
                 raise self.error(f"expected !tosa.shape<N>, with N at most {MAX_SHAPE_LENGTH}", start)
             return shape_type(int(text[12:-1]))
+        if text.startswith("!shapex.ranked_shape"):
+            from tosashape.ir.ranked_shape import parse_ranked_shape
+
+            return parse_ranked_shape(self.source, text, start)
         if text.startswith("!") and "." not in text and "<" not in text:
             raise self.error(f"the type alias '{shorten(text)}' is not defined", start)
         if not BUILTIN_TYPE.match(text):

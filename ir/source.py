@@ -64,6 +64,14 @@ class Source:
     def with_text(self, text: str) -> Source:
         return Source(text, self.name, self.weights, self.has_lines)
 
+    def shown(self, text: str) -> str:
+        """A value's name, or text that mentions values, as the user knows them: a flatbuffer has its own names."""
+        return text
+
+    def spelled(self, name: str) -> str:
+        """What the text calls the value that the user knows by this name."""
+        return name
+
     def chunks(self) -> Iterator[bytes]:
         """The whole file again, weights included."""
         for index, piece in enumerate(self.text.split("\0")):

@@ -15,7 +15,7 @@ _BLOCK_SCALED = re.compile(r"!tosa\.block_scaled<\s*BLOCK_SHAPE_([0-9]{1,8})")
 class Type(NamedTuple):
     """A type. `!tosa.shape<N>` counts as a list of N indices, and a scalar as rank 0."""
 
-    kind: Literal["tensor", "shape", "scalar", "other"]
+    kind: Literal["tensor", "shape", "ranked_shape", "scalar", "other"]
     dims: DeclaredDims | None  # None for a `?` dim, and in place of them all for an unknown rank
     element: str  # for a kind without a shape, the whole type
     encoding: str = ""  # with its leading comma
@@ -24,10 +24,18 @@ class Type(NamedTuple):
         if self.kind == "tensor":
             dims = "*x" if self.dims is None else "".join(["?x" if dim is None else f"{dim}x" for dim in self.dims])
             return f"tensor<{dims}{self.element}{self.encoding}>"
+        if self.kind == "ranked_shape":
+            dims = ",".join(["?" if dim is None else str(dim) for dim in self.dims or ()])
+            return f"!shapex.ranked_shape<[{dims}]{'' if self.element == 'index' else ', ' + self.element}>"
         return f"!tosa.shape<{self.dims[0]}>" if self.kind == "shape" and self.dims else self.element
 
     def with_dims(self, dims: DeclaredDims | None) -> Type:
         return Type(self.kind, dims, self.element, self.encoding)
+
+    @property
+    def refinable(self) -> bool:
+        """Whether write-back may change its dims."""
+        return self.kind in ("tensor", "ranked_shape")
 
     @property
     def is_static(self) -> bool:
