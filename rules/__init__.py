@@ -1,18 +1,42 @@
 """The constraint vocabulary, and one module of shape rules for each family of ops."""
 
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+
+from tosashape.ir.program import Form
 from tosashape.rules import (
     block_scaled,
+    casts,
     elementwise,
     indexing,
     layout,
     matrices,
     reductions,
     shape_values,
-    tensor,
     windows,
 )
-from tosashape.rules.registry import by_name, rules_in
+from tosashape.rules.registry import Rule, by_name, rules_in
 
 BUILTIN_RULES = by_name(
-    rules_in(block_scaled, elementwise, indexing, layout, matrices, reductions, shape_values, tensor, windows)
+    rules_in(block_scaled, casts, elementwise, indexing, layout, matrices, reductions, shape_values, windows)
 )
+
+# The module for each other dialect, which is loaded when its first op is met.
+_MODULES = dict.fromkeys(["arith", "math", "affine", "cf"], "arith") | {
+    name: name for name in ("tensor", "linalg", "shapex")
+}
+
+
+@cache
+def _rules_of(module: str) -> dict[str, Rule]:
+    return by_name(rules_in(import_module(f"{__name__}.{module}")))
+
+
+def fallback_rule(form: Form) -> Rule | None:
+    """The rule of an op outside TOSA: its own, else its dialect's, else that of any op with `outs`."""
+    dialect = form.name.partition(".")[0]
+    rules = _rules_of(_MODULES[dialect]) if dialect in _MODULES else {}
+    found = rules.get(form.name) or rules.get(f"{dialect}.*")
+    return found or (_rules_of("linalg")["linalg.*"] if form.outs else None)

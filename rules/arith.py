@@ -1,0 +1,240 @@
+"""Scalar and elementwise ops of the arith, math, affine and cf dialects. Integers are followed, floats are not."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from math import prod
+
+from tosashape.ir.affine import parse_affine_map
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.conditions import unequal
+from tosashape.ir.custom_forms import PREDICATES
+from tosashape.ir.dims import Dim, Poly, floordiv, maximum, minimum, mod
+from tosashape.ir.types import Type
+from tosashape.rules import integers
+from tosashape.rules.integers import signed, truncated_quotient, wrap
+from tosashape.rules.op import Dims, Entries, Known, Op, as_entries, as_values
+from tosashape.rules.registry import rule
+from tosashape.rules.shape_values import MAX_FOLLOWED
+
+Binary = Callable[[Dim, Dim], Dim]
+SAME = {"same": "the operands must have one shape"}
+
+_WRAPPING: dict[str, Binary] = {"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul}
+_SIGNED: dict[str, Binary] = {
+    "arith.divsi": truncated_quotient,
+    "arith.remsi": lambda left, right: left - right * truncated_quotient(left, right),
+    "arith.floordivsi": floordiv,
+    "arith.ceildivsi": lambda left, right: -floordiv(-left, right),
+    "arith.maxsi": integers.larger,
+    "arith.minsi": integers.smaller,
+}
+_UNSIGNED: dict[str, Binary] = {
+    "arith.divui": floordiv,
+    "arith.remui": mod,
+    "arith.ceildivui": lambda left, right: -floordiv(-left, right),
+    "arith.maxui": integers.larger,
+    "arith.minui": integers.smaller,
+}
+# On numbers, and on booleans.
+_BITWISE: dict[str, tuple[Callable[[int, int], int], Binary]] = {
+    "arith.andi": (operator.and_, minimum),
+    "arith.ori": (operator.or_, maximum),
+    "arith.xori": (operator.xor, lambda left, right: left + right - 2 * left * right),
+}
+_COMPARISONS: dict[str, Binary] = {
+    "eq": integers.same,
+    "ne": integers.different,
+    "lt": integers.less,
+    "le": integers.no_more,
+    "gt": lambda left, right: integers.less(right, left),
+    "ge": lambda left, right: integers.no_more(right, left),
+}
+
+
+def _bits(type: Type) -> int:
+    """0 for a type whose values we do not follow."""
+    bits = type.integer_bits or 0
+    return bits if bits <= 64 and type.kind in ("scalar", "tensor") else 0
+
+
+def _result_bits(op: Op) -> int:
+    op.expect_results(1)
+    return _bits(op.form.result_types[0])
+
+
+def _shape(op: Op) -> Dims:
+    tensors = [index for index, type in enumerate(op.form.operand_types) if type.kind == "tensor"]
+    if not tensors:
+        return ()
+    rank = op.shared_rank(tensors)
+    shape = op.operand(tensors[0], rank)
+    for index in tensors[1:]:
+        op.require_same("same", op.operand(index, rank), shape)
+    return shape
+
+
+def _entries(op: Op, index: int, name_unknown: bool = True) -> Entries | None:
+    """A scalar that only a run can tell gets a symbol, so that what is computed from it stays related."""
+    type = op.form.operand_types[index]
+    if name_unknown and type.kind == "scalar" and _bits(type) > 1:
+        return op.operand_entries(index)
+    return op.known_entries(index) if _bits(type) else None
+
+
+def _pairwise(op: Op, compute: Callable[[Dim, Dim, int], Dim | None], name_unknown: bool = True) -> Known:
+    shape, bits = _shape(op), _bits(op.form.operand_types[0])
+    left, right = _entries(op, 0, name_unknown), _entries(op, 1, name_unknown)
+    if left is None or right is None:
+        return Known(shape, None)
+    results = tuple([compute(one, other, bits) for one, other in zip(as_values(left), as_values(right))])
+    return Known(shape, None if None in results else results)
+
+
+@rule("arith.*", "math.*", requires=SAME, retypes=False)
+def elementwise(op: Op) -> list[Dims | Known | None]:
+    return [_shape(op)] * len(op.form.result_types)
+
+
+@rule("arith.constant", operands="")
+def constant(op: Op) -> Known | None:
+    bits, type = _result_bits(op), op.form.result_types[0]
+    sizes = tuple([size for size in type.dims or () if size is not None])
+    if not bits or not type.is_static or prod(sizes) > MAX_FOLLOWED:
+        return None
+    if type.kind == "scalar":
+        return Known((), as_entries([wrap(op.attributes.integer("value"), bits)]))
+    values = op.attributes.elements("value", prod(sizes), bits, signed=not type.element.startswith("u"))
+    if values is None or len(values) != prod(sizes):
+        return None
+    return Known(sizes, as_entries([value % 2 for value in values] if bits == 1 else values))
+
+
+@rule(
+    *_WRAPPING,
+    *_SIGNED,
+    *_UNSIGNED,
+    operands="lhs rhs",
+    requires=SAME | {"divisor": "a divisor must not be 0"},
+    retypes=False,
+)
+def arithmetic(op: Op) -> Known:
+    name = op.form.name
+
+    def compute(left: Dim, right: Dim, bits: int) -> Dim:
+        if name in _WRAPPING:
+            return wrap(_WRAPPING[name](left, right), bits)
+        if name in _UNSIGNED:
+            return integers.as_unsigned(_UNSIGNED[name], left, right, bits)
+        result = _SIGNED[name](signed(left, bits), signed(right, bits))
+        return wrap(result, bits) if bits == 1 or isinstance(result, int) else result
+
+    if "div" in name or "rem" in name:
+        for divisor in as_values(op.known_entries(1) or ()):
+            op.require("divisor", unequal(divisor, 0))
+    return _pairwise(op, compute)
+
+
+@rule(*_BITWISE, operands="lhs rhs", requires=SAME, retypes=False)
+def bitwise(op: Op) -> Known:
+    on_numbers, on_booleans = _BITWISE[op.form.name]
+
+    def compute(left: Dim, right: Dim, bits: int) -> Dim | None:
+        if isinstance(left, int) and isinstance(right, int):
+            return on_numbers(left, right)
+        if bits == 1:
+            return on_booleans(left, right)
+        mask, value = (left, right) if isinstance(left, int) else (right, left)
+        if op.form.name == "arith.andi" and isinstance(mask, int):
+            low = mask if mask >= 0 else ~mask
+            if low & (low + 1) == 0:
+                return mod(value, low + 1) if mask >= 0 else value - mod(value, low + 1)
+        return _not_followed(op)
+
+    return _pairwise(op, compute, name_unknown=False)
+
+
+@rule("arith.shli", "arith.shrsi", "arith.shrui", operands="lhs rhs", requires=SAME, retypes=False)
+def shift(op: Op) -> Known:
+    def compute(value: Dim, amount: Dim, bits: int) -> Dim | None:
+        if not isinstance(amount, int) or not 0 <= amount < bits:
+            return _not_followed(op)
+        if op.form.name == "arith.shli":
+            return wrap(value * (1 << amount), bits)
+        if op.form.name == "arith.shrui" and amount:
+            value = integers.unsigned(value, bits)
+        return floordiv(value, 1 << amount)
+
+    return _pairwise(op, compute, name_unknown=False)
+
+
+def _not_followed(op: Op) -> Dim | None:
+    op.inexact(f"the value of this '{op.form.written_name}' has no closed form")
+    return None
+
+
+@rule("arith.cmpi", operands="lhs rhs", requires=SAME, retypes=False)
+def cmpi(op: Op) -> Known:
+    number = op.attributes.integer("predicate")
+    if not 0 <= number < len(PREDICATES):
+        raise BadAttribute(f"there is no predicate {number}")
+    predicate = PREDICATES[number]
+    compare = _COMPARISONS[predicate[-2:]]
+
+    def compute(left: Dim, right: Dim, bits: int) -> Dim:
+        if predicate.startswith("u"):
+            return integers.compare_unsigned(compare, left, right)
+        return compare(signed(left, bits), signed(right, bits))
+
+    known = [entry for index in (0, 1) for entry in op.known_entries(index) or ()]
+    return _pairwise(op, compute, name_unknown=Poly in map(type, known))
+
+
+@rule("arith.select", operands="condition on_true on_false", requires=SAME, retypes=False)
+def select(op: Op) -> Known:
+    conditions, yes, no = map(op.known_entries, range(3))
+    if conditions in ((0,), (1,)):
+        chosen = 1 if conditions == (1,) else 2
+        if op.form.operand_types[0].kind == "scalar":
+            return Known(_shape(op), op.known_entries(chosen))
+    if conditions is None or yes is None or no is None:
+        return Known(_shape(op), yes if yes == no else None)
+    conditions = conditions * len(yes) if op.form.operand_types[0].kind == "scalar" else conditions
+    return Known(_shape(op), tuple(map(integers.choose, *map(as_values, (conditions, yes, no)))))
+
+
+@rule(
+    *[f"arith.{name}" for name in ("index_cast", "index_castui", "extsi", "extui", "trunci")],
+    operands="input",
+    retypes=False,
+)
+def convert(op: Op) -> Known:
+    source, target = _bits(op.form.operand_types[0]), _result_bits(op)
+    entries = _entries(op, 0) if target else None
+    is_unsigned = op.form.name.endswith("ui")
+    if entries is None or source == target or (1 < source < target and not is_unsigned):
+        return Known(_shape(op), entries)
+    if target < source:
+        return Known(_shape(op), tuple([wrap(value, target) for value in as_values(entries)]))
+    extend = integers.unsigned if is_unsigned else signed
+    return Known(_shape(op), tuple([extend(value, source) for value in as_values(entries)]))
+
+
+@rule("affine.apply", "affine.min", "affine.max")
+def affine(op: Op) -> Known:
+    affine_map = parse_affine_map(op.attributes["map"])
+    if len(affine_map.variables) != op.operand_count or not affine_map.results:
+        raise BadAttribute("the map must have a result, and one variable for each operand")
+    values = as_values([entry for index in range(op.operand_count) for entry in op.operand_entries(index, 1)[:1]])
+    return Known((), ((maximum if op.form.name == "affine.max" else minimum)(*affine_map.at(values)),))
+
+
+@rule("cf.assert", operands="condition", requires={"holds": "the assertion must hold"})
+def assertion(op: Op) -> list[Dims | Known | None]:
+    entries = op.known_entries(0)
+    if entries is None:
+        op.inexact("this assertion depends on what only a run can tell")
+    for condition in as_values(entries or ()):
+        op.require("holds", integers.is_true(condition))
+    return []

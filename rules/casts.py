@@ -1,0 +1,41 @@
+"""Ops that change a value's type and leave its shape."""
+
+from __future__ import annotations
+
+from tosashape.ir.types import Type
+from tosashape.rules.op import Blocked, Dims, Known, Op
+from tosashape.rules.registry import rule
+
+
+@rule("tensor.cast", operands="source")
+def cast(op: Op) -> Known:
+    return Known(op.operand(0, rank=op.shared_rank([0])), op.known_entries(0))
+
+
+@rule("builtin.unrealized_conversion_cast", retypes=False)
+def conversion(op: Op) -> list[Dims | Known | None]:
+    pairs = list(zip(op.form.operand_types, op.form.result_types))
+    if op.operand_count != len(op.form.result_types) or not all(_keeps_shape(*pair) for pair in pairs):
+        raise Blocked("this conversion may change the shape")
+    results: list[Dims | Known | None] = []
+    for index, (source, target) in enumerate(pairs):
+        rank = op.result_rank(index) if op.known_rank(index) is None else None
+        entries = op.known_entries(index) if _keeps_values(source, target) else None
+        results.append(Known(op.operand(index, rank), entries))
+    return results
+
+
+def _keeps_shape(source: Type, target: Type) -> bool:
+    """A conversion can mean anything. We take it for a change of element type unless its types say otherwise."""
+    if "other" in (source.kind, target.kind) or (source.kind == "ranked_shape") != (target.kind == "ranked_shape"):
+        return False
+    if source.dims is None or target.dims is None:
+        return True
+    return len(source.dims) == len(target.dims) and all(
+        None in pair or pair[0] == pair[1] for pair in zip(source.dims, target.dims)
+    )
+
+
+def _keeps_values(source: Type, target: Type) -> bool:
+    widened = target.element in ("index", "i64") and source.element in ("index", "i64", "i32")
+    return widened or source.element == target.element

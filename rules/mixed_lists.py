@@ -1,0 +1,67 @@
+"""The lists of sizes, offsets and groups that ops outside TOSA hold partly as numbers and partly as operands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.custom_forms import DYNAMIC
+from tosashape.ir.dims import Dim
+from tosashape.ir.program import Form
+from tosashape.ir.types import DeclaredDims
+from tosashape.rules.op import Dims, Op, as_values
+
+# Before LLVM 16 these marked an operand with -1.
+_ONCE_MINUS_ONE = ("static_sizes", "static_low", "static_high")
+_AXIS = re.compile(r"(?<!\w)-?[0-9]++")
+
+
+def static_list(form: Form, name: str, length: int | None = None) -> DeclaredDims:
+    """None stands for the next operand."""
+    numbers = form.attributes.integers(name)
+    if length is not None and len(numbers) != length:
+        raise BadAttribute(f"'{name}' must have {length} entries, not {len(numbers)}")
+    old = form.generic and name in _ONCE_MINUS_ONE and "operand_segment_sizes" in form.attributes
+    return tuple([None if number == DYNAMIC or (old and number == -1) else number for number in numbers])
+
+
+def declared_dims(op: Op) -> DeclaredDims:
+    """Those of a result whose type is part of what the op means."""
+    op.expect_results(1)
+    type = op.form.result_types[0]
+    if type.dims is None or not type.refinable:
+        raise BadAttribute("the result must have a rank")
+    return type.dims
+
+
+def _check_scalar(op: Op, index: int) -> None:
+    if index >= op.operand_count or op.form.operand_types[index].kind != "scalar":
+        raise BadAttribute(f"expected an integer as operand {index}")
+
+
+def scalar(op: Op, index: int) -> Dim:
+    _check_scalar(op, index)
+    return as_values(op.operand_entries(index))[0]
+
+
+def known_scalar(op: Op, index: int) -> Dim | None:
+    _check_scalar(op, index)
+    entries = op.known_entries(index)
+    return as_values(entries)[0] if entries else None
+
+
+def filled(op: Op, static: DeclaredDims, operands: Iterator[int]) -> Dims:
+    """The list, with the next of `operands` in each of its gaps."""
+    return tuple([scalar(op, next(operands)) if number is None else number for number in static])
+
+
+def reassociation(form: Form) -> list[slice]:
+    """Each group of axes of the higher rank."""
+    groups: list[slice] = []
+    for item in form.attributes.items("reassociation"):
+        axes, start = _AXIS.findall(item), groups[-1].stop if groups else 0
+        if not axes or axes != [str(axis) for axis in range(start, start + len(axes))]:
+            raise BadAttribute("the groups must list the axes in order, from 0")
+        groups.append(slice(start, start + len(axes)))
+    return groups
