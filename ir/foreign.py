@@ -21,8 +21,8 @@ _DICTIONARY = re.compile(rf"\{{{BLANK}(?:\}}|(?![\w.]*(?:return|yield)\s*+\}})(?
 _BINDING = re.compile(r"\s*+=(?!=)")
 
 _OWN_DIALECTS = ("func.", "tosa.")
-_OTHER_DIALECTS = ("tensor.", "arith.", "math.", "builtin.", "cf.assert", "linalg.", "shapex.")
-_OTHER_DIALECTS += ("affine.apply", "affine.min", "affine.max")
+_AFFINE = ("affine.apply", "affine.min", "affine.max")
+_OTHER_DIALECTS = ("tensor.", "arith.", "math.", "builtin.", "cf.assert", "linalg.", "shapex.", *_AFFINE)
 _BEFORE_A_TYPE = frozenset((":", "->", ",", "to", "into", "("))
 
 

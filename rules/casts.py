@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tosashape.ir.program import Form
 from tosashape.ir.types import Type
 from tosashape.rules.op import Blocked, Dims, Known, Op
 from tosashape.rules.registry import rule
@@ -14,19 +15,23 @@ def cast(op: Op) -> Known:
 
 @rule("builtin.unrealized_conversion_cast", retypes=False)
 def conversion(op: Op) -> list[Dims | Known | None]:
-    pairs = list(zip(op.form.operand_types, op.form.result_types))
-    if op.operand_count != len(op.form.result_types) or not all(_keeps_shape(*pair) for pair in pairs):
+    if not keeps_shapes(op.form):
         raise Blocked("this conversion may change the shape")
     results: list[Dims | Known | None] = []
-    for index, (source, target) in enumerate(pairs):
+    for index, (source, target) in enumerate(zip(op.form.operand_types, op.form.result_types)):
         rank = op.result_rank(index) if op.known_rank(index) is None else None
         entries = op.known_entries(index) if _keeps_values(source, target) else None
         results.append(Known(op.operand(index, rank), entries))
     return results
 
 
-def _keeps_shape(source: Type, target: Type) -> bool:
+def keeps_shapes(form: Form) -> bool:
     """A conversion can mean anything. We take it for a change of element type unless its types say otherwise."""
+    sources, targets = form.operand_types, form.result_types
+    return len(sources) == len(targets) and all(map(_keeps_shape, sources, targets))
+
+
+def _keeps_shape(source: Type, target: Type) -> bool:
     if "other" in (source.kind, target.kind) or (source.kind == "ranked_shape") != (target.kind == "ranked_shape"):
         return False
     if source.dims is None or target.dims is None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import any_of, at_least, at_most, equal
 from tosashape.ir.dims import Atom, Dim, Floor, Substitution, Symbol, atom_of, atoms_in, symbols_in
 from tosashape.ir.program import Form
 from tosashape.rules.indexing_maps import indexing_maps
+from tosashape.rules.mixed_lists import segment_sizes
 from tosashape.rules.op import Blocked, Dims, Known, Op
 from tosashape.rules.registry import rule
 
@@ -17,12 +17,8 @@ def destinations(form: Form) -> range:
     """The `outs` among the operands. The `ins` precede them."""
     if not form.generic:
         return form.outs
-    for name in ("operandSegmentSizes", "operand_segment_sizes"):
-        if name in form.attributes:
-            sizes = form.attributes.elements(name, 2, bits=32) or form.attributes.integers(name)
-            if len(sizes) < 2 or min(sizes) < 0 or sum(sizes) > len(form.operand_types):
-                raise BadAttribute(f"'{name}' does not match the operands")
-            return range(sizes[0], sizes[0] + sizes[1])
+    if sizes := segment_sizes(form, 2):
+        return range(sizes[0], sizes[0] + sizes[1])
     written = sum(slot < len(form.operand_types) for _, _, slot in form.mentions)
     return range(max(written - len(form.result_types), 0), written)
 

@@ -26,6 +26,17 @@ def static_list(form: Form, name: str, length: int | None = None) -> DeclaredDim
     return tuple([None if number == DYNAMIC or (old and number == -1) else number for number in numbers])
 
 
+def segment_sizes(form: Form, least: int) -> tuple[int, ...] | None:
+    """How many operands each of an op's `least` or more groups has, if its generic form tells."""
+    for name in ("operandSegmentSizes", "operand_segment_sizes"):
+        if name in form.attributes:
+            sizes = form.attributes.elements(name, least, bits=32) or form.attributes.integers(name)
+            if len(sizes) < least or min(sizes) < 0 or sum(sizes) > len(form.operand_types):
+                raise BadAttribute(f"'{name}' does not match the operands")
+            return sizes
+    return None
+
+
 def declared_dims(op: Op) -> DeclaredDims:
     """Those of a result whose type is part of what the op means."""
     op.expect_results(1)
