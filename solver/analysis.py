@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Dim, Poly, Symbol, symbols_in
-from tosashape.ir.program import Function, Module, Value
+from tosashape.ir.errors import Undecided
+from tosashape.ir.program import Block, Function, Module, Value
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.entry import EntryWalker, new_store
-from tosashape.solver.facts import Gap
+from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle
 from tosashape.solver.state import Given, GivenCondition, Options, State
@@ -23,6 +24,8 @@ from tosashape.solver.symbols import Tier
 if TYPE_CHECKING:
     from tosashape.solver.presentation import Presentation
     from tosashape.solver.refinement import Refinement
+    from tosashape.solver.regions import Region
+    from tosashape.solver.walk import Walker
 
 
 def analyze(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Analysis:
@@ -34,8 +37,18 @@ def analyze(module: Module, function: Function, givens: Sequence[Given], options
 
 
 class Analysis:
-    def __init__(self, walker: EntryWalker, store: Store, givens: Sequence[Given], walk_seconds: float) -> None:
+    """Each region that can run has one of its own, in which the region's requirements hold too."""
+
+    def __init__(
+        self,
+        walker: EntryWalker,
+        store: Store,
+        givens: Sequence[Given],
+        walk_seconds: float,
+        scope: Walker | None = None,
+    ) -> None:
         self.walker = walker
+        self.scope = scope or walker
         self.module, self.function, self.options = walker.module, walker.function, walker.options
         self.store = store
         self.givens = givens
@@ -54,9 +67,62 @@ class Analysis:
         return Analysis(self.walker, store, [*self.givens, *givens], perf_counter() - started)
 
     @cached_property
+    def _states(self) -> list[State]:
+        return list(dict.fromkeys(self.scope.states.values()))
+
+    @cached_property
+    def regions(self) -> dict[Block, Analysis | Fact]:
+        """For each region directly in this scope, its answer, or the fact that keeps it from running."""
+        found: dict[Block, Analysis | Fact] = {}
+        for block, region in self.scope.regions.items():
+            try:
+                found[block] = region.failure or self._inside(region)
+            except Contradiction as contradiction:
+                found[block] = contradiction.fact
+        return found
+
+    def _inside(self, region: Region) -> Analysis:
+        from tosashape.solver.guarded import assuming
+
+        try:
+            return Analysis(self.walker, assuming(self.store, region.needs), self.givens, 0, region.walker)
+        except Undecided:
+            return Analysis(self.walker, self.store.fork(), self.givens, 0, region.walker)
+
+    def region(self, block: Block) -> Analysis | None:
+        found = self.regions.get(block)
+        return found if isinstance(found, Analysis) else None
+
+    @cached_property
+    def _owners(self) -> dict[Value, Analysis]:
+        owners: dict[Value, Analysis] = {}
+        for inner in filter(None, map(self.region, self.regions)):
+            owners |= inner._owners | dict.fromkeys(inner.scope.states, inner)
+        return owners
+
+    def owner(self, value: Value) -> Analysis:
+        """The answer for the region that defines the value."""
+        return self if value in self.scope.states or not self.scope.regions else self._owners.get(value, self)
+
+    @cached_property
+    def warnings(self) -> list[Gap]:
+        """The regions that cannot run at these shapes."""
+        found: list[Gap] = []
+        for block, inner in self.regions.items():
+            if isinstance(inner, Analysis):
+                found += inner.warnings
+            else:
+                op = self.scope.regions[block].op
+                part = ("then branch", "else branch") if op.name == "tosa.cond_if" else ("test", "body")
+                text = f"the {part[op.regions.index(block)]} of this '{op.name}' cannot run at these shapes"
+                line = self.module.source.line(self.module.place(inner.site))
+                found.append(Gap(op, f"{text}: {f'on line {line}, ' if line else ''}{inner.text} [{inner.name}]"))
+        return found
+
+    @cached_property
     def _symbolic(self) -> list[Dim]:
-        stated = [dim for dims, entries in self.walker.interned for dim in dims + (entries or ())]
-        return [dim for dim in dict.fromkeys(stated + self.walker.settled_dims()) if isinstance(dim, Poly)]
+        stated = [dim for state in self._states for dim in state.dims + (state.entries or ())]
+        return [dim for dim in dict.fromkeys(stated + self.scope.settled_dims()) if isinstance(dim, Poly)]
 
     @cached_property
     def refinement(self) -> Refinement:
@@ -87,10 +153,12 @@ class Analysis:
         return tuple(map(self.number, state.dims))
 
     def dims(self, value: Value) -> tuple[Dim, ...] | None:
-        """None if even the rank is unknown."""
-        state = self.walker.states.get(value)
+        """None if even the rank is unknown. In a region that cannot run, only a static type says anything."""
+        state = self.scope.states.get(value)
         if state is None:
-            return None
+            if (owner := self.owner(value)) is not self:
+                return owner.dims(value)
+            return tuple([dim or 0 for dim in value.type.dims or ()]) if value.type.is_static else None
         if state not in self._dims:
             self._dims[state] = tuple(map(self.public, state.dims))
         return self._dims[state]
@@ -122,13 +190,14 @@ class Analysis:
     @cached_property
     def gaps(self) -> list[Gap]:
         """Why the answer is inexact, in the order of the file."""
-        gaps = self.walker.gaps + [Gap(op, reason) for op, reason in self.walker.blocked.items()]
+        gaps = self.scope.all_gaps()
         if self.store.symbols:
-            shown = [dim for dims, _ in self.walker.interned for dim in dims]
+            shown = [dim for state in self._states for dim in state.dims]
             shown += [dim for condition in self.store.open for dim in condition.dims]
             origins = [self.store.symbols[symbol] for symbol in symbols_in(map(self.resolve, shown))]
             explained = {gap.reason for gap in gaps}
             gaps += [origin.gap for origin in origins if origin.gap and origin.gap.reason not in explained]
             if self.refinement.undecided:
                 gaps.append(Gap(self.function, "Z3 ran out of budget, so some dims may be simpler than shown"))
+        gaps += [gap for inner in filter(None, map(self.region, self.regions)) for gap in inner.gaps]
         return sorted(dict.fromkeys(gaps), key=lambda gap: self.module.place(gap.site))

@@ -151,6 +151,10 @@ class Application(Op):
         name = inner_name(self.op.results[0], 0) + "u" if self.op.results else "u"
         return self.walker.unknown(name, Gap(self.op, reason), low)
 
+    def inexact(self, reason: str) -> None:
+        self.repeatable = False
+        self.walker.gaps.append(Gap(self.op, reason))
+
     def settle(self, name: str, dims: Sequence[Dim]) -> None:
         if (index := self.operand_index(name)) is not None:
             self.settled[index] = tuple(dims)

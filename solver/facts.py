@@ -11,6 +11,8 @@ from tosashape.rules.op import Detail
 Site = Operation | Value | Function
 Kind = Literal["requirement", "declared", "user"]
 
+UNKNOWN_RANK = "a rank is unknown here, or differs from run to run"
+
 
 class Fact(NamedTuple):
     """A condition as it was first stated."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
+from typing import TYPE_CHECKING
 
 from tosashape.ir.conditions import Claim, Equal, as_condition
 from tosashape.ir.dims import Dim, Poly
@@ -15,6 +16,9 @@ from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
 from tosashape.solver.state import State, States
 from tosashape.solver.store import Store
 from tosashape.solver.symbols import Tier, inner_name
+
+if TYPE_CHECKING:
+    from tosashape.solver.calls import Calls
 
 
 class Reason:
@@ -39,11 +43,24 @@ def declared(value: Value, type: Type, site: Site) -> Reason:
     return Reason("declared", site, "declared", (value, type))
 
 
+class Shared:
+    """What all the scopes of one solve have in common."""
+
+    def __init__(self) -> None:
+        self.interned = States()
+        self.unknowns = 0  # symbols made for what the inputs do not fix
+        self.variables: dict[str, Dims] | None = None
+        self.supposed: dict[Block, list[Callable[[Scope], None]]] = {}  # users' facts about a region's values
+        self.calls: Calls | None = None
+        self.changing: dict[Operation, set[tuple[int, int | None]]] = {}  # by each loop that is being walked
+
+
 class Scope:
-    def __init__(self, function: Function, store: Store, interned: States) -> None:
+    def __init__(self, function: Function, store: Store, shared: Shared) -> None:
         self.function = function
         self.store = store
-        self.interned = interned
+        self.shared = shared
+        self.interned = shared.interned
         self.states: dict[Value, State] = {}  # a value whose rank is unknown has none
         self.gaps: list[Gap] = []
         self.waiting: dict[Value, list[Operation]] = {}
@@ -56,6 +73,7 @@ class Scope:
             self.store.state(reason.fact(claim, detail))
 
     def unknown(self, name: str, gap: Gap, low: int | None = 0) -> Poly:
+        self.shared.unknowns += 1
         return self.store.symbols.new(name, Tier.INNER, -inf if low is None else low, gap).dim
 
     def unknown_dim(self, value: Value, axis: int, reason: str) -> Dim:

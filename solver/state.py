@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Dim
 from tosashape.ir.program import Form, Value
-from tosashape.rules import BUILTIN_RULES
+from tosashape.rules import BUILTIN_RULES, fallback_rule
 from tosashape.rules.op import Dims, Entries
 from tosashape.rules.registry import Rule
 from tosashape.rules.spec import Spec
@@ -27,7 +27,7 @@ class Options(NamedTuple):
         """The rule of a `tosa.custom` goes by its operator's name, as `tosa.custom:NAME`."""
         if form.name == "tosa.custom":
             return self.rules.get(f"tosa.custom:{form.attributes.string('operator_name')}")
-        return self.rules.get(form.name)
+        return self.rules.get(form.name) or fallback_rule(form)
 
 
 class GivenShape(NamedTuple):
@@ -37,6 +37,7 @@ class GivenShape(NamedTuple):
     dims: tuple[Dim | None, ...]
     flag: str  # such as --input
     text: str  # such as "arg0 is 1x224x224x3"
+    entries: tuple[Dim | None, ...] | None = None  # supposed contents; None leaves one alone
 
 
 class GivenCondition(NamedTuple):

@@ -2,23 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.dims import Dim
 from tosashape.ir.errors import ReadError, TooComplex, shorten
-from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.program import Block, Function, Module, Operation, Value
 from tosashape.rules.op import Blocked, Dims
 from tosashape.solver.application import Application
-from tosashape.solver.facts import Gap
-from tosashape.solver.scope import Scope
+from tosashape.solver.facts import UNKNOWN_RANK, Gap
+from tosashape.solver.scope import Scope, Shared
 from tosashape.solver.state import Options, State, States
 from tosashape.solver.store import Store
 
+if TYPE_CHECKING:
+    from tosashape.solver.regions import Region
+
+# Ops that need more than a rule can say, with the module and the function that walk each. Most models have none.
+_STRUCTURE = {
+    "tosa.cond_if": ("regions", "cond_if"),
+    "tosa.while_loop": ("regions", "while_loop"),
+    "func.call": ("calls", "call"),
+    **dict.fromkeys(["tosa.variable", "tosa.variable_read", "tosa.variable_write"], ("variables", "access")),
+}
+_MOST_NESTED = 100  # regions and calls together; Python's stack sets this
+
 
 class Walker(Scope):
-    def __init__(self, module: Module, function: Function, options: Options, store: Store, interned: States) -> None:
-        super().__init__(function, store, interned)
+    def __init__(
+        self, module: Module, function: Function, options: Options, store: Store, shared: Shared | States
+    ) -> None:
+        super().__init__(function, store, shared if isinstance(shared, Shared) else Shared())
         self.module = module
         self.options = options
         self.positive: set[Dim] = set()  # dims already required to be at least 1
@@ -27,6 +43,27 @@ class Walker(Scope):
         # Deep models repeat themselves. An op's form and its operands' states give its result's.
         self._outcomes: dict[tuple[object, ...], State] = {}
         self._settled: dict[tuple[object, ...], dict[int, Dims]] = {}
+        self.callers: tuple[Function, ...] = (function,)  # one for each enclosing region and call
+        self.called: dict[tuple[object, ...], tuple[list[State | None], list[Gap]]] = {}
+        self.regions: dict[Block, Region] = {}
+        self.inherited: dict[Operation, list[Gap]] = {}  # from regions and callees
+
+    def nested(self, function: Function, store: Store) -> Walker:
+        """The walker of a region or a callee. Under one store, what was required and remembered holds there too."""
+        inner = Walker(self.module, function, self.options, store, self.shared)
+        inner.callers = (*self.callers, function)
+        if store is self.store:
+            inner.positive, inner.called, inner._outcomes = self.positive, self.called, self._outcomes
+            inner._settled = self._settled
+        return inner
+
+    def adopt(self, op: Operation, regions: Sequence[Region]) -> None:
+        self.regions.update((region.block, region) for region in regions)
+        self.inherited[op] = [gap for region in regions if region.can_run for gap in region.walker.all_gaps()]
+
+    def all_gaps(self) -> list[Gap]:
+        blocked = [Gap(op, reason) for op, reason in self.blocked.items()]
+        return list(dict.fromkeys(self.gaps + blocked + [gap for gaps in self.inherited.values() for gap in gaps]))
 
     def walk(self, ops: Iterable[Operation]) -> None:
         states, state_of, outcomes = self.states, self.states.get, self._outcomes
@@ -68,7 +105,12 @@ class Walker(Scope):
     def dispatch(self, op: Operation) -> bool:
         rule = self.options.rule_for(op.form)
         if rule is None:
-            if op.form.name != "func.return":
+            if op.name in _STRUCTURE and len(self.callers) > _MOST_NESTED:
+                self.step_over(op, f"regions and calls are followed only {_MOST_NESTED} deep")
+            elif op.name in _STRUCTURE:
+                module, function = _STRUCTURE[op.name]
+                getattr(import_module(f"tosashape.solver.{module}"), function)(self, op)
+            elif op.name not in ("func.return", "tosa.yield"):
                 self.step_over(op, f"there is no rule for '{shorten(op.form.written_name)}'")
             return False
         application = Application(self, op, rule)
@@ -94,6 +136,17 @@ class Walker(Scope):
                 self.give(value, blocked.partial, application.reason("result"), why=blocked.reason)
             self.hold_to(value, value.type, value, blocked.reason)
         for value in (*op.operands, *op.results):
+            if value not in self.states:
+                self.waiting.setdefault(value, []).append(op)
+
+    def await_ranks(self, op: Operation, values: Sequence[Value]) -> None:
+        """After a region or a call: a result with no shape keeps its declared one, and a late rank walks it again."""
+        unranked = [value for value in values if value not in self.states]
+        if unranked:
+            self.blocked[op] = UNKNOWN_RANK
+        for value in unranked:
+            if value.owner is op:
+                self.hold_to(value, value.type, value, UNKNOWN_RANK)
             if value not in self.states:
                 self.waiting.setdefault(value, []).append(op)
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
 from tosashape.ir import printing
 from tosashape.ir.editor import Editor
-from tosashape.ir.program import Form, Operation, Value
+from tosashape.ir.program import Block, Form, Operation, Value
 from tosashape.rules.op import Entries
 from tosashape.solver.analysis import Analysis
 
 Numbers = tuple[int, ...]
+_PLAIN_NUMBERS = re.compile(r"[^/#]*?\b(dense<[^/>]*+>)")
 _POOL_PARAMETERS = ("kernel", "stride", "pad")
 
 
@@ -29,56 +31,71 @@ class Folding:
         # The live uses of each shape, by the constant that they want; under None, those that need it as it is.
         self._uses: dict[Value, dict[Numbers | None, list[tuple[Operation, int]]]] = {}
         self._released: set[Value] = set()  # operands of ops that went
-        self._known: dict[tuple[Entries, Entries], Numbers | None] = {}
+        self._known: dict[tuple[object, ...], Numbers | None] = {}
 
     def fold(self) -> None:
-        forms = self.analysis.module.forms
         involved = {
-            form for form in forms if any(type.kind == "shape" for type in form.operand_types + form.result_types)
+            form
+            for form in self.analysis.module.forms
+            if form.name in ("tosa.cond_if", "tosa.while_loop")
+            or "shape" in [t.kind for t in form.operand_types + form.result_types]
         }
-        body = self.analysis.function.body
-        for op in reversed([op for op in body.walk() if op.form in involved] if involved else []):
-            if _computes_shape(op.form):
-                stays = self._shape_op(op) if op.results else None in [self._numbers(value) for value in op.operands]
-                if not stays and not op.results:
-                    self._remove(op)
-            else:
-                stays = not self._plain_pool(op)
-                for value in op.results:
-                    self._add_constants(value, list(self._uses.get(value, {})))
+        if involved:
+            self._block(self.analysis.function.body, self.analysis, involved)
+
+    def _block(self, block: Block, analysis: Analysis | None, involved: set[Form]) -> None:
+        """A region that cannot run has no analysis, and stays as it is."""
+        for op in [op for op in reversed(block.ops) if op.form in involved]:
+            if analysis is None:
+                stays = True
+            elif not _computes_shape(op.form):
+                stays = not self._plain_pool(op, analysis)
+                self._split(op.results)
+            elif op.results:
+                stays = self._shape_op(op, analysis)
+            elif not (stays := self._asserts_something(op, analysis)):
+                self._remove(op)
+            for region in reversed(op.regions):
+                self._block(region, analysis and analysis.region(region), involved)
             if stays:
-                self._note_uses(op)
+                self._note_uses(op, analysis)
             else:
                 self._released.update(op.operands)
-        for value in body.arguments:
+        self._split(block.arguments)
+
+    def _asserts_something(self, op: Operation, analysis: Analysis) -> bool:
+        return any(self._numbers(value, analysis) is None for value in op.operands)
+
+    def _split(self, values: Sequence[Value]) -> None:
+        for value in values:
             self._add_constants(value, list(self._uses.get(value, {})))
 
-    def _numbers(self, value: Value, settled: Entries | None = None) -> Numbers | None:
+    def _numbers(self, value: Value, analysis: Analysis, settled: Entries | None = None) -> Numbers | None:
         """A shape's contents, if constant. A -1 gives way to what it was settled as, where that is a number."""
-        walker = self.analysis.walker
-        state = walker.states.get(value)
-        entries = state.entries if state and state.entries is not None else walker.invented.get(value)
+        state = analysis.scope.states.get(value)
+        entries = state.entries if state and state.entries is not None else analysis.scope.invented.get(value)
         if entries is None:
             return None
-        key = entries, settled or entries
+        key = analysis, entries, settled
         if key not in self._known:
-            numbers = [None if dim is None else self.analysis.number(dim) for dim in key[1]]
+            numbers = [None if dim is None else analysis.number(dim) for dim in settled or entries]
             known = all(number is not None or entry is None for number, entry in zip(numbers, entries))
             self._known[key] = tuple([-1 if number is None else number for number in numbers]) if known else None
         return self._known[key]
 
-    def _note_uses(self, op: Operation) -> None:
+    def _note_uses(self, op: Operation, analysis: Analysis | None) -> None:
         rule = self.analysis.options.rule_for(op.form)
-        settled = self.analysis.walker.settled(op)
         for index, value in enumerate(op.operands):
             if value.type.kind == "shape":
-                wanted = self._numbers(value, settled.get(index)) if rule and rule.retypes else None
+                wanted = None
+                if analysis and rule and rule.retypes:
+                    wanted = self._numbers(value, analysis, analysis.scope.settled(op).get(index))
                 self._uses.setdefault(value, {}).setdefault(wanted, []).append((op, index))
 
-    def _shape_op(self, op: Operation) -> bool:
+    def _shape_op(self, op: Operation, analysis: Analysis) -> bool:
         """Whether the op stays as it is."""
         value = op.results[0]
-        own, wants = self._numbers(value), list(reversed(self._uses.get(value, {})))
+        own, wants = self._numbers(value, analysis), list(reversed(self._uses.get(value, {})))
         if not wants:
             # An op that was dead before, and whose value is open, may be there for what it requires.
             if own is None and value not in self._released:
@@ -90,8 +107,9 @@ class Folding:
         if first is None or (first == own and op.name == "tosa.const_shape"):
             return True
         self.rewritten.add(op)
-        if op.name == "tosa.const_shape":
-            self._change_constant(op, first)
+        # A plain constant changes only in its numbers, so that the diff shows no more than that.
+        if op.name == "tosa.const_shape" and (plain := _PLAIN_NUMBERS.match(self.editor.text, op.start, op.end)):
+            self.editor.replace(plain.span(1), printing.dense(first))
         else:
             self.editor.replace_op(op, self._constant(value.name, first))
         return False
@@ -99,10 +117,6 @@ class Folding:
     def _remove(self, op: Operation) -> None:
         self.rewritten.add(op)
         self.editor.remove(op)
-
-    def _change_constant(self, op: Operation, numbers: Numbers) -> None:
-        start = self.editor.text.index("dense", self.analysis.module.place(op))
-        self.editor.replace((start, self.editor.text.index(">", start) + 1), printing.dense(numbers))
 
     def _constant(self, name: str, numbers: Numbers) -> str:
         return printing.const_shape(self.editor.style, name, numbers, self.editor.constant_attribute)
@@ -115,10 +129,10 @@ class Folding:
                 for user, index in self._uses[value][wanted]:
                     self.editor.set_operand(user, index, name)
 
-    def _plain_pool(self, op: Operation) -> bool:
+    def _plain_pool(self, op: Operation, analysis: Analysis) -> bool:
         if op.name not in ("tosa.max_pool2d_adaptive", "tosa.avg_pool2d_adaptive"):
             return False
-        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value)) is not None]
+        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value, analysis)) is not None]
         if len(known) == len(_POOL_PARAMETERS):
             self._pools[op] = known
             self.rewritten.add(op)

@@ -2,20 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
-from tosashape.ir import printing
 from tosashape.ir.editor import Editor
-from tosashape.ir.program import Block, Form, Operation, Span, Value
+from tosashape.ir.program import Block, Form, Function, Operation, Span, Value
 from tosashape.ir.types import Type
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.state import State
+from tosashape.writeback.casts import Casts
+from tosashape.writeback.folding import Folding
 
+Signature = tuple[list[str], list[str]]  # the types of the inputs and of the results
 # An op's result types, and one edit that covers all its changed mentions, counted back from its end.
 _Plan = tuple[list[str], "tuple[int, int, str] | None"]
 
 
-class Retyping:
+def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bool, fold: bool) -> None:
+    """Write the answers for these functions into them, and into the private functions that they call."""
+    module = editor.module
+    signatures = {each.function: signature(each, keep_signature) for each in analyses}
+    has_calls = any(form.name == "func.call" for form in module.forms)
+    if has_calls:
+        from tosashape.writeback.signatures import with_callees
+
+        analyses = with_callees(analyses)
+        signatures = {each.function: signatures.get(each.function) or signature(each, False) for each in analyses}
+    for analysis in analyses:
+        folding = Folding(editor, analysis)
+        if fold:
+            folding.fold()
+        retyping = Retyping(editor, analysis, folding.rewritten, signatures, fold)
+        retyping.retype()
+        folding.write_plain_pools(retyping.typed)
+    for function in module.functions if has_calls else ():
+        if function not in signatures:
+            Retyping(editor, analyses[0], (), signatures, False, function).keep_block(function.body)
+
+
+def _solved(analysis: Analysis, state: State | None, type: Type) -> str:
+    return str(type.with_dims(analysis.static_dims(state)) if state and type.refinable else type)
+
+
+def signature(analysis: Analysis, keep: bool) -> Signature:
+    function, state_of = analysis.function, analysis.scope.states.get
+    if keep or function.body.terminator is None:
+        inputs = [str(value.type) for value in function.body.arguments]
+        return inputs, list(map(str, function.result_types))
+    inputs = [_solved(analysis, state_of(value), value.type) for value in function.body.arguments]
+    return inputs, [_solved(analysis, state_of(value), value.type) for value in function.results]
+
+
+class Retyping(Casts):
     """Types are handled as their printed text, which is what gets written and is quick to compare."""
 
     def __init__(
@@ -23,67 +60,87 @@ class Retyping:
         editor: Editor,
         analysis: Analysis,
         rewritten: Container[Operation],
-        keep_signature: bool,
+        signatures: Mapping[Function, Signature] | bool,
         drop_casts: bool,
+        function: Function | None = None,
     ) -> None:
-        self.editor = editor
-        self.analysis = analysis
-        self.function = analysis.function
+        super().__init__(editor, function or analysis.function)
+        self.analysis = analysis  # of the block that is being retyped
         self.rewritten = rewritten  # ops whose text is someone else's to write
-        self.keep_signature = keep_signature
+        self.signatures = (
+            signatures if not isinstance(signatures, bool) else {self.function: signature(analysis, signatures)}
+        )
         self.drop_casts = drop_casts
-        self.types: dict[Value, str] = {}
-        self._sources: dict[Value, Value] = {}  # for the result of each cast that was dropped
-        self._casts: dict[tuple[Value, str], str] = {}
-        self._plans: dict[tuple[object, ...], _Plan] = {}
-        self._kept = self._casts_to_keep()
+        self._kept: set[Value] = set()
+
+    def state(self, value: Value) -> State | None:
+        return self.analysis.scope.states.get(value)
+
+    def solved(self, value: Value) -> str:
+        return _solved(self.analysis, self.state(value), value.type)
+
+    def retype(self) -> None:
+        function, body = self.function, self.function.body
+        inputs, results = self.signatures[function]
+        self._arguments(body, inputs)
+        for span, old, new in zip(function.input_spans, function.input_types, inputs):
+            self._mention(span, old, new)
+        for span, old, new in zip(function.result_spans, function.result_types, results):
+            self._mention(span, old, new)
+        if any(form.name == "tensor.cast" for form in self.editor.module.forms):
+            self._kept = {value for op in body.walk() for value in self._shielded(op)}
+        if self.analysis.givens:
+            self._refine_kept_arguments()
+        self._ops(body.ops)
+
+    def _refine_kept_arguments(self) -> None:
+        """Under a kept signature, the user's facts reach the ops through a cast of each argument."""
+        body = self.function.body
+        vague = [value for value in body.arguments if self.types[value] != self.solved(value)]
+        uncast = {value for op in body.walk() if op.name != "tensor.cast" for value in op.operands} if vague else ()
+        for value in vague:
+            if value in uncast:
+                self.refine_by_cast(value, self.solved(value))
 
     def _is_flexible(self, form: Form) -> bool:
         rule = self.analysis.options.rule_for(form)
-        return rule.retypes if rule else form.name == "func.return" and not self.keep_signature
+        return rule.retypes if rule else form.name.startswith("tosa.variable_")
 
-    def _casts_to_keep(self) -> set[Value]:
-        """A cast that already shields an op goes on doing so, or each run would add another."""
-        if not any(form.name == "tensor.cast" for form in self.analysis.module.forms):
-            return set()
-        shielded = [
-            value for op in self.function.body.walk() if not self._is_flexible(op.form) for value in op.operands
+    def _signature_for(self, op: Operation) -> Signature:
+        """The types that an op's operands and results must have, if it takes no others."""
+        if op.name == "func.return" and self.function in self.signatures:
+            return self.signatures[self.function][1], []
+        if op.name == "func.call" and (callee := self.editor.module.callee(self.function, op)) in self.signatures:
+            assert callee
+            return self.signatures[callee]
+        return list(map(str, op.form.operand_types)), [str(value.type) for value in op.results]
+
+    def _shielded(self, op: Operation) -> list[Value]:
+        """A cast that already gives an op the type that it needs goes on doing so, or each run would add another."""
+        casts = [
+            value for value in op.operands if isinstance(value.owner, Operation) and value.owner.name == "tensor.cast"
         ]
-        return {value for value in shielded if isinstance(value.owner, Operation) and value.owner.name == "tensor.cast"}
+        if not casts or self._is_flexible(op.form) or self._updatable(op):
+            return []
+        pairs = zip(op.operands, self._signature_for(op)[0])
+        return [value for value, wanted in pairs if value in casts and wanted == str(value.type)]
 
-    def typed(self, value: Value) -> printing.Typed:
-        return self._sources.get(value, value).name, self.types[value]
-
-    def _refined(self, state: State | None, type: Type) -> str:
-        return str(type.with_dims(self.analysis.static_dims(state)) if state and type.kind == "tensor" else type)
-
-    def _solved(self, value: Value) -> str:
-        return self._refined(self.analysis.walker.states.get(value), value.type)
+    def _updatable(self, op: Operation) -> bool:
+        return False
 
     def _mention(self, span: Span, old: Type, new: str) -> None:
         if new != str(old):
             self.editor.replace(span, new)
 
-    def retype(self) -> None:
-        function, body = self.function, self.function.body
-        for index, value in enumerate(body.arguments):
-            self.types[value] = new = str(value.type) if self.keep_signature else self._solved(value)
-            self._mention(body.argument_spans[index], value.type, new)
-            if function.input_spans:
-                self._mention(function.input_spans[index], function.input_types[index], new)
-        terminator = body.terminator
-        self._ops(body.ops[:-1] if terminator else body.ops)
-        if terminator:
-            wanted = list(
-                map(str, function.result_types) if self.keep_signature else map(self._solved, function.results)
-            )
-            self._with_operand_types(terminator, wanted, [])
-            for span, old, new in zip(function.result_spans, function.result_types, wanted):
-                self._mention(span, old, new)
+    def _arguments(self, block: Block, types: Sequence[str]) -> None:
+        self.types.update(zip(block.arguments, types))
+        for span, value, new in zip(block.argument_spans, block.arguments, types):
+            self._mention(span, value.type, new)
 
     def _ops(self, ops: Sequence[Operation]) -> None:
-        types, plans, edits, rewritten = self.types, self._plans, self.editor.edits, self.rewritten
-        type_of, state_of, sources = types.__getitem__, self.analysis.walker.states.get, self._sources
+        types, edits, rewritten, sources = self.types, self.editor.edits, self.rewritten, self.sources
+        type_of, state_of = types.__getitem__, self.analysis.scope.states.get
+        plans: dict[tuple[object, ...], _Plan] = {}
         for op in ops:
             key = (op.form, *map(type_of, op.operands), *map(state_of, op.results))
             plan = plans.get(key)
@@ -91,7 +148,7 @@ class Retyping:
                 if op.name == "tensor.cast" or not self._is_flexible(op.form):
                     self._special(op)
                     continue
-                results = list(map(self._solved, op.results))
+                results = list(map(self.solved, op.results))
                 plan = plans[key] = results, self._edit(op, [*map(type_of, op.operands), *results])
             results, edit = plan
             if len(results) == 1:
@@ -102,9 +159,7 @@ class Retyping:
                 if edit:
                     edits.append((op.end + edit[0], op.end + edit[1], edit[2]))
                 if sources:
-                    for index, value in enumerate(op.operands):
-                        if value in sources:
-                            self.editor.set_operand(op, index, sources[value].name)
+                    self.set_operands(op, list(map(type_of, op.operands)))
 
     def _edit(self, op: Operation, new: Sequence[str]) -> tuple[int, int, str] | None:
         old = op.form.operand_types + op.form.result_types
@@ -120,45 +175,69 @@ class Retyping:
         return changed[0][0], done, "".join(pieces)
 
     def _special(self, op: Operation) -> None:
-        if op.name != "tensor.cast":
-            self._keep(op)
-            return
-        (source,), (result,) = op.operands, op.results
-        new = str(result.type) if result in self._kept else self._solved(result)
-        if self.drop_casts and new == self.types[source] and op.form.operand_types != op.form.result_types:
-            self.types[result] = new
-            self._sources[result] = self._sources.get(source, source)
-            self.editor.remove(op)
+        if op.name == "tensor.cast":
+            self._cast_op(op)
+        elif op.regions and op.regions[0] in self.analysis.regions:
+            self._control_flow(op)
         else:
-            self._with_operand_types(op, [self.types[source]], [new])
+            self._keep(op)
+
+    def _cast_op(self, op: Operation) -> None:
+        (source,), (result,) = op.operands, op.results
+        new = str(result.type) if result in self._kept else self.solved(result)
+        if self.drop_casts and new == self.types[source] and op.form.operand_types != op.form.result_types:
+            self.drop(op)
+        else:
+            self.write(op, [self.types[source]], [new])
+
+    def _control_flow(self, op: Operation) -> None:
+        """An argument's type must hold whenever its region is entered, so it ignores what the region requires."""
+        outer = self.analysis
+        operands, results = [self.types[value] for value in op.operands], list(map(self.solved, op.results))
+        first_input = len(op.operands) - len(op.regions[0].arguments)
+        for block in op.regions:
+            states = outer.scope.regions[block].walker.states
+            runs = outer.region(block) is not None
+            arguments = [_solved(outer, states.get(value) if runs else None, value.type) for value in block.arguments]
+            if not block.argument_spans:
+                operands[first_input : first_input + len(arguments)] = arguments
+            self._arguments(block, arguments)
+        self.write(op, operands, results)
+        for block in op.regions:
+            if not block.argument_spans:
+                self.types.update(zip(block.arguments, operands[first_input:]))
+            self._region(op, block, results)
+
+    def _region(self, op: Operation, block: Block, results: Sequence[str]) -> None:
+        outer, inner = self.analysis, self.analysis.region(block)
+        *ops, terminator = block.ops
+        if inner:
+            self.analysis = inner
+            self._ops(ops)
+            self.analysis = outer
+        else:
+            for each in ops:
+                self._keep(each)
+        wanted = [self.types[value] for value in terminator.operands] if inner else self._signature_for(terminator)[0]
+        if op.name == "tosa.cond_if" or block is op.regions[1]:
+            receivers = zip(wanted, results, op.results)
+            wanted = [own if self.compatible(own, new) else str(result.type) for own, new, result in receivers]
+        self.write(terminator, wanted, [])
 
     def _keep(self, op: Operation) -> None:
-        """The op stays as it is, with all that is in its regions."""
-        self._with_operand_types(op, list(map(str, op.form.operand_types)), [str(value.type) for value in op.results])
+        """The op stays as it is, with all that is in its regions, unless it is a call of a function that changed."""
+        self.write(op, *self._signature_for(op))
         for region in op.regions:
-            self._keep_block(region)
+            self.keep_block(region)
 
-    def _keep_block(self, block: Block) -> None:
+    def keep_block(self, block: Block) -> None:
         self.types.update((value, str(value.type)) for value in block.arguments)
         for op in block.ops:
             self._keep(op)
 
-    def _with_operand_types(self, op: Operation, operands: Sequence[str], results: Sequence[str]) -> None:
-        for index, (value, wanted) in enumerate(zip(op.operands, operands)):
-            source = self._sources.get(value, value)
-            if self.types[value] != wanted and value.type.kind == "tensor":
-                self.editor.set_operand(op, index, self._cast(source, wanted))
-            elif source is not value:
-                self.editor.set_operand(op, index, source.name)
+    def write(self, op: Operation, operands: Sequence[str], results: Sequence[str]) -> None:
+        """Give an op these types, casting the operands that have others."""
+        self.set_operands(op, operands)
         self.types.update(zip(op.results, results))
         if edit := self._edit(op, [*operands, *results]):
             self.editor.replace((op.end + edit[0], op.end + edit[1]), edit[2])
-
-    def _cast(self, value: Value, type: str) -> str:
-        """One cast for each value and type, right after the definition."""
-        if (value, type) not in self._casts:
-            name = self._casts[value, type] = self.editor.new_name(f"cast_{value.name}")
-            self.editor.define_after(
-                value, printing.tensor_cast(self.typed(value), (name, type), self.function.generic)
-            )
-        return self._casts[value, type]

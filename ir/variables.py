@@ -1,0 +1,45 @@
+"""The names and shapes that `tosa.variable` ops declare."""
+
+from __future__ import annotations
+
+import re
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.errors import ReadError
+from tosashape.ir.program import Form, Module, Operation
+from tosashape.ir.scanner import Scanner
+from tosashape.ir.source import Source
+from tosashape.ir.types import DeclaredDims
+
+
+def variable_name(form: Form) -> str:
+    name = form.attributes.symbol("sym_name" if "sym_name" in form.attributes else "name")
+    if name is None:
+        raise BadAttribute("the variable's name is missing")
+    return name
+
+
+def variable_dims(form: Form) -> DeclaredDims | None:
+    """From 1.0 the generic form holds the shape apart from the type; every other form has a tensor type."""
+    attributes = form.attributes
+    if "var_shape" in attributes:
+        sizes = attributes.elements("var_shape", attributes.element_count("var_shape"), bits=64) or ()
+        return tuple([None if size < 0 else size for size in sizes])
+    text = attributes["type"] if form.generic else form.text
+    starts = [match.start() for match in re.finditer(r"tensor\s*<", text)]
+    try:
+        return Scanner(Source(text[starts[-1] if starts else len(text) :], "")).type()[2].dims
+    except ReadError as error:
+        raise BadAttribute(error.message) from None
+
+
+def declarations(module: Module) -> dict[str, tuple[Operation, DeclaredDims | None]]:
+    """They stand in the module from LLVM 22, and inside a function before."""
+    found = {}
+    for op in [*module.ops, *[op for function in module.functions for op in function.body.walk()]]:
+        if op.name == "tosa.variable":
+            try:
+                found[variable_name(op.form)] = op, variable_dims(op.form)
+            except BadAttribute as error:
+                raise ReadError(f"'tosa.variable': {error}", module.locate(op)) from None
+    return found

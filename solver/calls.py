@@ -1,0 +1,170 @@
+"""Calls. Each site gets its own walk of the callee; where that would grow exponentially, its own copy of a summary."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.conditions import AtMost, Condition, as_condition
+from tosashape.ir.dims import Dim, Poly, Substitution, symbols_in
+from tosashape.ir.errors import shorten
+from tosashape.ir.program import Function, Module, Operation
+from tosashape.solver.facts import Contradiction, Fact, Gap
+from tosashape.solver.guarded import GuardedStore
+from tosashape.solver.propagation import Propagator
+from tosashape.solver.scope import Reason
+from tosashape.solver.state import State
+from tosashape.solver.symbols import Tier
+
+if TYPE_CHECKING:
+    from tosashape.solver.walk import Walker
+
+REQUIREMENT = "a call's operands and results are its callee's"
+_SMALL = 300  # ops, with those of all that it calls
+_MOST_CONDITIONS = 200  # of a summary
+_States = list[State | None]
+
+
+class Summary(NamedTuple):
+    """What a function makes of any arguments of given ranks, in terms of symbols that stand for their dims."""
+
+    parameters: _States
+    states: _States  # of the arguments, then the results
+    conditions: dict[Condition, Fact]
+    gaps: list[Gap]
+
+
+class Calls:
+    """The module's calls, and what one solve remembers of them."""
+
+    def __init__(self, module: Module) -> None:
+        self.callees = {
+            function: [
+                each for op in function.body.walk() if op.name == "func.call" and (each := module.callee(function, op))
+            ]
+            for function in module.functions
+        }
+        self.sites = Counter(callee for callees in self.callees.values() for callee in callees)
+        self.summaries: dict[tuple[object, ...], Summary] = {}
+
+    def is_cheap_to_walk(self, function: Function) -> bool:
+        if self.sites[function] == 1 or not self.callees[function]:
+            return True
+        work, size = [function], 0
+        while work and size <= _SMALL:
+            size += len((each := work.pop()).body.ops) + len(self.callees[each]) + 1
+            work += self.callees[each]
+        return size <= _SMALL
+
+
+def call(walker: Walker, op: Operation) -> None:
+    shared, callee = walker.shared, walker.module.callee(walker.function, op)
+    name = shorten(op.form.attributes.symbol("callee") or "")
+    if callee and (len(op.operands), len(op.results)) != (len(callee.input_types), len(callee.result_types)):
+        raise BadAttribute(f"@{name} takes {len(callee.input_types)} operands and gives {len(callee.result_types)}")
+    if callee is None or not callee.has_body or callee.body.terminator is None:
+        return walker.step_over(op, f"@{name} has no body that we can follow")
+    if callee in walker.callers:
+        return walker.step_over(op, f"@{name} calls itself")
+    shared.calls = shared.calls or Calls(walker.module)
+    reason = Reason("requirement", op, "call.signature", REQUIREMENT)
+    values = op.operands + op.results
+    given = [walker.states.get(value) for value in values]
+    key = (callee, *given)
+    if key in walker.called:
+        found, gaps = walker.called[key]
+    elif shared.calls.is_cheap_to_walk(callee):
+        count = shared.unknowns
+        found, gaps = _walk_callee(walker.nested(callee, walker.store), given, reason)
+        if shared.unknowns == count:
+            walker.called[key] = found, gaps
+    else:
+        found, gaps = _instance(walker, _summary(walker, shared.calls, callee, given, reason), given)
+    walker.inherited[op] = gaps
+    for value, state, before in zip(values, found, given):
+        if state and state is not before:
+            walker.give(value, state.dims, reason, state.entries)
+    return walker.await_ranks(op, values)
+
+
+def _walk_callee(inner: Walker, given: _States, reason: Reason) -> tuple[_States, list[Gap]]:
+    """`given` and what comes back both list the arguments, then the results."""
+    callee = inner.function
+    arguments = callee.body.arguments
+    for value, state in zip(arguments, given):
+        if state:
+            inner.give(value, state.dims, reason, state.entries)
+        inner.hold_to(value, value.type, value)
+    inner.walk(callee.body.ops)
+    for value, type, state in zip(callee.results, callee.result_types, given[len(arguments) :]):
+        inner.hold_to(value, type, callee)
+        if state:
+            inner.give(value, state.dims, reason)
+    inner.resume()
+    return [inner.states.get(value) for value in (*arguments, *callee.results)], inner.all_gaps()
+
+
+def _numbers(state: State | None) -> tuple[Dim | None, ...]:
+    return state.dims + (state.entries or ()) if state else ()
+
+
+def _mapped(walker: Walker, state: State | None, change: Callable[[Dim], Dim]) -> State | None:
+    if state is None:
+        return None
+    entries = state.entries and tuple([None if entry is None else change(entry) for entry in state.entries])
+    return walker.interned[tuple(map(change, state.dims)), entries]
+
+
+def _summary(walker: Walker, calls: Calls, callee: Function, given: _States, reason: Reason) -> Summary:
+    arguments = given[: len(callee.input_types)]
+    key = callee, *[state and (len(state.dims), *[e is None for e in state.entries or ()]) for state in arguments]
+    if key not in calls.summaries:
+        store = GuardedStore(Propagator(walker.store.symbols))
+        parameters = [_parameter(walker, state) for state in arguments]
+        try:
+            found, gaps = _walk_callee(walker.nested(callee, store), parameters, reason)
+        except Contradiction as contradiction:
+            calls.summaries[key] = Summary(parameters, [], {as_condition(False): contradiction.fact}, [])
+        else:
+            conditions = _strongest(store.open)
+            if len(conditions) > _MOST_CONDITIONS:
+                conditions = dict(islice(conditions.items(), _MOST_CONDITIONS))
+                gaps.append(Gap(callee, "it requires too much to follow through all its calls"))
+            calls.summaries[key] = Summary(parameters, found, conditions, gaps)
+    return calls.summaries[key]
+
+
+def _parameter(walker: Walker, state: State | None) -> State | None:
+    return _mapped(walker, state, lambda _: walker.store.symbols.new("parameter", Tier.INPUT, -inf).dim)
+
+
+def _strongest(conditions: dict[Condition, Fact]) -> dict[Condition, Fact]:
+    """Of inequalities that differ only in a number, one implies the rest. Kept, they would double at each call."""
+    kept: dict[object, tuple[int, Condition]] = {}
+    for condition in conditions:
+        gap = condition.dims[1] - condition.dims[0] if isinstance(condition, AtMost) else None
+        kind, slack = (gap.terms, gap.constant) if isinstance(gap, Poly) else (condition, 0)
+        if kind not in kept or slack < kept[kind][0]:
+            kept[kind] = slack, condition
+    return {condition: conditions[condition] for _, condition in kept.values()}
+
+
+def _instance(walker: Walker, summary: Summary, given: _States) -> tuple[_States, list[Gap]]:
+    """The summary at one site, with new symbols for what the callee leaves unknown."""
+    actual = Substitution()
+    for parameter, state in zip(summary.parameters, given):
+        actual.update(zip(symbols_in(filter(None, _numbers(parameter))), [d for d in _numbers(state) if d is not None]))
+    lasting = {dim for dims in (walker.shared.variables or {}).values() for dim in dims}
+    used = [dim for state in summary.states for dim in _numbers(state) if dim is not None]
+    for symbol in symbols_in(used + [dim for condition in summary.conditions for dim in condition.dims]):
+        origin = walker.store.symbols[symbol]
+        if origin.gap and symbol.dim not in lasting:
+            actual[symbol] = walker.unknown("callee", origin.gap, None if origin.low == -inf else int(origin.low))
+    for condition, fact in summary.conditions.items():
+        detail = fact.detail and (fact.detail[0], *map(actual, fact.detail[1:]))
+        walker.state(condition.map(actual), Reason(fact.kind, fact.site, fact.name, fact.text), detail)
+    return [_mapped(walker, state, actual) for state in summary.states], summary.gaps

@@ -1,0 +1,45 @@
+"""The store of a region that may not run."""
+
+from __future__ import annotations
+
+from tosashape.ir.conditions import Condition
+from tosashape.ir.dims import Dim, Symbol
+from tosashape.solver.facts import Fact
+from tosashape.solver.intervals import Range
+from tosashape.solver.propagation import Propagator
+from tosashape.solver.store import PlainStore, Store
+
+
+class GuardedStore(PlainStore):
+    """It gathers what the region requires and learns nothing, so its dims mean the same outside the region."""
+
+    def __init__(self, outer: Store) -> None:
+        super().__init__(outer.symbols)
+        self.outer = outer
+
+    def resolve(self, dim: Dim) -> Dim:
+        return self.outer.resolve(dim)
+
+    def range(self, symbol: Symbol) -> Range:
+        return self.outer.range(symbol)
+
+    def fork(self) -> Store:  # type: ignore[override]
+        return assuming(self.outer, self.open)
+
+
+def assuming(store: Store, conditions: dict[Condition, Fact]) -> Store:
+    """A copy of the store in which a region runs. Raises `Contradiction` if it cannot."""
+    copy = store.fork()
+    for condition, fact in conditions.items():
+        copy.add(condition, fact)
+    return copy
+
+
+def implies(store: Store, condition: Condition) -> bool:
+    """Whether the store plainly knows it already."""
+    if isinstance(store, GuardedStore):
+        return condition in store.open or implies(store.outer, condition)
+    if isinstance(store, Propagator):
+        simplest = store.known.simplify(condition)
+        return simplest is True or simplest in store.open
+    return condition in store.open

@@ -1,0 +1,243 @@
+"""Branches and loops. What a region requires holds only when it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.conditions import Claim, Condition, Equal, all_of, any_of, equal, one_of
+from tosashape.ir.dims import Dim, Flattening, symbols_in
+from tosashape.ir.program import Block, Operation, Value
+from tosashape.rules.op import Dims
+from tosashape.solver.facts import UNKNOWN_RANK, Contradiction, Fact, Gap
+from tosashape.solver.guarded import GuardedStore, assuming, implies
+from tosashape.solver.scope import Reason
+from tosashape.solver.state import State
+from tosashape.solver.store import Store
+
+if TYPE_CHECKING:
+    from tosashape.solver.walk import Walker
+
+REQUIREMENTS = {
+    "condition": "a condition must have one element",
+    "branch": "one of the branches must be able to run, and the results are those of the branch that does",
+    "carried": "a value enters a region, and leaves it, at a shape that the receiving type allows",
+}
+_CONDITIONAL = "what this region requires holds only when it runs, which the data decides"
+
+
+def _reason(op: Operation, name: str) -> Reason:
+    return Reason("requirement", op, f"{op.name.removeprefix('tosa.')}.{name}", REQUIREMENTS[name])
+
+
+class Region:
+    """One walk over a region, from the states of its arguments."""
+
+    def __init__(self, outer: Walker, op: Operation, block: Block, arguments: Sequence[State | None]) -> None:
+        self.op = op
+        self.block = block
+        self.outer = outer
+        self.walker = walker = outer.nested(outer.function, GuardedStore(outer.store))
+        self.failure: Fact | None = None
+        captured = [value for inner in block.walk() for value in inner.operands if value in outer.states]
+        walker.states.update((value, outer.states[value]) for value in captured)
+        walker.invented = outer.invented
+        try:
+            for value, state in zip(block.arguments, arguments):
+                if state and not block.argument_spans:
+                    # Its type is the operand's, which says nothing of later rounds of a loop.
+                    walker.set(value, state.dims, state.entries)
+                elif state:
+                    walker.give(value, state.dims, _reason(op, "carried"), state.entries)
+                elif block.argument_spans:
+                    walker.hold_to(value, value.type, value)
+            walker.walk(block.ops)
+            for suppose in walker.shared.supposed.get(block, ()):
+                suppose(walker)
+            self._leave()
+        except Contradiction as contradiction:
+            self.failure = contradiction.fact
+
+    @property
+    def yielded(self) -> tuple[Value, ...]:
+        return self.block.ops[-1].operands
+
+    def _leave(self) -> None:
+        op, walker = self.op, self.walker
+        if op.name == "tosa.while_loop" and self.block is op.regions[0]:
+            _require_one_element(walker, op, self.yielded[0])
+        else:
+            for value, receiver in zip(self.yielded, op.results if op.name == "tosa.cond_if" else self.block.arguments):
+                walker.hold_to(value, receiver.type, receiver)
+        walker.resume()
+
+    @cached_property
+    def needs(self) -> dict[Condition, Fact]:
+        """What it requires that is not known outside it."""
+        return {each: fact for each, fact in self.walker.store.open.items() if not implies(self.outer.store, each)}
+
+    @cached_property
+    def inside(self) -> Store:
+        return assuming(self.outer.store, self.needs) if self.needs else self.outer.store
+
+    @property
+    def can_run(self) -> bool:
+        if self.failure is None:
+            try:
+                _ = self.inside
+            except Contradiction as contradiction:
+                self.failure = contradiction.fact
+        return self.failure is None
+
+    def dims(self, index: int) -> Dims | None:
+        state = self.walker.states.get(self.yielded[index])
+        return state.dims if state else None
+
+    def makes_equal(self, own: Dim, other: Dim) -> bool:
+        """A broadcast in `other` is no more than a maximum here, since it was not required here."""
+        return own == other or self.inside.resolve(own) == self.inside.resolve(Flattening()(other))
+
+    def runs_for_sure(self) -> None:
+        """Make its requirements those of the code around it."""
+        if self.failure:
+            raise Contradiction(self.failure)
+        for condition, fact in self.needs.items():
+            self.outer.store.add(condition, fact)
+
+
+def _require_one_element(walker: Walker, op: Operation, value: Value) -> None:
+    for dim in state.dims if (state := walker.states.get(value)) else ():
+        walker.state(equal(dim, 1), _reason(op, "condition"), (f"a dim of {value.name} is {{}}", dim))
+
+
+def _check_structure(op: Operation, inputs: Sequence[Value], yields: Sequence[int]) -> None:
+    if len(op.regions) != len(yields):
+        raise BadAttribute(f"expected {len(yields)} regions, found {len(op.regions)}")
+    for block, count in zip(op.regions, yields):
+        if block.terminator is None or len(block.terminator.operands) != count:
+            raise BadAttribute(f"each region must end with a tosa.yield, here of {count} values")
+        if block.arguments and len(block.arguments) != len(inputs):
+            raise BadAttribute(f"a region has {len(block.arguments)} arguments, for {len(inputs)} inputs")
+
+
+def cond_if(walker: Walker, op: Operation) -> None:
+    if not op.operands:
+        raise BadAttribute("the condition is missing")
+    condition, *inputs = op.operands
+    _check_structure(op, inputs, [len(op.results)] * 2)
+    _require_one_element(walker, op, condition)
+    branches = [Region(walker, op, block, [walker.states.get(value) for value in inputs]) for block in op.regions]
+    walker.adopt(op, branches)
+    state = walker.states.get(condition)
+    truth = state.entries[0] if state and state.entries else None
+    possible = [branches[truth == 0]] if isinstance(truth, int) else branches
+    match [branch for branch in possible if branch.can_run] or possible[:1]:
+        case [only]:
+            only.runs_for_sure()
+            for result, value in zip(op.results, only.yielded):
+                if state := only.walker.states.get(value):
+                    walker.give(result, state.dims, _reason(op, "branch"), state.entries)
+        case [first, second]:
+            _join(walker, op, first, second)
+    walker.await_ranks(op, [*inputs, *op.results])
+
+
+def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
+    outcomes: list[list[Claim]] = [list(first.needs), list(second.needs)]
+    if first.needs or second.needs:
+        walker.gaps.append(Gap(op, _CONDITIONAL))
+    for index, result in enumerate(op.results):
+        one, other = first.dims(index), second.dims(index)
+        if one is None or other is None or len(one) != len(other):
+            walker.gaps.append(Gap(op, UNKNOWN_RANK))
+            continue
+        dims: list[Dim] = []
+        for axis, (a, b) in enumerate(zip(one, other)):
+            if first.makes_equal(a, b) or second.makes_equal(b, a):
+                dims.append(a if a == b else Flattening()(b if first.makes_equal(a, b) else a))
+            else:
+                dims.append(walker.unknown_dim(result, axis, "the branch that runs decides this dim"))
+                outcomes[0].append(Equal(dims[-1], a))
+                outcomes[1].append(Equal(dims[-1], b))
+        states = [branch.walker.states[branch.yielded[index]] for branch in (first, second)]
+        walker.give(result, dims, _reason(op, "branch"), states[0].entries if states[0] is states[1] else None)
+    walker.state(any_of(map(all_of, outcomes)), _reason(op, "branch"))
+
+
+def while_loop(walker: Walker, op: Operation) -> None:
+    if len(op.results) != len(op.operands):
+        raise BadAttribute("a loop has one result for each operand")
+    _check_structure(op, op.operands, [1, len(op.operands)])
+    entering = [state.dims if (state := walker.states.get(value)) else None for value in op.operands]
+    # An inner loop starts from what it changed in the last round of the outer one, or nesting would cost exponentially.
+    outermost = not walker.shared.changing
+    changing = walker.shared.changing.setdefault(op, set())
+    try:
+        test, body = _fixed_point(walker, op, entering, changing)
+    finally:
+        if outermost:
+            walker.shared.changing.clear()
+    walker.adopt(op, [test, body])
+    if body.can_run and (body.needs or (changing and test.needs)):
+        walker.gaps.append(Gap(op, _CONDITIONAL))
+    carried = _carried(walker, op.results, entering, changing)
+    for index, (result, state) in enumerate(zip(op.results, carried)):
+        if state:
+            walker.give(result, state.dims, _reason(op, "carried"))
+            _relate(walker, op, state.dims, entering[index] or (), body, index)
+        else:
+            walker.gaps.append(Gap(op, UNKNOWN_RANK))
+    walker.await_ranks(op, op.operands + op.results)
+
+
+_Changing = set[tuple[int, int | None]]  # a carried value and an axis, or None for its rank
+
+
+def _fixed_point(
+    walker: Walker, op: Operation, entering: Sequence[Dims | None], changing: _Changing
+) -> tuple[Region, Region]:
+    """Each dim that one round changes becomes a new symbol, until a round changes no other."""
+    first = _carried(walker, op.operands, entering, set())
+    test = Region(walker, op, op.regions[0], first)
+    test.runs_for_sure()
+    while True:
+        carried = _carried(walker, op.regions[1].arguments or op.operands, entering, changing)
+        body = Region(walker, op, op.regions[1], carried)
+        known = len(changing)
+        for index, state in enumerate(carried if body.can_run else ()):
+            after = body.dims(index)
+            if state and (after is None or len(after) != len(state.dims)):
+                changing.add((index, None))
+            elif state and after:
+                pairs = enumerate(zip(after, state.dims))
+                changing.update((index, axis) for axis, pair in pairs if not body.makes_equal(*pair))
+        if len(changing) == known:
+            break
+    if changing:
+        test = Region(walker, op, op.regions[0], carried)
+    return test, body
+
+
+def _carried(
+    walker: Walker, values: Sequence[Value], entering: Sequence[Dims | None], changing: _Changing
+) -> list[State | None]:
+    states: list[State | None] = []
+    for index, (value, dims) in enumerate(zip(values, entering)):
+        if dims is None or (index, None) in changing:
+            states.append(None)
+        else:
+            why = "the number of rounds that the loop makes decides this dim"
+            widened = [
+                walker.unknown_dim(value, at, why) if (index, at) in changing else d for at, d in enumerate(dims)
+            ]
+            states.append(walker.interned[tuple(widened), None])
+    return states
+
+
+def _relate(walker: Walker, op: Operation, result: Dims, entering: Dims, body: Region, index: int) -> None:
+    """A dim that every round sets to the same thing ends as that, or as it entered."""
+    for dim, before, after in zip(result, entering, (body.dims(index) or ()) if body.can_run else ()):
+        if dim != before and not any(walker.store.symbols[symbol].gap for symbol in symbols_in([after])):
+            walker.state(one_of(dim, before, Flattening()(after)), _reason(op, "carried"))

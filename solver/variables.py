@@ -1,0 +1,39 @@
+"""Reads and writes of a variable, which all have its one shape."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.errors import shorten
+from tosashape.ir.program import Operation
+from tosashape.ir.variables import declarations, variable_name
+from tosashape.solver.facts import Gap
+from tosashape.solver.scope import Reason
+
+if TYPE_CHECKING:
+    from tosashape.solver.walk import Walker
+
+REQUIREMENT = "a variable is read and written at the shape that it was declared with"
+
+
+def access(walker: Walker, op: Operation) -> None:
+    if op.name == "tosa.variable":
+        return
+    if len(values := op.operands + op.results) != 1:
+        raise BadAttribute("expected one value to read or write")
+    shared, name = walker.shared, variable_name(op.form)
+    if shared.variables is None:
+        shared.variables = {}
+        for each, (declaration, dims) in declarations(walker.module).items():
+            gap = Gap(declaration, f"the variable '{shorten(each)}' has a dim that nothing fixes")
+            if dims is not None:
+                shared.variables[each] = tuple(
+                    walker.unknown(f"var{len(shared.variables)}_{axis}", gap, low=1) if size is None else size
+                    for axis, size in enumerate(dims)
+                )
+    if name in shared.variables:
+        reason = Reason("requirement", op, f"{op.name.removeprefix('tosa.')}.shape", REQUIREMENT)
+        walker.give(values[0], shared.variables[name], reason)
+    else:
+        walker.step_over(op, f"the variable '{shorten(name)}' has no declared rank")

@@ -1,0 +1,71 @@
+"""The type that each value has after write-back, and the casts that let a use see another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosashape.ir import printing
+from tosashape.ir.editor import Editor
+from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.scanner import Scanner
+from tosashape.ir.source import Source
+from tosashape.ir.types import Type
+
+
+def _parsed(text: str) -> Type:
+    return Scanner(Source(text, "")).type()[2]
+
+
+class Casts:
+    def __init__(self, editor: Editor, function: Function) -> None:
+        self.editor = editor
+        self.function = function
+        self.types: dict[Value, str] = {}
+        self.sources: dict[Value, Value] = {}  # for the result of each cast that was dropped
+        self._names: dict[tuple[Value, str], str] = {}
+
+    @staticmethod
+    def compatible(one: str, other: str) -> bool:
+        left, right = (None, None) if one == other else (_parsed(one).dims, _parsed(other).dims)
+        if left is None or right is None:
+            return True
+        return len(left) == len(right) and all(a == b or None in (a, b) for a, b in zip(left, right))
+
+    def typed(self, value: Value) -> printing.Typed:
+        return self.sources.get(value, value).name, self.types[value]
+
+    def drop(self, cast: Operation) -> None:
+        (source,), (result,) = cast.operands, cast.results
+        self.types[result] = self.types[source]
+        self.sources[result] = self.sources.get(source, source)
+        self.editor.remove(cast)
+
+    def refine_by_cast(self, value: Value, type: str) -> None:
+        """From here on the value is used through a cast, except where its old type is wanted."""
+        refined = Value(self.name_as(value, type), value.type, value.owner)
+        self._names[refined, self.types[value]] = value.name
+        self.sources[value] = refined
+        self.types[value] = self.types[refined] = type
+
+    def set_operands(self, op: Operation, types: Sequence[str]) -> None:
+        for index, (value, type) in enumerate(zip(op.operands, types)):
+            if (name := self.name_as(value, type)) is not value.name:
+                self.editor.set_operand(op, index, name)
+
+    def name_as(self, value: Value, type: str) -> str:
+        """The name for a use at this type. There is one cast for each value and type, right after the definition."""
+        value = self.sources.get(value, value)
+        if self.types[value] == type or not value.type.refinable:
+            return value.name
+        if (value, type) not in self._names:
+            source = value.name, self.types[value]
+            if not self.compatible(self.types[value], type):
+                # Only code that cannot run asks for this, but it must still verify.
+                unranked = str(value.type.with_dims(None))
+                source = self.name_as(value, unranked), unranked
+            name = self._names[value, type] = self.editor.new_name(f"cast_{value.name}")
+            text = printing.tensor_cast(source, (name, type), self.function.generic)
+            if value.type.kind != "tensor":
+                text = text.replace("tensor.cast", "builtin.unrealized_conversion_cast", 1)
+            self.editor.define_after(value, text)
+        return self._names[value, type]

@@ -1,0 +1,76 @@
+"""Which functions get new types: those that were solved, and each private callee as far as its call sites agree."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tosashape.ir.errors import Undecided
+from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.syntax import STRING, unquote
+from tosashape.ir.types import DeclaredDims
+from tosashape.solver.analysis import Analysis, analyze
+from tosashape.solver.facts import Contradiction
+from tosashape.solver.state import GivenShape
+
+# A call, with the answer for the block that it stands in, if that was solved and can run.
+_Site = tuple[Operation, Analysis | None]
+
+
+def _calls(block: Block, analysis: Analysis | None) -> Iterator[_Site]:
+    for op in block.ops:
+        if op.name == "func.call":
+            yield op, analysis
+        for region in op.regions:
+            yield from _calls(region, analysis and analysis.region(region))
+
+
+def _references(module: Module) -> Counter[str]:
+    """How often each symbol is written, be it by a call, an attribute or an op that we step over."""
+    written = re.findall(rf"{STRING}|//[^\n]*+|@([\w$.-]++|{STRING})", module.source.text)
+    return Counter(unquote(name) for name in written if name)
+
+
+def with_callees(entries: Sequence[Analysis]) -> list[Analysis]:
+    """Callers come first, so a callee is solved once, when all its sites are known. One in a cycle never is."""
+    module = entries[0].module
+    references = _references(module)
+    solved = {analysis.function: analysis for analysis in entries}
+    sites: dict[Function, list[_Site]] = {}
+    work = list(entries)
+    for caller in work:
+        for site in _calls(caller.function.body, caller):
+            callee = module.callee(caller.function, site[0])
+            if callee and callee.has_body and not callee.public and callee not in solved:
+                sites.setdefault(callee, []).append(site)
+                is_last = len(sites[callee]) == references[callee.name] - (not callee.generic)
+                if is_last and (analysis := _solve_callee(callee, sites[callee], caller)):
+                    solved[callee] = analysis
+                    work.append(analysis)
+    return work
+
+
+def _solve_callee(callee: Function, sites: Sequence[_Site], caller: Analysis) -> Analysis | None:
+    live = [(op.operands + op.results, analysis) for op, analysis in sites if analysis]
+    givens = []
+    for index, value in enumerate([*callee.body.arguments, *callee.results] if live else []):
+        dims = _agreed([_static_dims(analysis, values[index]) for values, analysis in live])
+        if dims is not None and value.type.refinable:
+            givens.append(GivenShape(value, dims, "call", "the call sites agree on it"))
+    try:
+        return analyze(caller.module, callee, givens, caller.options) if live else None
+    except (Contradiction, Undecided):
+        return None
+
+
+def _static_dims(analysis: Analysis, value: Value) -> DeclaredDims | None:
+    state = analysis.scope.states.get(value)
+    return analysis.static_dims(state) if state else None
+
+
+def _agreed(shapes: Sequence[DeclaredDims | None]) -> DeclaredDims | None:
+    ranked = [shape for shape in shapes if shape is not None]
+    if len(ranked) < len(shapes) or len(set(map(len, ranked))) > 1:
+        return None
+    return tuple([sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*ranked)])
