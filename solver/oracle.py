@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from threading import Event, Thread, local
-from time import perf_counter
 from typing import Any, NamedTuple, TypeAlias
 
 from tosashape.ir.conditions import Condition
@@ -34,7 +33,6 @@ class Oracle:
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
         self.calls = 0
-        self.seconds = 0.0
         self._patience = _PATIENCE
 
     def renew_patience(self) -> None:
@@ -44,7 +42,6 @@ class Oracle:
         """Values that satisfy all the conditions, or that there are none, or None if Z3 cannot tell."""
         if self._patience <= 0:
             return None
-        started = perf_counter()
         question = _Question(self._take_solver(), conditions, tracked)
         answer = question.ask(1 + self.budget / _UNITS_PER_SECOND)
         if answer is None:
@@ -52,7 +49,6 @@ class Oracle:
         else:
             _latest.session = self, question.solver
         self.calls += 1
-        self.seconds += perf_counter() - started
         return answer
 
     def _take_solver(self) -> Any:

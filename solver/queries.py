@@ -45,7 +45,7 @@ class Runs:
     def of(cls, analysis: Analysis) -> Runs:
         """All of them. The oracle is a new one, so that no question depends on those before it."""
         fact = Fact(Equal(0, 0), "user", analysis.function, "question", "the question")
-        return cls(analysis.store, Oracle(analysis.options.budget), fact)
+        return cls(analysis.store.fork(), Oracle(analysis.options.budget), fact)
 
     def number(self, dim: Dim) -> int:
         """The dim in the example."""

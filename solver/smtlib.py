@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition, Equal, Unequal
@@ -24,7 +25,9 @@ class Script:
 
     @staticmethod
     def name_of(symbol: Symbol) -> str:
-        """The dot keeps a symbol called `div` or `let` apart from the language's own words."""
+        """A dot keeps a name of the user's, which may be `div` or `let`, apart from the language's own words."""
+        if re.fullmatch("[A-Z]|arg[0-9_]+", symbol.name):
+            return symbol.name
         return symbol.name.encode("ascii", "xmlcharrefreplace").decode() + "."
 
     def condition(self, condition: Condition) -> str:
@@ -45,7 +48,8 @@ class Script:
     def _atom(self, atom: Atom) -> str:
         if atom not in self._names:
             if isinstance(atom, Symbol):
-                self._names[atom] = f"|{self.name_of(atom)}|"
+                name = self.name_of(atom)
+                self._names[atom] = name if name == atom.name else f"|{name}|"
                 self.symbols.append(atom)
                 self.declarations.append(f"(declare-const {self._names[atom]} Int)")
             else:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import explain
 from tosashape.givens import DimLike, settings
 from tosashape.ir.conditions import Condition
-from tosashape.ir.errors import Location
+from tosashape.ir.dims import symbols_in
+from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
 from tosashape.model import Model
 from tosashape.shape import Shape
@@ -18,6 +21,8 @@ from tosashape.solver.facts import Contradiction
 from tosashape.writeback import write_back
 
 if TYPE_CHECKING:
+    from tosashape.points import Points
+    from tosashape.questions import Bounds, Example, Inquiry, Proof
     from tosashape.solver.graph import Graph
 
 
@@ -31,20 +36,39 @@ class Note(NamedTuple):
         return f"{self.location}: {self.message}"
 
 
+class Statistics(NamedTuple):
+    """The work that went into an answer."""
+
+    constraints: int  # those that were not plainly true when stated
+    symbols: int
+    symbols_eliminated: int
+    open_conditions: int  # left over from propagation
+    z3_calls: int
+    seconds: dict[str, float]  # by stage
+
+
 class Solution:
     """The shapes of one function. Where several were solved it speaks of the first, and `functions` has them all."""
 
-    def __init__(self, model: Model, analyses: Sequence[Analysis]) -> None:
+    def __init__(self, model: Model, analyses: Sequence[Analysis], lock: RLock | None = None) -> None:
         self.model = model
-        self.analyses = analyses
+        self._analyses = analyses
+        # An analysis fills in its answer on demand, and shares state with those that were narrowed from it.
+        self._lock = lock or RLock()
+
+    @property
+    def analyses(self) -> Sequence[Analysis]:
+        return self._analyses
 
     @property
     def analysis(self) -> Analysis:
         return self.analyses[0]
 
-    @cached_property
+    @property
     def functions(self) -> list[Solution]:
-        return [self] if len(self.analyses) == 1 else [Solution(self.model, [each]) for each in self.analyses]
+        if len(self.analyses) == 1:
+            return [self]
+        return [Solution(self.model, [each], self._lock) for each in self.analyses]
 
     @property
     def name(self) -> str:
@@ -70,22 +94,58 @@ class Solution:
     @property
     def conditions(self) -> list[Condition]:
         """What the symbols must satisfy, beyond every input dim being at least 1."""
-        return list(self.analysis.conditions)
+        with self._lock:
+            return list(self.analysis.conditions)
 
     @property
     def exact(self) -> bool:
         """Whether the conditions are exactly the valid inputs, and every dim is a function of them."""
-        return not self.analysis.gaps
+        with self._lock:
+            return not self.analysis.gaps
 
     @property
     def reasons(self) -> list[Note]:
         """Why the answer is not exact."""
-        return [Note(self.model.module.locate(gap.site), gap.reason) for gap in self.analysis.gaps]
+        with self._lock:
+            return [Note(self.model.module.locate(gap.site), gap.reason) for gap in self.analysis.gaps]
+
+    @property
+    def statistics(self) -> Statistics:
+        analysis, store = self.analysis, self.analysis.store
+        with self._lock:
+            stated = [symbol.dim for symbol, origin in store.symbols.items() if not origin.root]
+            eliminated = len(stated) - len(symbols_in(map(store.resolve, stated)))
+        counts = store.constraints, len(stated), eliminated, len(store.open), analysis.oracle.calls
+        return Statistics(*counts, dict(analysis.seconds))
 
     def __getitem__(self, value: str | Value) -> Shape:
-        if not isinstance(value, Value):
-            value = self.model.module.value(self.analysis.function, value)
-        return Shape(self.analysis.dims(value), value.type.element)
+        value = self._value(value)
+        with self._lock:
+            return Shape(self.analysis.dims(value), value.type.element)
+
+    def _value(self, key: object) -> Value:
+        if isinstance(key, Value):
+            return key
+        if not isinstance(key, str):
+            raise UnknownName(f"a value goes by its name, such as '%5', not by {shorten(repr(key))}")
+        return self.model.module.value(self.analysis.function, key)
+
+    def __contains__(self, key: object) -> bool:
+        try:
+            value = self._value(key)
+        except UnknownName:
+            return False
+        return value in self.analysis.function.values_by_name.get(value.name, ())
+
+    def __iter__(self) -> Iterator[str]:
+        """The name of every tensor, with its line where sibling regions share it."""
+        module, named = self.model.module, self.analysis.function.values_by_name
+        for value in self.tensors():
+            line = len(named[value.name]) > 1 and module.source.line(module.place(value))
+            yield module.source.shown(value.name) + (f"@{line}" if line else "")
+
+    def items(self) -> Iterator[tuple[str, Shape]]:
+        return zip(self, map(self.__getitem__, self.tensors()))
 
     def tensors(self) -> Iterator[Value]:
         """Every tensor value, in the order of the file."""
@@ -101,22 +161,83 @@ class Solution:
             graph.nodes[value]["shape"] = self[value]
         return graph
 
+    @cached_property
+    def _points(self) -> Points:
+        from tosashape.points import Points
+
+        return Points(self, self._lock)
+
     def at(self, values: Mapping[str, DimLike] | None = None, /, **more: DimLike) -> Solution:
         """The solution where some symbols have these values. Raises `ShapeConflict` if they are not valid."""
-        givens = settings({**(values or {}), **more}.items())
+        values = {**values, **more} if values else more
+        return self._points.at(values) or Solution(self.model, self.narrowed(values), self._lock)
+
+    def accepts(self, values: Mapping[str, DimLike] | None = None, /, **more: DimLike) -> bool:
+        """Whether `at` would succeed. It saves the time of explaining why not."""
+        return self._points.accepts({**values, **more} if values else more)
+
+    def narrowed(self, values: Mapping[str, DimLike]) -> list[Analysis]:
+        givens = settings(values.items())
         narrowed = []
         for each in self.analyses:
             try:
-                narrowed.append(each.narrowed(givens))
+                with self._lock:
+                    narrowed.append(each.narrowed(givens))
             except Contradiction as contradiction:
                 raise explain(
                     each.module, each.function, [*each.givens, *givens], each.options, contradiction.fact
                 ) from None
-        return Solution(self.model, narrowed)
+        return narrowed
+
+    def _inquiry(self) -> Inquiry:
+        from tosashape.questions import Inquiry
+
+        with self._lock:
+            return Inquiry(self.analysis)
+
+    def prove(self, claim: str | Condition) -> Proof:
+        """Whether a condition on symbols and dims, such as `%42[1] == H // 2`, holds in every valid run."""
+        return self._inquiry().prove(claim)
+
+    def bounds(self, expression: DimLike) -> Bounds:
+        """The least and the greatest value of an expression in a valid run, each with an input that reaches it."""
+        return self._inquiry().bounds(expression)
+
+    def sample(
+        self,
+        n: int = 10,
+        *,
+        seed: int | None = None,
+        where: str | Condition | Iterable[str | Condition] = (),
+        largest: int | None = None,
+    ) -> list[Example]:
+        """Distinct valid inputs: the first `n` in order, or drawn from a seed. Fewer if there are no more.
+
+        They meet the conditions `where`, and no dynamic dim exceeds `largest`. Raises `Undecided`.
+        """
+        return self._inquiry().sample(n, seed, where, largest)
+
+    def to_smtlib(self) -> str:
+        """The rules' constraints and the given facts, as a script for an SMT solver."""
+        from tosashape.solver.export import export
+
+        analysis = self.analysis
+        return export(analysis.module, analysis.function, analysis.givens, analysis.options, satisfiable=True)
 
     def apply(self, *, keep_signature: bool = False, fold: bool = True) -> Model:
         """A new model with these shapes written in."""
         return Model(write_back(self.analyses, keep_signature, fold))
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> str:
+        """One HTML page that stands alone, which is also written to `path` if there is one."""
+        from tosashape.report import report
+
+        return report(self, path)
+
+    def _repr_html_(self) -> str:
+        from tosashape.report import notebook_html
+
+        return notebook_html(self)
 
     def __repr__(self) -> str:
         from tosashape.summary import summary

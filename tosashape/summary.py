@@ -19,13 +19,19 @@ def summary(solution: Solution, every_value: bool = False) -> str:
     return "\n\n".join("\n".join(_function_lines(each, every_value)) for each in solution.functions)
 
 
-def _function_lines(solution: Solution, every_value: bool) -> list[str]:
+def signature_rows(solution: Solution, each: bool = False) -> list[tuple[str, str, str]]:
+    """The kind, label and shape of the inputs and results."""
     function = solution.analysis.function
-    rows = _rows("input", "arg", solution.inputs, function.input_names, every_value)
-    rows += _rows("result", "", solution.results, function.result_names, every_value)
+    inputs = _rows("input", "arg", solution.inputs, function.input_names, each)
+    return inputs + _rows("result", "", solution.results, function.result_names, each)
+
+
+def _function_lines(solution: Solution, every_value: bool) -> list[str]:
+    rows = signature_rows(solution, every_value)
     if every_value:
-        arguments = set(function.body.arguments)
-        rows += [("value", value.name, str(solution[value])) for value in solution.tensors() if value not in arguments]
+        arguments, shown = set(solution.analysis.function.body.arguments), solution.model.module.source.shown
+        values = [value for value in solution.tensors() if value not in arguments]
+        rows += [("value", shorten(shown(value.name), 100), str(solution[value])) for value in values]
     width = max((len(label) for _, label, _ in rows), default=0)
     lines = [
         f"@{shorten(solution.name)}: {'exact' if solution.exact else 'inexact'}, by the rules of TOSA {solution.spec}"
@@ -73,6 +79,13 @@ def _reason_lines(solution: Solution, each: bool) -> list[str]:
     )
 
 
+def statistics_text(solution: Solution) -> str:
+    counts = solution.statistics._asdict()
+    parts = [f"{stage} {seconds * 1000:.1f} ms" for stage, seconds in counts.pop("seconds").items()]
+    parts = [f"{name.replace('_', ' ')} {count}" for name, count in counts.items()] + parts
+    return f"@{shorten(solution.name)}: {', '.join(parts)}"
+
+
 def shape_json(shape: Shape) -> list[int | str] | None:
     return None if shape.dims is None else [dim if isinstance(dim, int) else str(dim) for dim in shape.dims]
 
@@ -88,7 +101,8 @@ def _function_json(solution: Solution) -> dict[str, object]:
     for value in solution.tensors():
         if (shape := solution[value]) not in shapes:
             shapes[shape] = shape_json(shape)
-        values.append({"name": value.name, "line": module.source.line(module.place(value)), "shape": shapes[shape]})
+        line = module.source.line(module.place(value))
+        values.append({"name": module.source.shown(value.name), "line": line, "shape": shapes[shape]})
     return {
         "name": solution.name,
         "exact": solution.exact,

@@ -1,0 +1,33 @@
+"""Runs the rules without judging what they state, so that it gets through a model whose shapes conflict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosashape.ir.conditions import Condition
+from tosashape.ir.program import Function, Module
+from tosashape.solver.entry import EntryWalker
+from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.state import Given, Options
+from tosashape.solver.store import PlainStore
+from tosashape.solver.symbols import Symbols
+
+
+class _Transcript(PlainStore):
+    """Takes down every fact and judges none."""
+
+    def add(self, condition: Condition, fact: Fact) -> None:
+        self.open.setdefault(condition, fact)
+
+    def finish(self) -> None:
+        pass
+
+
+def transcribe(module: Module, function: Function, givens: Sequence[Given], options: Options) -> EntryWalker:
+    """The facts are the open conditions of the walker's store."""
+    walker = EntryWalker(module, function, options._replace(engine="z3"), _Transcript(Symbols()))
+    try:
+        walker.run(givens)
+    except Contradiction as contradiction:  # such as a wrong rank, which no later rule can work with
+        walker.store.add(contradiction.fact.condition, contradiction.fact)
+    return walker

@@ -1,0 +1,69 @@
+"""What the commands that answer a question about a model share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
+
+from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
+from tosashape.conflict import ShapeConflict
+from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.output import write_whole
+from tosashape.solution import Solution
+
+
+def add_question(parser: ArgumentParser) -> None:
+    add_model_and_facts(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object, also on a conflict")
+
+
+def solve_one(args: Namespace) -> Solution:
+    solution = solve_model(args)
+    if len(solution.functions) > 1:
+        names = shorten(", ".join(each.name for each in solution.functions), 200)
+        raise UsageError(f"this is about one function: choose among {names} with --function")
+    return solution
+
+
+def answer(
+    args: Namespace, solution: Solution, lines: Iterable[str], fields: dict[str, object], decided: bool = True
+) -> None:
+    if args.json:
+        print_json({"format": 1, "status": "ok" if decided else "undecided", "exact": solution.exact, **fields})
+    else:
+        for line in lines:
+            print(line)
+
+
+def add_output(parser: ArgumentParser) -> None:
+    add_model_and_facts(parser)
+    parser.add_argument("-o", "--output", metavar="OUT", default="-", help="default: standard output")
+
+
+def write_answer(
+    args: Namespace, solve: Callable[[Namespace], Solution], render: Callable[[Solution | ShapeConflict], str]
+) -> int:
+    """A conflict is written too, and then reported as by any command."""
+    if (
+        "-" not in (args.output, args.model)
+        and os.path.exists(args.output)
+        and os.path.samefile(args.output, args.model)
+    ):
+        raise UsageError("the output would replace the model: name another file")
+    try:
+        solution = solve(args)
+    except ShapeConflict as conflict:
+        _write(args.output, render(conflict))
+        raise
+    _write(args.output, render(solution))
+    return OK
+
+
+def _write(path: str, text: str) -> None:
+    data = text.encode(errors="replace")
+    if path == "-":
+        sys.stdout.buffer.write(data)
+    else:
+        write_whole(path, [data])

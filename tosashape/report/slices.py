@@ -1,0 +1,103 @@
+"""Chooses the values that a picture shows, and links them across those that it leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
+
+import networkx as nx
+
+from tosashape.explanation.records import Step
+from tosashape.ir.program import Function, Operation, Value
+from tosashape.solver.facts import Site
+from tosashape.solver.graph import Graph
+
+_MOST_BOXES = 120
+_MOST_DISTANT_SOURCES = 2  # a residual stream would otherwise link every block to every later one
+_ENDS_OF_A_RUN = 3
+_MOST_NEIGHBOURS = 4
+
+# From, to, and how many ops are left out between them.
+Link = tuple[Value, Value, int]
+
+
+def values_at(site: Site) -> Sequence[Value]:
+    if isinstance(site, Function):
+        return site.results
+    return (site.results or site.operands) if isinstance(site, Operation) else [site]
+
+
+def activations(function: Function) -> list[Value]:
+    """The tensors that are computed from inputs, which leaves out weights and the arithmetic on shapes."""
+    live = set(function.body.arguments)
+    for op in function.body.walk():
+        live.update(value for region in op.regions for value in region.arguments)
+        if op.regions or any(value in live for value in op.operands):
+            live.update(value for value in op.results if value.type.kind == "tensor")
+    tensors = [value for value in function.body.values() if value.type.kind == "tensor"]
+    return [value for value in tensors if value in live] or tensors
+
+
+def overview(
+    function: Function, values: Sequence[Value], marked: Iterable[Value], shape_of: Callable[[Value], str]
+) -> list[Value]:
+    """All of them if they are few. Otherwise, as layers repeat, the first of each shape and then of each op on it."""
+    if len(values) <= _MOST_BOXES:
+        return list(dict.fromkeys([*values, *islice(marked, _MOST_BOXES)]))
+
+    def firsts(among: Sequence[Value], key: Callable[[Value], object]) -> list[Value]:
+        return list({key(value): value for value in reversed(among)}.values())[::-1]
+
+    few, inputs = _MOST_BOXES // 6, set(function.body.arguments)
+    used = [value for op in function.body.walk() for value in op.operands if value in inputs]
+    values = [value for value in values if value not in inputs]
+    wanted = [
+        *firsts(used, shape_of)[:few],
+        *firsts(function.results, shape_of)[:few],
+        *islice(marked, few),
+        *firsts(values, shape_of),
+        *firsts(values, lambda value: (shape_of(value), getattr(value.owner, "name", None))),
+    ]
+    return list(dict.fromkeys(wanted))[:_MOST_BOXES]
+
+
+def path_of(step: Step) -> list[Value]:
+    return [*step.values, *[value for op in step.ops for value in op.results]]
+
+
+def around(graph: Graph, steps: Sequence[Step], place: Callable[[Value], int]) -> list[Value]:
+    """The steps of a story, the ends of each long run, and what feeds and follows the last step."""
+    wanted: list[Value] = []
+    for step in steps:
+        path = sorted(dict.fromkeys(path_of(step)), key=place)
+        wanted += [*values_at(step.site)[:_MOST_NEIGHBOURS], *path[:_ENDS_OF_A_RUN], *path[-_ENDS_OF_A_RUN:]]
+    for value in values_at(steps[-1].site)[:1]:
+        for side in (graph.pred, graph.succ) if value in graph else ():
+            wanted += [other for op in side[value] for other in side[op] if isinstance(other, Value)][:_MOST_NEIGHBOURS]
+    return [value for value in dict.fromkeys(wanted) if value in graph]
+
+
+def links(graph: Graph, shown: Collection[Value], through: Collection[Value]) -> list[Link]:
+    """Each shown value's nearest shown sources, by way of ops and of the values in `through`."""
+    found: list[Link] = []
+    linked: set[Value] = set()
+    sources: dict[Value | Operation, dict[Value, int]] = {}
+    for node in nx.topological_sort(graph):
+        if isinstance(node, Value) and node not in shown and node not in through:
+            continue
+        reaching: dict[Value, int] = {}
+        for before in graph.pred[node]:
+            for source, skipped in sources.get(before, {}).items():
+                reaching[source] = min(skipped, reaching.get(source, skipped))
+        # One that has no arrow yet goes first, so that no box is left on its own.
+        nearest = sorted(reaching.items(), key=lambda pair: (pair[0] in linked, pair[1]))
+        kept = [pair for rank, pair in enumerate(nearest) if not pair[1] or rank < _MOST_DISTANT_SOURCES]
+        if isinstance(node, Operation):
+            sources[node] = dict(kept)
+        elif node in shown:
+            found += [(source, node, skipped) for source, skipped in kept]
+            linked.update(source for source, _ in kept)
+            sources[node] = {node: 0}
+        else:
+            sources[node] = {source: skipped + 1 for source, skipped in kept[:_MOST_DISTANT_SOURCES]}
+    return found
