@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from tosashape.ir import dims
 from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition, Equal, OneOf, Unequal, as_condition
-from tosashape.ir.dims import Dim
+from tosashape.ir.dims import Atom, Dim
 from tosashape.ir.errors import TooComplex, UsageError, shorten
 from tosashape.ir.limits import MAX_COEFFICIENT, MAX_DEGREE, MAX_DIGITS, MAX_EXPRESSION_LENGTH
 
@@ -27,12 +27,15 @@ _COMPARISONS: dict[type, Callable[[Dim, Dim], Condition]] = {
     ast.GtE: lambda left, right: AtMost(right, left),
     ast.Gt: lambda left, right: AtMost(right + 1, left),
 }
+# The symbols and numbers that all of an expression's parts may hold together, multiplied out. It bounds the work.
+_MAX_SIZE = 500_000
 _HINTS = {
     r"(?<![=!<>])=(?!=)": "write == to compare",
     r"(?<!/)/(?!/)": "write // to divide",
     r"&&|\|\|": "write 'and' and 'or'",
     r"\^": "write ** for a power",
-    r"(?<!\w)[0-9]+[A-Za-z(]": "write * to multiply, as in 32*k",
+    r"(?<!\w)[0-9]++[^\W\d]|(?<!\w)[0-9]++\(": "write numbers in decimal, and * to multiply, as in 32*k",
+    r"^[^(\[{,=<>]*+[=<>][^(\[{,]*+,": "write 'and' between conditions",
 }
 
 
@@ -50,6 +53,8 @@ class _Parser:
     def __init__(self, text: str, lookup: Lookup) -> None:
         self.text = text
         self.lookup = lookup
+        self._spent = 0
+        self._sizes: dict[Atom, int] = {}
 
     def error(self, reason: str) -> UsageError:
         hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, self.text)), reason)
@@ -60,10 +65,11 @@ class _Parser:
             raise TooComplex(f"an expression may have at most {MAX_EXPRESSION_LENGTH} characters")
         if re.search(rf"[0-9]{{{MAX_DIGITS + 1}}}", self.text):
             raise TooComplex(f"a number may have at most {MAX_DIGITS} digits")
-        if re.search("[\"'#]", DIM_REFERENCE.sub("", self.text)):
-            raise self.error("quotes and comments have no place in it")
+        # Python would read 0x10 as 16, and would drop what follows a #.
+        if re.search(r"[\"'#\\]|(?<!\w)[0-9]++[^\W\d]", DIM_REFERENCE.sub(" ", self.text)):
+            raise self.error("quotes, backslashes and comments have no place in it")
         # References travel through Python's parser as strings.
-        source = DIM_REFERENCE.sub(r'"\1[\2]"', " ".join(self.text.split()))
+        source = DIM_REFERENCE.sub(r'("\1[\2]")', " ".join(self.text.split()))
         try:
             with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
                 tree = ast.parse(source, mode="eval").body
@@ -98,10 +104,23 @@ class _Parser:
         raise self.error("'in' takes a list, as in N in (1, 4)")
 
     def dim(self, node: ast.expr) -> Dim:
-        result = self.unchecked_dim(node)
-        if isinstance(result, int) and abs(result) > MAX_COEFFICIENT:
+        return self.checked(self.unchecked_dim(node))
+
+    def checked(self, dim: Dim) -> Dim:
+        numbers = [dim] if isinstance(dim, int) else [coefficient for _, coefficient in dim.terms]
+        if max(map(abs, numbers)) > MAX_COEFFICIENT:
             raise TooComplex("an expression holds a number of more than 512 bits")
-        return result
+        self._spent += self.size(dim)
+        if self._spent > _MAX_SIZE:
+            raise TooComplex("an expression is too large once it is multiplied out")
+        return dim
+
+    def size(self, dim: Dim) -> int:
+        atoms = [] if isinstance(dim, int) else [atom for monomial, _ in dim.terms for atom in monomial]
+        for atom in atoms:
+            if atom not in self._sizes:
+                self._sizes[atom] = 1 + sum(map(self.size, atom.args))
+        return 1 + sum(map(self._sizes.__getitem__, atoms))
 
     def unchecked_dim(self, node: ast.expr) -> Dim:
         match node:
@@ -138,7 +157,10 @@ class _Parser:
         if isinstance(exponent, int):
             if not 0 <= exponent <= MAX_DEGREE:
                 raise TooComplex(f"an exponent must lie between 0 and {MAX_DEGREE}")
-            return dims.product([base] * exponent)
+            result: Dim = 1
+            for _ in range(exponent):
+                result = self.checked(result * base)
+            return result
         if base != 2:
             raise self.error("only 2 can be raised to a symbolic power")
         return dims.exp2(exponent)

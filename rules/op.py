@@ -79,6 +79,10 @@ class Op(ABC):
         """A new symbol for what only a run can tell. If it stays in the answer, `reason` says why that is inexact."""
 
     @abstractmethod
+    def inexact(self, reason: str) -> None:
+        """The op may require more than its rule has stated, so the answer is inexact for this reason."""
+
+    @abstractmethod
     def settle(self, name: str, dims: Sequence[Dim]) -> None:
         """Say what the -1 entries of a shape operand stand for, so that write-back can fill them in."""
 

@@ -15,6 +15,7 @@ COMMON_REQUIREMENTS = {
     "fits": "a dim must fit a signed 64-bit integer",
     "block_scaled": "a block-scaled tensor must hold whole blocks along its last axis",
     "level": "ranks, sizes, kernels, strides and scales must stay within the level's limits",
+    "size": "a dim cannot be negative",
     "result": "the result must have the shape that its users need",
 }
 
@@ -26,12 +27,13 @@ class Rule:
         names: Iterable[str],
         operands: str,
         requires: Mapping[str, str],
-        retypes: bool,
+        retypes: bool | None,
     ) -> None:
         self.function = function
         self.names = tuple(names)
         self.requires = dict(requires)
-        self.retypes = retypes
+        self.retypes = retypes is not False
+        self.says_retypes = retypes is not None
         declared = operands.split()
         self.operands = [name.rstrip("?*") for name in declared]
         self.least_operands = sum(not name.endswith(("?", "*")) for name in declared)
@@ -52,14 +54,16 @@ class Rule:
 
 
 def rule(
-    *names: str, operands: str = "operands*", requires: Mapping[str, str] | None = None, retypes: bool = True
+    *names: str, operands: str = "operands*", requires: Mapping[str, str] | None = None, retypes: bool | None = None
 ) -> Callable[[Callable[[Op], Outcome]], Rule]:
     """Make a function the shape rule of the named ops.
 
     `operands` names them in order: `x?` may be absent, and `xs*` is any number. `requires` words each requirement
     by its id. `retypes` says that the op stays valid when write-back refines its types; otherwise it keeps them,
-    behind casts.
+    behind casts. Left unsaid, that is taken to hold of our own rules and of TOSA's ops, and of no others.
     """
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TypeError("rule takes the names of its ops, as in @rule('tfl.conv_2d')")
     return lambda function: Rule(function, names, operands, requires or {}, retypes)
 
 

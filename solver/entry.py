@@ -3,31 +3,68 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import inf
 
-from tosashape.ir.conditions import AtMost, Condition
+from tosashape.ir.conditions import AtMost, Condition, equal
 from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, atom_of, symbols_in
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.program import Function, Module, Value
-from tosashape.solver.facts import Fact
+from tosashape.ir.limits import MAX_SHAPE_LENGTH
+from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.rules.op import Dims, as_entries, as_values
+from tosashape.solver.facts import Fact, Gap
 from tosashape.solver.propagation import Propagator
-from tosashape.solver.scope import Reason
-from tosashape.solver.state import Given, GivenCondition, GivenShape, Options, States
+from tosashape.solver.scope import Reason, Scope, Shared
+from tosashape.solver.state import Given, GivenCondition, GivenShape, Options
 from tosashape.solver.store import PlainStore, Store
-from tosashape.solver.symbols import Symbols, Tier, image_names, input_name
+from tosashape.solver.symbols import Symbols, Tier, image_names, inner_name, input_name
 from tosashape.solver.walk import Walker
 
-_REFERENCE = re.compile(r"(%.+)\[(-?[0-9]+)\]")
+_REFERENCE = re.compile(r"(%.+)\[(-?[0-9]{1,9})\]")
+_INPUT_DIM = re.compile("arg(0|[1-9][0-9]{0,8})_(0|[1-9][0-9]{0,8})")
 
 
 def new_store(options: Options) -> Store:
     return (PlainStore if options.engine == "z3" else Propagator)(Symbols())
 
 
+def _reason(given: GivenShape) -> Reason:
+    return Reason("user", given.value, given.flag, given.text)
+
+
+def _symbols_of(given: GivenShape) -> list[Symbol]:
+    return symbols_in(dim for dim in given.dims + (given.entries or ()) if dim is not None)
+
+
+def _suppose(given: GivenShape, walker: Scope) -> None:
+    assert isinstance(walker, Walker)
+    reason = _reason(given)
+    state = walker.give(given.value, given.dims, reason)
+    if given.entries is not None:
+        pairs = list(zip(_contents(walker, given.value, len(given.entries)), given.entries))
+        for index, (found, entry) in enumerate(pairs):
+            if entry is not None:
+                walker.state(equal(found, entry), reason, ("its entry {} is {}, not {}", index, found, entry))
+        walker.set(given.value, state.dims, as_entries(found if entry is None else entry for found, entry in pairs))
+
+
+def _contents(walker: Walker, value: Value, count: int) -> Dims:
+    """A value's entries, with new symbols if only a run can tell them."""
+    state = walker.states.get(value)
+    if state and state.entries is not None:
+        return as_values(state.entries)
+    if value not in walker.invented:
+        gap = Gap(value, f"the contents of {value.name} are known only at run time")
+        walker.invented[value] = tuple([walker.unknown(inner_name(value, at) + "v", gap, None) for at in range(count)])
+    return walker.invented[value]
+
+
 class EntryWalker(Walker):
     def __init__(self, module: Module, function: Function, options: Options, store: Store) -> None:
-        super().__init__(module, function, options, store, States())
+        super().__init__(module, function, options, store, Shared())
         self.names: dict[str, Dim] = {}  # what users may call the inputs' dims, eliminated or not
+        self._aliases: dict[str, GivenShape] = {}  # names in shape facts that an input's dim goes by already
         self._letters = image_names(module, function)
         self._positions = {value: index for index, value in enumerate(function.body.arguments)}
 
@@ -37,7 +74,7 @@ class EntryWalker(Walker):
         self._declare_names(shapes)
         early = [given for given in shapes if given.value in self._positions]
         for given in early:
-            self._suppose(given)
+            self._suppose_input(given)
         for value in self._positions:
             self.hold_to(value, value.type, value)
         conditions = [given for given in givens if isinstance(given, GivenCondition)]
@@ -45,43 +82,69 @@ class EntryWalker(Walker):
         for assumption in conditions:
             if assumption not in late:
                 self.assume(assumption, self.store)
-        self.walk(self.function.body.ops)
+        supposed = [given for given in shapes if given.value not in self._positions]
+        self._walk_with([given for given in supposed if given.flag != "--result"])
         for value, type in zip(self.function.results, self.function.result_types):
             self.hold_to(value, type, self.function)
-        for given in shapes:
-            if given.value not in self._positions:
-                self._suppose(given)
+        for given in supposed:
+            if given.flag == "--result":
+                _suppose(given, self)
         self.resume()
+        for name, given in self._aliases.items():
+            if (dim := self._input_dim(name)) is not None:
+                self.state(equal(self.names[name], dim), _reason(given))
         for assumption in late:
             self.assume(assumption, self.store)
         self.store.finish()
         self.retry()
 
+    def _walk_with(self, givens: Sequence[GivenShape]) -> None:
+        """Each fact holds as soon as its value is defined, so that all its users see it."""
+        ops, done = self.function.body.ops, 0
+        by_owner: dict[Operation | Block, list[Callable[[Scope], None]]] = {}
+        for given in givens:
+            by_owner.setdefault(given.value.owner, []).append(partial(_suppose, given))
+        for block in [region for op in self.function.body.walk() for region in op.regions] if givens else ():
+            self.shared.supposed[block] = [each for owner in (block, *block.ops) for each in by_owner.get(owner, ())]
+        for end in [index + 1 for index, op in enumerate(ops) if op in by_owner] if givens else ():
+            self.walk(ops[done:end])
+            for suppose in by_owner[ops[end - 1]]:
+                suppose(self)
+            done = end
+        self.walk(ops[done:])
+
     def _declare_names(self, shapes: Sequence[GivenShape]) -> None:
         """A name that stands for a whole dim is at least 1, as every input dim is. Others may be 0, as in 32*k + 1."""
         dims = [dim for given in shapes for dim in given.dims if dim is not None]
-        whole = {atom_of(dim) for dim in dims}
-        for symbol in symbols_in(dims):
-            self.names[symbol.name] = self.store.symbols.new(symbol.name, Tier.NAMED, int(symbol in whole)).dim
+        whole, sizes = {atom_of(dim) for dim in dims}, set(symbols_in(dims))
+        # An input's fact may give N, H or W a new meaning. In any other they mean what `show` prints.
+        rebound = {symbol.name for given in shapes if given.flag == "--input" for symbol in _symbols_of(given)}
+        self._letters = {place: letter for place, letter in self._letters.items() if letter not in rebound}
+        for given in shapes:
+            for symbol in _symbols_of(given):
+                if symbol.name not in self.names:
+                    if self._input_place(symbol.name):
+                        self._aliases[symbol.name] = given
+                    low = 1 if symbol in whole or symbol.name in self._aliases else 0 if symbol in sizes else -inf
+                    self.names[symbol.name] = self.store.symbols.new(symbol.name, Tier.NAMED, low).dim
 
-    def _suppose(self, given: GivenShape) -> None:
-        reason = Reason("user", given.value, given.flag, given.text)
-        if given.value in self._positions:
-            for dim in given.dims:
-                if dim is not None and not isinstance(dim, int):
-                    self.state(AtMost(1, dim), reason)
-            declared = given.value.type.dims
-            if declared is not None and given.value not in self.states:
-                self.agree(declared, given.dims, reason)
-        self.give(given.value, given.dims, reason)
+    def _suppose_input(self, given: GivenShape) -> None:
+        for dim in given.dims:
+            if dim is not None and not isinstance(dim, int):
+                self.state(AtMost(1, dim), _reason(given))
+        declared = given.value.type.dims
+        if declared is not None and given.value not in self.states:
+            self.agree(declared, given.dims, _reason(given))
+        _suppose(given, self)
 
     def unknown_dim(self, value: Value, axis: int, reason: str) -> Dim:
         if value not in self._positions:
             return super().unknown_dim(value, axis, reason)
         name = input_name(self._positions[value], axis)
-        letter = self._letters.get(name, name)
-        symbol = self.store.symbols.new(name if letter in self.names else letter, Tier.INPUT, low=1)
-        return self.names.setdefault(symbol.name, symbol.dim)
+        name = self._letters.get(name, name)
+        if name not in self.names:
+            self.names[name] = self.store.symbols.new(name, Tier.INPUT, low=1).dim
+        return self.names[name]
 
     def named(self, name: str) -> Dim | None:
         """The dim that a symbol's name, the name of an input's dim, or `%42[1]` stands for."""
@@ -89,25 +152,36 @@ class EntryWalker(Walker):
             return self.names[name]
         if reference := _REFERENCE.fullmatch(name):
             return self._dim_of(self.module.value(self.function, reference[1]), int(reference[2]))
-        position = next((place for place, letter in self._letters.items() if letter == name), name)
-        if match := re.fullmatch("arg([0-9]{1,9})_([0-9]{1,9})", position):
-            arguments = self.function.body.arguments
-            state = self.states.get(arguments[int(match[1])]) if int(match[1]) < len(arguments) else None
-            return state.dims[int(match[2])] if state and int(match[2]) < len(state.dims) else None
+        if self._input_place(name):
+            return self._input_dim(name)
         return Symbol.named(name).dim if Symbol.named(name) in self.store.symbols else None
+
+    def _input_place(self, name: str) -> tuple[Value, int] | None:
+        """The input and the axis that a name such as `arg0_1` or `H` stands for."""
+        position = next((place for place, letter in self._letters.items() if letter == name), name)
+        match, arguments = _INPUT_DIM.fullmatch(position), self.function.body.arguments
+        if match is None or int(match[1]) >= len(arguments):
+            return None
+        return arguments[int(match[1])], int(match[2])
+
+    def _input_dim(self, name: str) -> Dim | None:
+        place = self._input_place(name)
+        state = self.states.get(place[0]) if place else None
+        return state.dims[place[1]] if place and state and place[1] < len(state.dims) else None
 
     def _dim_of(self, value: Value, axis: int) -> Dim:
         state = self.states.get(value)
         if state is None:
             raise UsageError(f"the rank of {value.name} is unknown here", self.module.locate(value))
-        dims = state.entries if value.type.kind == "shape" and state.entries else state.dims
+        dims = state.dims
+        if value.type.kind == "shape" and value.type.dims and value.type.dims[0] is not None:
+            dims = _contents(self, value, min(value.type.dims[0], MAX_SHAPE_LENGTH))
         if not -len(dims) <= axis < len(dims):
             raise UsageError(f"{value.name} has no dim {axis}: it has {len(dims)}", self.module.locate(value))
-        dim = dims[axis]
-        return -1 if dim is None else dim
+        return dims[axis]
 
     def _names_inputs(self, condition: Condition) -> bool:
-        return all(s.name[0] != "%" and self.named(s.name) is not None for s in symbols_in(condition.dims))
+        return all(not s.name.startswith("%") and self.named(s.name) is not None for s in symbols_in(condition.dims))
 
     def meanings(self, dims: Sequence[Dim]) -> Substitution:
         """Takes the user's names in these dims to the solver's own dims."""

@@ -2,157 +2,144 @@
 
 from __future__ import annotations
 
-import operator
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import SupportsIndex, TypeAlias
+from functools import cached_property
+from math import prod
+from typing import TypeAlias, TypeVar
 
-from tosashape.ir.conditions import Condition, Equal
-from tosashape.ir.dims import Dim, Poly, symbol, symbols_in
-from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.limits import MAX_DIM, MAX_RANK
+from tosashape.ir.conditions import AllOf, Condition, Equal, as_condition, between
+from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, atoms_in, symbol, symbols_in
+from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.program import Function, Module, Value
-from tosashape.solver.state import GivenCondition, GivenShape
+from tosashape.solver.analysis import Analysis
+from tosashape.solver.state import Given, GivenCondition, GivenShape
+from tosashape.spelling import ContentsLike, ShapeLike, format_list, read_contents, read_dim, read_shape, split_facts
+from tosashape.spelling import DimLike as DimLike
+from tosashape.spelling import format_shape as format_shape
 
-DimLike: TypeAlias = "SupportsIndex | Poly | str | None"
-ShapeLike: TypeAlias = "str | Iterable[DimLike]"
 Key: TypeAlias = "str | int"
 # By name or position; as a list, one shape for each in order; or as text, the way the command line takes it.
 ShapeFacts: TypeAlias = (
     "Mapping[str, ShapeLike] | Mapping[int, ShapeLike] | Mapping[Key, ShapeLike] | Sequence[ShapeLike | None] | str"
 )
-
-_SPELLING = "write a shape as 1x224x224x3, ?xHxWx3 or [batch, 3, 32*k, W]"
-_ELEMENT_TYPE = re.compile(r"[su]?i[0-9]+|b?f[0-9]+(?:E[0-9]\w*)?|index")
-_RESERVED = ("min", "max", "log2_floor", "log2_ceil")
+_Fact = TypeVar("_Fact")
 
 
-def _split_list(text: str) -> list[str]:
-    """At the commas outside brackets."""
-    parts, depth, start = [], 0, 0
-    for match in re.finditer(r"[][()<>,]", text):
-        depth += (match[0] in "([<") - (match[0] in ")]>")
-        if match[0] == "," and depth == 0:
-            parts.append(text[start : match.start()].strip())
-            start = match.end()
-    return [*parts, text[start:].strip()]
+def entry_functions(module: Module, name: str | None) -> list[Function]:
+    """The one asked for; else main; else every public function."""
+    defined = [function for function in module.functions if function.has_body]
+    if not defined:
+        raise UsageError("there is no function to solve", Location(module.source.name))
+    chosen = [function for function in defined if function.name == (name or "main").removeprefix("@")]
+    if name is not None and not chosen:
+        listed = shorten(", ".join(map(repr, defined)), 300)
+        raise UsageError(f"there is no function '{shorten(name)}', only {listed}", Location(module.source.name))
+    return chosen or [function for function in defined if function.public] or defined
 
 
-def split_shape_facts(text: str) -> list[tuple[str, str]]:
-    """`arg0:5x10,arg8:3x9` as keys and shapes. A name may itself hold colons, as TensorFlow's do."""
-    facts = [part.rpartition(":") for part in _split_list(text)]
-    if not all(key.strip() for key, _, _ in facts):
-        raise UsageError(f"cannot read '{shorten(text)}': write it as arg0:1x224x224x3 or arg0:[1, 224, 224, 3]")
-    return [(key.strip(), shape.strip()) for key, _, shape in facts]
+class Ports:
+    """A function's inputs or its results, by all that users may call them."""
 
-
-def _split_shape(text: str) -> list[str]:
-    text = text.strip()
-    if text[:1] + text[-1:] in ("[]", "()"):
-        inside = text[1:-1].strip()
-        parts = _split_list(inside.removesuffix(",")) if inside else []
-        return _split_shape(inside) if re.fullmatch(r"[0-9?]+(?:x[\w?]+)+", inside) else parts
-    is_type = text.startswith("tensor<") and text.endswith(">")
-    # A capital X separates dims only beside a number or a ?, since a name may hold one.
-    parts = re.split(r"x|\u00d7|(?<=[0-9?])X|X(?=[0-9?])", text[7:-1] if is_type else text)
-    if is_type or (len(parts) > 1 and _ELEMENT_TYPE.fullmatch(parts[-1].strip())):
-        parts.pop()
-    return parts
-
-
-def read_dim(item: DimLike) -> Dim | None:
-    if item is None or isinstance(item, Poly):
-        return item
-    if isinstance(item, str):
-        if (text := item.strip()) in ("?", "None"):
-            return None
-        if text.isascii() and text.isdigit() and len(text) < 20:
-            return int(text)
-        from tosashape.ir.expressions import parse_dim  # plain numbers need not load Python's parser
-
-        return parse_dim(text)
-    if isinstance(item, bool) or not isinstance(item, SupportsIndex):
-        raise UsageError(f"a dim is an integer, a name, an expression or None, not {shorten(repr(item))}")
-    return operator.index(item)
-
-
-def read_shape(shape: ShapeLike) -> tuple[Dim | None, ...]:
-    if not isinstance(shape, Iterable):
-        raise UsageError(f"a shape is a sequence of dims, not {shorten(repr(shape))}")
-    items = _split_shape(shape) if isinstance(shape, str) else list(shape)
-    if len(items) > MAX_RANK:
-        raise UsageError(f"a shape may have at most {MAX_RANK} dims")
-    if any(isinstance(item, str) and not item.strip() for item in items):
-        raise UsageError(
-            f"a dim is missing in '{shorten(str(shape))}': {_SPELLING} (a name with an x needs the brackets)"
+    def __init__(self, module: Module, function: Function, kind: str) -> None:
+        self.module, self.function, self.kind = module, function, kind
+        self.prefix, self.values, names = (
+            ("arg", tuple(function.body.arguments), function.input_names)
+            if kind == "input"
+            else ("result", function.results, function.result_names)
         )
-    try:
-        dims = tuple(map(read_dim, items))
-    except UsageError as error:
-        raise type(error)(f"{error.message}; {_SPELLING}") from None
-    for dim in dims:
-        if isinstance(dim, int) and not 0 <= dim <= MAX_DIM:
-            hint = "write ? to leave a dim alone" if dim < 0 else "it must fit a signed 64-bit integer"
-            raise UsageError(f"{shorten(str(dim))} is no size: {hint}")
-    for each in symbols_in(dim for dim in dims if dim is not None):
-        if each.name in _RESERVED or not each.name.isidentifier():
-            raise UsageError(f"'{shorten(each.name)}' cannot name a dim; use --assume to relate dims to each other")
-    return dims
+        self.names = names[: len(self.values)]
 
+    @cached_property
+    def keys(self) -> dict[str, set[int]]:
+        keys: dict[str, set[int]] = {}
+        for index, (value, name) in enumerate(zip(self.values, self.names)):
+            for key in (name, str(index), None if value.name[1:].isdigit() else value.name[1:]):
+                if key:
+                    keys.setdefault(key, set()).add(index)
+        # Exporters' names may be anything, so these two spellings mean themselves even if another is called that.
+        for index, value in enumerate(self.values):
+            keys[f"{self.prefix}{index}"] = keys[value.name] = {index}
+        return keys
 
-def format_shape(dims: Sequence[Dim | None]) -> str:
-    """As `--input` takes it."""
-    texts = ["?" if dim is None else str(dim) for dim in dims]
-    plain = texts and all(re.fullmatch(r"[0-9]+|\?|[A-WYZa-wyz]+", text) for text in texts)
-    return "x".join(texts) if plain else f"[{', '.join(texts)}]"
+    def index(self, key: Key) -> int:
+        found = sorted(self.keys.get(key if isinstance(key, str) else f"{self.prefix}{key}", ()))
+        if len(found) == 1:
+            return found[0]
+        places = found or range(len(self.values))
+        listed = ", ".join(f"{self.prefix}{at}" + (f" ({self.names[at]})" if self.names[at] else "") for at in places)
+        problem = "more than one" if found else "no"
+        has = f"@{shorten(self.function.name)} has {shorten(listed, 300) or 'none'}"
+        message = f"there is {problem} {self.kind} '{shorten(str(key))}': {has}"
+        raise UsageError(message, self.module.locate(self.function))
 
-
-def _keyed(facts: ShapeFacts) -> list[tuple[Key, ShapeLike]]:
-    if isinstance(facts, str):
-        return list(split_shape_facts(facts)) if facts else []
-    if isinstance(facts, Mapping):
-        return list(facts.items())
-    return [(index, shape) for index, shape in enumerate(facts) if shape is not None]
+    def listed(self, facts: Mapping[str, _Fact] | str, example: str) -> Iterable[tuple[str, _Fact | str]]:
+        if isinstance(facts, str):
+            return split_facts(facts, self.keys, example) if facts else ()
+        if not isinstance(facts, Mapping):
+            raise UsageError(f"give facts in a dict, or as text such as '{example}', not {shorten(repr(facts))}")
+        return facts.items()
 
 
 class GivenReader:
     def __init__(self, module: Module, function: Function) -> None:
         self.module = module
         self.function = function
+        self._inputs = Ports(module, function, "input")
 
     def inputs(self, facts: ShapeFacts) -> list[GivenShape]:
-        return self._shapes(facts, "input", "arg", self.function.body.arguments, self.function.input_names)
+        return self._of_ports(self._inputs, facts, "arg0:1x224x224x3 or arg0:[1, 224, 224, 3]")
 
     def results(self, facts: ShapeFacts) -> list[GivenShape]:
-        return self._shapes(facts, "result", "result", self.function.results, self.function.result_names)
+        return self._of_ports(Ports(self.module, self.function, "result"), facts, "0:1x1000 or 0:[1, 1000]")
 
-    def _shapes(
-        self, facts: ShapeFacts, kind: str, prefix: str, values: Sequence[Value], names: Sequence[str | None]
-    ) -> list[GivenShape]:
-        positions = {value.name[1:]: index for index, value in enumerate(values) if not value.name[1:].isdigit()}
-        positions |= {key: index for index in range(len(values)) for key in (str(index), f"{prefix}{index}")}
-        positions |= {value.name: index for index, value in enumerate(values)}
-        # Exporters' names may be anything, so a position means itself even if some other input is called that.
-        positions = {name: index for index, name in enumerate(names[: len(values)]) if name} | positions
+    def shapes(self, facts: Mapping[str, ShapeLike] | str) -> list[GivenShape]:
+        listed = self._inputs.listed(facts, "%5:1x8x8x3 or %5:[1, 8, 8, 3]")
+        return [self._shape(value := self.value(key), value.name, shape, "--shape") for key, shape in listed]
+
+    def values(self, facts: Mapping[str, ContentsLike] | str) -> list[GivenShape]:
+        return [self._contents(self.value(key), each) for key, each in self._inputs.listed(facts, "%arg1:[2, 3]")]
+
+    def value(self, key: str) -> Value:
+        """Any value by its name in the file, or an input by its own."""
+        if not isinstance(key, str):
+            raise UsageError(f"name a value as the file does, such as '%5', not {shorten(repr(key))}")
+        if key in self._inputs.keys and not key.isdigit():
+            return self._inputs.values[self._inputs.index(key)]
+        return self.module.value(self.function, key)
+
+    def _of_ports(self, ports: Ports, facts: ShapeFacts, example: str) -> list[GivenShape]:
+        if isinstance(facts, Sequence) and not isinstance(facts, str):
+            facts = {index: shape for index, shape in enumerate(facts) if shape is not None}
         found = []
-        for key, shape in _keyed(facts):
-            index = positions.get(str(key))
-            if index is None:
-                raise self._no_such(str(key), kind, prefix, names[: len(values)])
-            if values[index].type.kind != "tensor":
-                message = f"{prefix}{index} is not a tensor, but {shorten(str(values[index].type))}"
-                raise UsageError(message, self.module.locate(values[index]))
-            dims = read_shape(shape)
-            text = f"{prefix}{index} is {shorten(format_shape(dims), 200)}"
-            found.append(GivenShape(values[index], dims, f"--{kind}", text))
+        for key, shape in ports.listed(facts, example):  # type: ignore[arg-type]
+            index = ports.index(key)
+            found.append(self._shape(ports.values[index], f"{ports.prefix}{index}", shape, f"--{ports.kind}"))
         return found
 
-    def _no_such(self, key: str, kind: str, prefix: str, names: Sequence[str | None]) -> UsageError:
-        listed = ", ".join(f"{prefix}{index}" + (f" ({name})" if name else "") for index, name in enumerate(names))
-        message = (
-            f"there is no {kind} '{shorten(key)}': @{shorten(self.function.name)} has {shorten(listed, 300) or 'none'}"
-        )
-        return UsageError(message, self.module.locate(self.function))
+    def _shape(self, value: Value, label: str, shape: ShapeLike, flag: str) -> GivenShape:
+        if not value.type.refinable:
+            raise UsageError(f"{label} is not a tensor, but {shorten(str(value.type))}", self.module.locate(value))
+        dims = read_shape(shape, value.type)
+        return GivenShape(value, dims, flag, f"{label} is {shorten(format_shape(dims), 200)}")
+
+    def _contents(self, value: Value, contents: ContentsLike) -> GivenShape:
+        type, bits = value.type, integer_bits(self.module, value)
+        shape, entries = read_contents(contents)
+        # As in a constant, one flat list may fill a tensor of any rank, and one number a tensor of one element.
+        sizes = tuple([size for size in type.dims or () if size is not None])
+        dims = sizes if type.is_static and len(shape) < 2 and prod(sizes) == len(entries) else shape
+        low = 0 if type.element.startswith("u") or bits == 1 else -(2**bits // 2)
+        for entry in entries:
+            if isinstance(entry, int) and not low <= entry < low + 2**bits:
+                raise UsageError(f"{entry} does not fit the {type.element} of {value.name}", self.module.locate(value))
+        return GivenShape(value, dims, "--value", f"{value.name} holds {shorten(format_list(entries), 200)}", entries)
+
+
+def integer_bits(module: Module, value: Value) -> int:
+    """The width of a value's entries, which must be integers. Past 64 it makes no difference to a dim."""
+    if bits := value.type.integer_bits:
+        return min(bits, 64)
+    raise UsageError(f"{value.name} holds no integers: it is a {shorten(str(value.type))}", module.locate(value))
 
 
 def read_condition(condition: str | Condition) -> Condition:
@@ -173,7 +160,36 @@ def assumptions(conditions: str | Condition | Iterable[str | Condition]) -> list
 def settings(values: Iterable[tuple[str, DimLike]], flag: str = "--set") -> list[GivenCondition]:
     found = []
     for name, value in values:
+        if not isinstance(name, str):
+            name = str(name)  # a symbol, as a solution's shapes hold them
         if (dim := read_dim(value)) is None:
             raise UsageError(f"'{shorten(name)}' needs a value, as in {shorten(name)}=2")
         found.append(GivenCondition(Equal(symbol(name), dim), flag, shorten(f"{name} is {dim}", 200)))
     return found
+
+
+def exponent_limits(givens: Iterable[Given]) -> list[GivenCondition]:
+    """The algebra follows `2**N` only so far, and no size lies beyond. A fact that uses it says that N stays there."""
+    found = []
+    for given in givens:
+        dims: Iterable[Dim | None] = (
+            given.condition.dims if isinstance(given, GivenCondition) else given.dims + (given.entries or ())
+        )
+        atoms = atoms_in(dim for dim in dims if dim is not None)
+        most = MAX_EXPONENT - 2  # 2**62 is the last power that a signed 64-bit dim holds
+        if limits := [as_condition(between(0, atom.args[0], most)) for atom in atoms if isinstance(atom, Exp2)]:
+            found.append(GivenCondition(AllOf(limits), given.flag, f"an exponent must lie between 0 and {most}"))
+    return found
+
+
+def supposes_contents(analysis: Analysis) -> bool:
+    """Whether a fact speaks of contents that only a run can tell. Folding them would change what other runs compute."""
+    walker = analysis.walker
+    open_entries = set(symbols_in(entry for entries in walker.invented.values() for entry in entries))
+    for given in analysis.givens:
+        if isinstance(given, GivenShape):
+            if given.entries is not None:
+                return True
+        elif open_entries.intersection(symbols_in(walker.meanings(given.condition.dims).values())):
+            return True
+    return False

@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
-from tosashape.ir.dims import Dim, product
+from tosashape.givens import GivenReader, entry_functions, integer_bits
+from tosashape.ir.dims import Dim, product, symbol
 from tosashape.ir.errors import UsageError
+from tosashape.ir.limits import MAX_SHAPE_LENGTH
+from tosashape.ir.program import Value
+from tosashape.solver.symbols import inner_name
+
+if TYPE_CHECKING:
+    from tosashape.model import Model
+    from tosashape.solver.analysis import Analysis
 
 
 class Shape(Sequence[Dim]):
@@ -29,6 +37,9 @@ class Shape(Sequence[Dim]):
     @property
     def is_static(self) -> bool:
         return self.dims is not None and all(isinstance(dim, int) for dim in self.dims)
+
+    def is_static_dim(self, axis: int) -> bool:
+        return isinstance(self[axis], int)
 
     @property
     def element_count(self) -> Dim | None:
@@ -62,3 +73,29 @@ class Shape(Sequence[Dim]):
 
     def __repr__(self) -> str:
         return "unranked" if self.dims is None else repr(self.dims)
+
+
+def declared_shape(model: Model, value: str, function: str | None = None) -> Shape:
+    """What a value's type says, without solving. Each `?` is a symbol of its own, named after its place."""
+    found = GivenReader(model.module, entry_functions(model.module, function)[0]).value(value)
+    if (dims := found.type.dims) is None:
+        return Shape(None, found.type.element)
+    return Shape(
+        [symbol(inner_name(found, at)) if dim is None else dim for at, dim in enumerate(dims)], found.type.element
+    )
+
+
+def contents_as_shape(analysis: Analysis, value: Value) -> Shape:
+    """The entries of a shape or an integer tensor, read as dims. A -1 or an open entry is a symbol of its own."""
+    integer_bits(analysis.module, value)
+    state = analysis.walker.states.get(value)
+    entries = state.entries if state and state.entries is not None else analysis.walker.invented.get(value)
+    if entries is None:
+        count = analysis.number(product(state.dims)) if state else None
+        if count is None or count > MAX_SHAPE_LENGTH:
+            return Shape(None)
+        entries = (None,) * count
+    return Shape(
+        symbol(inner_name(value, at) + "v") if entry is None else analysis.public(entry)
+        for at, entry in enumerate(entries)
+    )

@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -21,9 +22,9 @@ COMMANDS = {
     "infer": "write the model with its shapes refined",
     "why": "explain where a dim's size comes from",
     "prove": "decide whether a claim about shapes holds for every accepted input",
-    "bounds": "print the least and the greatest size that a dim can have",
+    "bounds": "print the least and the greatest value of an expression",
     "sample": "print input shapes that the model accepts",
-    "export": "write the constraints or the dataflow graph for another tool",
+    "export": "write the constraints as an SMT-LIB script",
     "report": "write a page to explore the model's shapes in a browser",
     "opt": "stand in for mlir-opt's TOSA shape passes, with their flags",
 }
@@ -47,18 +48,33 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status."""
     words = sys.argv[1:] if argv is None else list(argv)
-    args = _parser(words[0] if words else None).parse_args(words)
     try:
-        status = _run_command(args)
+        status = _run_words(words)
         sys.stdout.flush()
     except BrokenPipeError:
         return _PIPE_CLOSED
     except OSError as error:
-        report(Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None))
+        with suppress(OSError):  # it may be standard error that failed
+            report(Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None))
         return USAGE
     except KeyboardInterrupt:
         return _INTERRUPTED
     return status
+
+
+def _run_words(words: list[str]) -> int:
+    command = words[0] if words else None
+    if command == "opt":
+        from tosashape.cli.opt import respell
+
+        words = [command, *respell(words[1:])]
+    args = _parser(command).parse_args(words)
+    if not sys.stderr.isatty() or (args.model == "-" and sys.stdin.isatty()):
+        return _run_command(args)
+    from tosashape.cli.progress import Progress
+
+    with Progress():
+        return _run_command(args)
 
 
 def _run_command(args: argparse.Namespace) -> int:
@@ -82,7 +98,11 @@ def _run_command(args: argparse.Namespace) -> int:
 def run() -> NoReturn:
     """The program. Nearly all that it builds lives until it ends, so collecting or freeing it would only cost time."""
     gc.disable()
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 - it lasts as long as the process
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main()
-    sys.stderr.flush()
+    with suppress(OSError):
+        sys.stderr.flush()
     os._exit(status)

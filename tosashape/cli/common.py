@@ -10,6 +10,7 @@ from tosashape.model import Model
 from tosashape.solution import Solution
 from tosashape.solver.oracle import DEFAULT_BUDGET
 from tosashape.solving import solve
+from tosashape.spelling import split_list
 
 OK, CONFLICT, USAGE, UNDECIDED = range(4)
 
@@ -20,12 +21,18 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     for flags, metavar, text in (
         (["-i", "--input"], "NAME:SHAPE", "an input's shape: arg0:1x224x224x3, 'arg0:?xHxWx3' or 'x:[b, 3, 32*k, W]'"),
         (["--result"], "N:SHAPE", "a result's shape, solved backwards: 0:1x2x96x96"),
+        (["--shape"], "VALUE:SHAPE", "the shape of any value: %%5:1x8x8x3"),
+        (["--value"], "VALUE:LIST", "the contents of an integer tensor or a shape: '%%arg1:[2, 3]'"),
         (["--assume"], "CONDITION", "a condition on symbols or dims: 'H == W', '%%42[1] <= 64'"),
         (["--set"], "NAME=VALUE", "a symbol's value, by the name that show prints"),
     ):
         facts.add_argument(*flags, action="append", default=[], metavar=metavar, help=text)
     options = parser.add_argument_group("solving")
     options.add_argument("--function", metavar="NAME", help="default: main, or else every public function")
+    options.add_argument("--forget", action="store_true", help="ignore declared types, but for inputs and constants")
+    options.add_argument(
+        "--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use the shape rules in it"
+    )
     options.add_argument(
         "--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's"
     )
@@ -36,28 +43,34 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     options.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
 
 
-def _settings(texts: list[str]) -> dict[str, str]:
+def read_settings(texts: list[str]) -> dict[str, str]:
     values: dict[str, str] = {}
-    for item in (item for text in texts for item in text.split(",")):
+    for item in (item for text in texts for item in split_list(text)):
         name, equals, value = (part.strip() for part in item.partition("="))
-        if not (name and equals and value):
-            raise UsageError(f"cannot read --set '{shorten(item)}': write it as N=2")
+        if not (name and equals and value) or "=" in value:
+            raise UsageError(f"cannot read --set '{shorten(item)}': write it as N=2, or as N=2,H=224")
         if values.setdefault(name, value) != value:
             raise UsageError(f"--set gives '{shorten(name)}' two values")
     return values
 
 
 def solve_model(args: Namespace, model: Model | None = None) -> Solution:
-    if "" in args.input + args.result:
-        raise UsageError("a shape fact is empty: write it as arg0:1x224x224x3")
+    if "" in args.input + args.result + args.shape + args.value:
+        raise UsageError("a fact is empty: write it as arg0:1x224x224x3")
+    if args.forget and getattr(args, "keep_signature", False):
+        raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
     model = model or load_model(args)
     return solve(
         model,
         ",".join(args.input),
         results=",".join(args.result),
+        shapes=",".join(args.shape),
+        values=",".join(args.value),
         assume=args.assume,
-        set=_settings(args.set),
+        set=read_settings(args.set),
         function=args.function,
+        forget=args.forget,
+        rules=args.rules,
         spec=args.spec,
         level=args.level,
         floor_division=args.floor_division,

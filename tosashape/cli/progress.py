@@ -1,0 +1,85 @@
+"""A line on the terminal that says what a long run is doing. The work itself knows nothing of it."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import TextIO
+
+DELAY, _INTERVAL = 2.0, 0.5  # seconds
+_ERASE = "\r\x1b[K"
+# By the start of a module's name. Of those that are running, the first in this list names the stage.
+_STAGES = {
+    "tosashape.explanation": "explaining",
+    "tosashape.report": "writing the report",
+    "tosashape.solver.oracle": "asking Z3",
+    "tosashape.ir.output": "writing",
+    "tosashape.writeback": "rewriting",
+    "tosashape.rewrites": "rewriting",
+    "tosashape.solver": "solving",
+    "tosashape.model": "reading",
+}
+
+
+def _stage(frame: FrameType | None) -> str:
+    running = []
+    while frame:
+        running.append(frame.f_globals.get("__name__", ""))
+        frame = frame.f_back
+    return next((stage for start, stage in _STAGES.items() if any(m.startswith(start) for m in running)), "working")
+
+
+class _Watched:
+    """A stream that announces each use."""
+
+    def __init__(self, stream: TextIO, announce: Callable[[], None]) -> None:
+        self._stream, self._announce = stream, announce
+
+    def __getattr__(self, name: str) -> object:
+        self._announce()
+        return getattr(self._stream, name)
+
+
+class Progress:
+    """Gives way to each diagnostic, and ends when the answer begins, since a pager may then have the terminal."""
+
+    def __init__(self) -> None:
+        self._streams = sys.stdout, sys.stderr
+        self._worker = threading.get_ident()
+        self._started = self._last_output = time.monotonic()
+        self._lock, self._done = threading.Lock(), threading.Event()
+        self._shown = False
+
+    def __enter__(self) -> None:
+        sys.stdout, sys.stderr = _Watched(sys.stdout, self._end), _Watched(sys.stderr, self._erase)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def __exit__(self, *_: object) -> None:
+        self._end()
+        sys.stdout, sys.stderr = self._streams
+
+    def _watch(self) -> None:
+        while not self._done.wait(_INTERVAL):
+            with self._lock:
+                if time.monotonic() - self._last_output >= DELAY and not self._done.is_set():
+                    stage = _stage(sys._current_frames().get(self._worker))
+                    self._draw(f"tosashape: {stage}, {time.monotonic() - self._started:.0f} s")
+
+    def _draw(self, text: str) -> None:
+        self._shown = bool(text)
+        with suppress(OSError):  # the terminal may have gone, and the work can go on without it
+            print(_ERASE + text, end="", file=self._streams[1], flush=True)
+
+    def _erase(self) -> None:
+        with self._lock:
+            self._last_output = time.monotonic()
+            if self._shown:
+                self._draw("")
+
+    def _end(self) -> None:
+        self._done.set()
+        self._erase()
