@@ -12,8 +12,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from tosashape import __version__
+from tosashape.cli import diagnostics
 from tosashape.cli.common import CONFLICT, UNDECIDED, USAGE, print_json
-from tosashape.cli.diagnostics import report
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Error, Location, Undecided
 
@@ -55,7 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except OSError as error:
         with suppress(OSError):  # it may be standard error that failed
-            report(Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None))
+            diagnostics.report(
+                Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None)
+            )
         return USAGE
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -81,17 +83,17 @@ def _run_command(args: argparse.Namespace) -> int:
     try:
         return int(args.run(args))
     except ShapeConflict as conflict:
-        report(conflict)
+        diagnostics.report(conflict)
         if getattr(args, "json", False):
             print_json(conflict.to_json())
         return CONFLICT
     except Undecided as error:
-        report(error)
+        diagnostics.report(error)
         if getattr(args, "json", False):
             print_json({"format": 1, "status": "undecided", "functions": [], "conflicts": [], "reason": error.message})
         return UNDECIDED
     except Error as error:
-        report(error)
+        diagnostics.report(error)
         return USAGE
 
 
