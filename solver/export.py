@@ -20,12 +20,12 @@ from tosashape.solver.transcript import transcribe
 def export(module: Module, function: Function, givens: Sequence[Given], options: Options, satisfiable: bool) -> str:
     """`satisfiable` is our own answer. It decides only what the script asks for after `check-sat`."""
     walker = transcribe(module, function, list(_with_sizes_as_facts(function, givens)), options)
-    if walker.blocked or walker.gaps:  # some rule may need the numbers themselves
+    if walker.all_gaps():  # some rule may need the numbers themselves
         walker = transcribe(module, function, givens, options)
     script = Script()
     names = [script.dim(each.dim) for each in walker.store.symbols]
     body = [*_assertions(walker, script), "", *_dim_definitions(walker, script)]
-    gaps = {gap.reason for gap in walker.gaps} | set(walker.blocked.values())
+    gaps = {gap.reason for gap in walker.all_gaps()}
     last = "(get-unsat-core)" if not satisfiable else f"(get-value ({' '.join(names)}))" if names else ""
     lines = [
         _comment(f"The shapes of @{function.name} in {module.source.name}, by TOSA {options.spec.version}."),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosashape.ir.conditions import Condition
+from tosashape.ir.conditions import Condition, as_condition
 from tosashape.ir.program import Function, Module
 from tosashape.solver.entry import EntryWalker
 from tosashape.solver.facts import Contradiction, Fact
@@ -29,5 +29,5 @@ def transcribe(module: Module, function: Function, givens: Sequence[Given], opti
     try:
         walker.run(givens)
     except Contradiction as contradiction:  # such as a wrong rank, which no later rule can work with
-        walker.store.add(contradiction.fact.condition, contradiction.fact)
+        walker.store.add(as_condition(False), contradiction.fact)
     return walker

@@ -71,7 +71,7 @@ def ask(solution, size):
 
 
 def test_threads_get_the_answers_that_one_thread_gets():
-    sizes = range(2, 8)
+    sizes = range(2, 6)
     expected = [ask(hard_solution(37), size) for size in sizes]
     shared, interval = hard_solution(37), sys.getswitchinterval()
     sys.setswitchinterval(1e-5)

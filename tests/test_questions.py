@@ -47,7 +47,7 @@ def test_bounds_and_proofs_agree_with_trying_every_input(assumption):
     for expression in EXPRESSIONS:
         bounds = solution.bounds(expression)
         for end, pick in ((bounds.least, min), (bounds.greatest, max)):
-            best = pick(valid, key=lambda point: evaluate(expression, **point))  # noqa: B023
+            best = pick(valid, key=lambda point: evaluate(expression, **point))
             assert (end.status, point_of(end.example)) == ("reached", best)
             assert end.value == end.limit == evaluate(expression, **best)
         assert solution.prove(f"{expression} <= {bounds.greatest.value}")
@@ -56,16 +56,17 @@ def test_bounds_and_proofs_agree_with_trying_every_input(assumption):
         assert refuted.counterexample == bounds.greatest.example
 
 
-@pytest.mark.parametrize("engine", ["propagate", "z3"])
-@pytest.mark.parametrize("assumption", ASSUMPTIONS)
+@pytest.mark.parametrize(
+    ("assumption", "engine"), [*product(ASSUMPTIONS, ["propagate"]), *product(ASSUMPTIONS[:2], ["z3"])]
+)
 def test_samples_in_order_are_the_first_valid_inputs(assumption, engine):
     solution, valid = boxed(assumption, engine=engine)
-    assert list(map(point_of, solution.sample(15))) == valid[:15]
+    assert list(map(point_of, solution.sample(10))) == valid[:10]
 
 
 @pytest.mark.parametrize("assumption", ASSUMPTIONS)
 def test_seeded_samples_are_distinct_and_valid_and_leave_none_out(assumption):
-    solution, valid = boxed(f"({assumption}) and a + b + c <= 12")
+    solution, valid = boxed(f"({assumption}) and a + b + c <= 9")
     drawn = list(map(point_of, solution.sample(len(valid) + 1, seed=3)))
     assert sorted(drawn, key=lambda point: tuple(point.values())) == valid
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from threading import RLock
 
-from tosashape.givens import DimLike, read_dim, settings
+from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Dim, Poly, Substitution, Symbol, symbol, symbols_in
 from tosashape.ir.errors import UsageError, shorten
@@ -15,6 +15,7 @@ from tosashape.shape import Shape
 from tosashape.solution import Solution
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Contradiction
+from tosashape.spelling import DimLike, read_dim
 
 
 class _Checker:
@@ -156,4 +157,7 @@ class _PointSolution(Solution):
         return self._shared.solution._value(key)
 
     def __getitem__(self, value: str | Value) -> Shape:
-        return self._shared.shapes([self._value(value)]).at(self._point)[0]
+        value = self._value(value)
+        if value not in self._shared.solution.analysis.walker.states:  # a region's own conditions bear on it too
+            return super().__getitem__(value)
+        return self._shared.shapes([value]).at(self._point)[0]

@@ -8,13 +8,14 @@ from itertools import islice
 from math import inf
 from typing import Literal, NamedTuple
 
-from tosashape.givens import DimLike, assumptions, format_shape, read_condition, read_dim
+from tosashape.givens import assumptions, read_condition
 from tosashape.ir.conditions import AnyOf, AtMost, Condition
 from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Poly, atoms_in, symbols_in
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.solver import sampling
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.queries import Runs
+from tosashape.spelling import DimLike, format_shape, read_dim
 
 _MOST_FLAGS = 4  # inputs that a sentence spells out
 _MOST_LISTED = 8

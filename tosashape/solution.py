@@ -9,15 +9,16 @@ from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import explain
-from tosashape.givens import DimLike, settings
+from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import symbols_in
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
 from tosashape.model import Model
-from tosashape.shape import Shape
+from tosashape.shape import Shape, contents_as_shape
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Contradiction
+from tosashape.spelling import DimLike
 from tosashape.writeback import write_back
 
 if TYPE_CHECKING:
@@ -122,6 +123,11 @@ class Solution:
         value = self._value(value)
         with self._lock:
             return Shape(self.analysis.dims(value), value.type.element)
+
+    def value_as_shape(self, value: str | Value) -> Shape:
+        """The contents of a shape value or a small integer tensor, as dims."""
+        with self._lock:
+            return contents_as_shape(self.analysis, self._value(value))
 
     def _value(self, key: object) -> Value:
         if isinstance(key, Value):
