@@ -3,45 +3,77 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cached_property
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.limits import MAX_DIGITS, MAX_SHAPE_LENGTH
-from tosashape.ir.syntax import BLANK, STRING, Unbalanced, group_end, unquote
+from tosashape.ir.source import Source
+from tosashape.ir.syntax import STRING, Unbalanced, compiled, group_end, unquote, without_comments
+from tosashape.ir.weights import HOLE
 
-_NAME = rf"(?:[\w$.-]++|{STRING})"
-_PIECE = re.compile(rf"{BLANK}(?:<{BLANK}(?=\{{)|>|@({_NAME})|([\w$.]++){BLANK}(?=[(<])|(?=(\{{))|{_NAME}|\S)")
-_KEY = re.compile(rf"{BLANK}({_NAME}){BLANK}(=?){BLANK}")
-# Up to the next comma or bracket, stepping over brackets that hold no others.
-_FLAT = re.compile(rf'(?:[^][(){{}}<>",/-]++|<[^][(){{}}<>"/]*+>|{STRING}|//[^\n]*+|->|[/-])*+')
-_COMMENT = re.compile(rf"({STRING})|//[^\n]*+")
-_INTEGER = re.compile(
-    rf"\s*+(-?(?:0x[0-9A-Fa-f]{{1,{MAX_DIGITS}}}|[0-9]{{1,{MAX_DIGITS}}})|true|false)\s*+(?::[\s\w]++)?"
-)
-_LIST = re.compile(r"array\s*+<\s*+\w++\s*+:?([^>]*+)>|\[([^]]*+)\]")
-_DENSE = re.compile(r'dense\s*+<\s*+(?:"0x([0-9A-Fa-f]*+)"\s*+|([^>"]*+))>')
-_LIST_TYPE = re.compile(r":\s*+tensor\s*+<\s*+([0-9]++)\s*+x\s*+i")
-_WORD = re.compile(r'(\w++)[">\s]*+$')
+_NAME = rf"[\w$.-]++|{STRING}"
+# A symbol, the name of a clause, the start of a dictionary, or anything else.
+_PIECE = rf"\s*+(?:@({_NAME})|([\w$.]++)\s*+(?=[(<])|(?=(\{{))|{_NAME}|\S)"
+_SIMPLE = r'[^][(){}<>"]*+'
+# Up to the next comma, or bracket that holds others.
+_FLAT = rf'(?:[^][(){{}}<>",-]++|<(?:\[{_SIMPLE}\]|{_SIMPLE})(?<!-)>|{STRING}|->|-)*+'
+_ENTRY = rf"\s*+({_NAME})\s*+=?({_FLAT})"
+_INTEGER = rf"\s*+(-?(?:0x[0-9A-Fa-f]{{1,{MAX_DIGITS}}}|[0-9]{{1,{MAX_DIGITS}}})|true|false)\s*+(?::[\s\w]++)?"
+_DECIMALS = r"(?: *+-?[0-9]{1,18}+ *+(?:,(?!\Z)|\Z))++"
+_LIST = r"array\s*+<\s*+\w++\s*+:?([^>]*+)>|\[([^]]*+)\]"
+_DENSE = r'dense(_resource)?\s*+<\s*+(?:"([^"]*+)"\s*+|([^>"]*+))>'
+_LIST_TYPE = r":\s*+tensor\s*+<\s*+([0-9]++)\s*+x\s*+i"
+_WORD = r'(?:#[\w.]++\s*+<\s*+)?"?(\w++)"?\s*+>?\s*+(?::[\s\w]++)?'
+_RESOURCE = rf'({_NAME})\s*+(?::\s*+"(0x[^"]*+)")?'
+_ALIGNMENT_BYTES = 4  # a resource starts with them
+_DYNAMIC = -(2**63)  # MLIR's own mark for a `?`, which some exporters left in lists in place of -1
 
 
 class BadAttribute(Exception):
     """An attribute is missing or malformed. Whoever knows the op adds the place."""
 
 
-class Attributes:
-    __slots__ = ("_aliases", "_entries", "text")
+class Definitions:
+    """What attributes refer to elsewhere in their file."""
 
-    def __init__(self, text: str, aliases: Mapping[str, str]) -> None:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.aliases: dict[str, str] = {}  # the text of each `#name`
+        self.metadata: list[str] = []  # the text of each `{-# ... #-}`
+
+    @cached_property
+    def resources(self) -> dict[str, str]:
+        found = [pair for text in self.metadata for pair in re.findall(_RESOURCE, without_comments(text))]
+        return {unquote(name): blob for name, blob in found if blob}
+
+    def decode(self, blob: str, most: int) -> bytes | None:
+        """The bytes of `0x...`, unless it is malformed or too long."""
+        hole = re.fullmatch(f"0x{HOLE}", blob) if "\0" in blob else None
+        if not blob.startswith("0x") or (int(hole[2]) if hole else len(blob) - 2) > 2 * most:
+            return None
+        try:
+            return bytes.fromhex(b"".join(self.source.filled(blob[2:])).decode())
+        except ValueError:
+            return None
+
+
+class Attributes:
+    __slots__ = ("_aliases", "_definitions", "_entries", "_lists", "text")
+
+    def __init__(self, text: str, definitions: Definitions) -> None:
         self.text = text
-        self._aliases = aliases
+        self._definitions = definitions
+        self._aliases = definitions.aliases
         self._entries: dict[str, str] | None = None
+        self._lists: dict[str, tuple[int, ...]] = {}
 
     @property
     def entries(self) -> dict[str, str]:
         """The text of each attribute. A leading `@name` is under "@"."""
         if self._entries is None:
             try:
-                self._entries = dict(_read_entries(self.text))
+                self._entries = dict(_read_entries(without_comments(self.text)))
             except Unbalanced as error:
                 raise BadAttribute(error.message) from None
         return self._entries
@@ -65,7 +97,7 @@ class Attributes:
         return name in self and (not self[name] or bool(self._integer(name, self[name], "true or false")))
 
     def _integer(self, name: str, text: str, what: str) -> int:
-        match = _INTEGER.fullmatch(text)
+        match = compiled(_INTEGER).fullmatch(text)
         if match is None:
             raise self._malformed(name, what)
         digits = match[1]
@@ -74,38 +106,45 @@ class Attributes:
     def _split(self, name: str, text: str) -> tuple[int, ...]:
         if text.count(",") >= MAX_SHAPE_LENGTH:
             raise BadAttribute(f"'{name}' may have at most {MAX_SHAPE_LENGTH} entries")
-        return (
-            tuple([self._integer(name, item, "a list of integers") for item in text.split(",")]) if text.strip() else ()
-        )
+        if compiled(_DECIMALS).fullmatch(text):
+            return tuple(map(int, text.split(",")))
+        items = [item.strip() for item in text.split(",")] if text.strip() else []
+        return tuple([self._integer(name, self._aliases.get(item, item), "a list of integers") for item in items])
 
     def integers(self, name: str) -> tuple[int, ...]:
         """A list written as `array<i64: 1, 2>` or `[1, 2]`."""
-        match = _LIST.fullmatch(self[name])
-        if match is None:
-            raise self._malformed(name, "a list of integers")
-        return self._split(name, match[1] or match[2] or "")
+        if name not in self._lists:
+            match = compiled(_LIST).fullmatch(self[name])
+            if match is None:
+                raise self._malformed(name, "a list of integers")
+            found = self._split(name, match[1] or match[2] or "")
+            self._lists[name] = tuple([-1 if entry == _DYNAMIC else entry for entry in found])
+        return self._lists[name]
 
     def elements(self, name: str, count: int, bits: int, signed: bool = True) -> tuple[int, ...] | None:
-        """The entries of a small `dense` integer constant, in a flat list. None for a resource, which is not read."""
-        match = _DENSE.match(self[name])
+        """The entries of a small integer constant, in a flat list. None if they are elided, or packed in bits."""
+        match = compiled(_DENSE).match(self[name])
         if match is None:
             return None
-        if match[1] is None:
-            found = self._split(name, match[2].replace("[", " ").replace("]", " "))
-            splat = "[" not in match[2]
-        elif bits % 8 or not bits or len(match[1]) % (bits // 4):
-            return None
+        resource, quoted, bare = match.groups()
+        if resource or bare is None:
+            blob = self._definitions.resources.get(quoted or (bare or "").strip(), "") if resource else quoted
+            skipped, size = _ALIGNMENT_BYTES if resource else 0, bits // 8
+            data = self._definitions.decode(blob, skipped + count * size)
+            if data is None or bits % 8 or not size or (len(data) - skipped) % size:
+                return None
+            found = tuple(int.from_bytes(data[at : at + size], "little") for at in range(skipped, len(data), size))
+            splat = not resource
         else:
-            data, size = bytes.fromhex(match[1]), bits // 8
-            found = tuple(int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size))
-            splat = True
-        if signed and 1 < bits <= 64:
+            found = self._split(name, bare.replace("[", " ").replace("]", " "))
+            splat = "[" not in bare
+        if signed and 1 < bits <= 64 and max(found, default=0) >> (bits - 1) > 0:
             found = tuple([entry - (1 << bits) if entry >> (bits - 1) == 1 else entry for entry in found])
         return found * count if splat and len(found) == 1 else found
 
     def element_count(self, name: str) -> int:
         """The length in the type of a `dense` list."""
-        match = _LIST_TYPE.search(self[name])
+        match = compiled(_LIST_TYPE).search(self[name])
         if match is None:
             raise self._malformed(name, "a dense list with its type")
         if len(match[1]) > 9 or int(match[1]) > MAX_SHAPE_LENGTH:
@@ -114,7 +153,7 @@ class Attributes:
 
     def word(self, name: str) -> str:
         """An enum's case, whether it is bare, quoted or in `#tosa.kind<...>`."""
-        match = _WORD.search(self[name][-200:])
+        match = compiled(_WORD).fullmatch(self[name])
         if match is None:
             raise self._malformed(name, "a keyword")
         return match[1]
@@ -129,7 +168,7 @@ class Attributes:
 
     def dictionary(self, name: str) -> Attributes:
         text = self.entries.get(name, "")
-        return Attributes(self._aliases.get(text, text), self._aliases)
+        return Attributes(self._aliases.get(text, text), self._definitions)
 
     def items(self, name: str) -> list[str]:
         """The text of each item of a list such as `[#map, {a = 1}]`, aliases resolved."""
@@ -138,35 +177,36 @@ class Attributes:
             raise self._malformed(name, "a list")
         found, position = [], 0
         while text[position : position + 1] in ("[", ","):
-            start, position = position + 1, _item_end(text, position + 1)
-            if item := _clean(text[start:position]):
+            start, position = position + 1, _item_end(text, _after_flat(text, position + 1))
+            if item := text[start:position].strip():
                 found.append(self._aliases.get(item, item))
         return found
 
 
-def _clean(text: str) -> str:
-    return (_COMMENT.sub(r"\1", text) if "//" in text else text).strip()
+def _after_flat(text: str, position: int) -> int:
+    return compiled(_FLAT).match(text, position).end()  # type: ignore[union-attr]
 
 
 def _item_end(text: str, position: int) -> int:
-    while True:
-        position = _FLAT.match(text, position).end()  # type: ignore[union-attr]
-        if not text.startswith(("(", "[", "{", "<"), position):
-            return position
-        position = group_end(text, position)
+    while text.startswith(("(", "[", "{", "<"), position):
+        try:
+            position = _after_flat(text, group_end(text, position))
+        except Unbalanced as error:
+            raise BadAttribute(error.message) from None
+    return position
 
 
 def _read_entries(text: str) -> Iterator[tuple[str, str]]:
-    position = 0
-    while piece := _PIECE.match(text, position):
+    position, next_piece, next_entry = 0, compiled(_PIECE).match, compiled(_ENTRY).match
+    while piece := next_piece(text, position):
         position = piece.end()
         if piece[1]:
             yield "@", piece[1]
         elif piece[2]:
             position = group_end(text, position)
-            yield piece[2], _clean(text[piece.end() + 1 : position - 1])
+            yield piece[2], text[piece.end() + 1 : position - 1].strip()
         elif piece[3]:
-            while text[position : position + 1] in ("{", ",") and (key := _KEY.match(text, position + 1)):
-                position = _item_end(text, key.end())
-                yield unquote(key[1]), _clean(text[key.end() : position])
+            while text[position : position + 1] in ("{", ",") and (entry := next_entry(text, position + 1)):
+                position = _item_end(text, entry.end())
+                yield unquote(entry[1]), text[entry.start(2) : position].strip()
             position += 1

@@ -6,6 +6,7 @@ import re
 from typing import Literal
 
 from tosashape.ir.program import Form, Module
+from tosashape.ir.syntax import without_comments
 
 Version = Literal["0.80", "1.0", "1.1"]
 # How the file writes a TOSA op's attributes. Every toolchain reads the generic form.
@@ -51,31 +52,46 @@ _OLD_OPERAND_COUNTS = {
     **dict.fromkeys(["matmul", "mul", "pad"], 2),
     **dict.fromkeys(["conv2d", "conv3d", "depthwise_conv2d", "transpose_conv2d", "fully_connected"], 3),
 }
-_ADDED_IN_1_1 = re.compile(
-    r"tosa\.(?:dim|argmin|matmul_t|row_gather|\w+_adaptive|\w+_block_scaled|(?!const_shape)\w+_shape)"
-)
-_OLD_VALUE = re.compile(r"[\s<]*+\{\s*+value\s*+=")
-_STAMP = re.compile(r'(?:specification_version|tosa\.fbs_version)"?\s*=\s*"?([0-9]{1,3})\.([0-9]{1,3})')
+_ADDED_IN_1_1 = ("tosa.dim", "tosa.argmin", "tosa.matmul_t", "tosa.row_gather")
+_ENDINGS_OF_1_1 = ("_adaptive", "_block_scaled", "_shape")
+# Ops whose result size an attribute could once set. Those forms have rules of their own.
+_SIZED = {"tosa.resize": "output_size", "tosa.transpose_conv2d": "out_shape"}
+_STAMP = r'(?:specification_version|tosa\.fbs_version)"?\s*=\s*"?([0-9]{1,3})\.([0-9]{1,3})'
+
+
+def todays_name(written: str, attribute_text: str = "") -> str:
+    if written in _SIZED and _SIZED[written] in attribute_text:
+        return written.replace(".", ".sized_")
+    return TODAYS_NAMES.get(written, written)
 
 
 def is_before_1_0(form: Form) -> bool:
-    name = form.name.removeprefix("tosa.")
-    if name in ("const", "const_shape"):
-        return bool(_OLD_VALUE.match(form.text))
-    if name == "transpose":
-        return len(form.operand_types) == 2
-    return form.written_name in _OLD_NAMES or 0 < len(form.operand_types) <= _OLD_OPERAND_COUNTS.get(name, 0)
+    name, count, attributes = form.written_name.removeprefix("tosa."), len(form.operand_types), form.attributes
+    match name:
+        case "const" | "const_shape":
+            return "values" not in form.text[:30] and "value" in attributes
+        case "transpose":
+            return count == 2
+        case "clamp":
+            return "max_fp" in attributes or "max_int" in attributes
+        case "max_pool2d":
+            return "= [" in form.text and attributes.entries.get("kernel", "").startswith("[")
+    if "i64" in form.text and "axis" in attributes and attributes["axis"].endswith("i64"):
+        return True
+    return form.written_name in _OLD_NAMES or 0 < count <= _OLD_OPERAND_COUNTS.get(name, 0)
 
 
 def is_after_1_0(form: Form) -> bool:
     if form.name == "tosa.matmul":
         return any(type.dims is not None and len(type.dims) != 3 for type in form.operand_types[:2])
-    return bool(_ADDED_IN_1_1.fullmatch(form.name))
+    return form.name in _ADDED_IN_1_1 or (form.name.endswith(_ENDINGS_OF_1_1) and form.name != "tosa.const_shape")
 
 
-def version_of(module: Module) -> Version:
-    """The file's target or version attribute; else what its op forms show; else 1.0."""
-    stamps = [stamp for attributes in module.attributes for stamp in _STAMP.finditer(attributes.text)]
+def version_of(module: Module, default: Version = "1.0") -> Version:
+    """The file's target or version attribute; else what its op forms show; else the default."""
+    texts = [without_comments(attributes.text) for attributes in module.attributes]
+    texts += [text for text in module.aliases.values() if text.startswith("#tosa.target_env")]
+    stamps = [stamp for text in texts if "_version" in text for stamp in re.finditer(_STAMP, text)]
     if stamps:
         stamp = min(stamps, key=lambda stamp: stamp[0].startswith("tosa.fbs"))
         number = int(stamp[1]), int(stamp[2])
@@ -83,15 +99,19 @@ def version_of(module: Module) -> Version:
     forms = [form for form in module.forms if form.name.startswith("tosa.")]
     if any(map(is_after_1_0, forms)):
         return "1.1"
-    return "0.80" if module.old_functions or any(map(is_before_1_0, forms)) else "1.0"
+    if module.old_functions or any(map(is_before_1_0, forms)):
+        return "0.80"
+    changed = {"const", "const_shape", "transpose", "clamp", "intdiv", "reduce_product", *_OLD_OPERAND_COUNTS}
+    return "1.0" if any(form.name.removeprefix("tosa.") in changed for form in forms) else default
 
 
 def style_of(module: Module) -> Style:
     """A dictionary of extra attributes may follow in any style, so only attributes that the ops own count."""
     for form in module.forms:
         if form.name.startswith("tosa.") and not form.generic and form.name != "tosa.variable":
-            if re.match(r"\s*+\w++[(<]", form.text):
+            text = without_comments(form.text)
+            if re.match(r"\s*+\w++\s*+[(<]", text):
                 return "clauses"
-            if re.search(r"[{\s](?:values?|axis|perms|stride|new_shape)\s*+=", form.text):
+            if re.search(r"[{\s](?:values?|axis|perms|stride|new_shape)\s*+=", text):
                 return "dictionary"
     return "generic"

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import VALUE_NAME, Block, Form, Span, Value
 from tosashape.ir.scanner import Mention, Scanner
-from tosashape.ir.syntax import STRING
+from tosashape.ir.syntax import COMMENT, STRING, compiled
 
-_USE = re.compile(rf"{STRING}|//[^\n]*+|({VALUE_NAME.pattern})")
+_USE = rf"{STRING}|{COMMENT}|({VALUE_NAME.pattern})"
 
 
 class OpParts:
@@ -64,7 +62,7 @@ class OpParts:
 
     def capture(self, span: Span) -> None:
         """Note the outer values that some unread text uses, since they must keep their types there."""
-        for use in _USE.finditer(self.scanner.text, *span):
+        for use in compiled(_USE).finditer(self.scanner.text, *span):
             if use[1] and (value := self.find(use[1])):
                 self.captured.append(value)
                 self.captured_uses.append(use.span())

@@ -4,29 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from operator import attrgetter
 
-from tosashape.ir.attributes import Attributes
-from tosashape.ir.eras import TODAYS_NAMES
+from tosashape.ir.eras import TODAYS_NAMES, todays_name
 from tosashape.ir.errors import shorten
-from tosashape.ir.foreign import RESULTS, read_foreign
 from tosashape.ir.limits import MAX_NESTING, MAX_RESULTS
+from tosashape.ir.lines import LineReader
 from tosashape.ir.op_parts import OpParts
 from tosashape.ir.program import VALUE_NAME, Block, Form, Module, Operation, Span, Value
 from tosashape.ir.scanner import Mention, Scanner
-from tosashape.ir.syntax import BLANK, STRING
+from tosashape.ir.syntax import BLANK, OP_NAME, RESULTS, STRING, SYMBOL, without_comments
 from tosashape.ir.types import Type
 
-HEAD = re.compile(rf'({RESULTS})?{BLANK}(?:"([\w$.-]++)"|([A-Za-z_][\w$.]*+))')
-_RESULT = re.compile(r"//[^\n]*+|(%[\w$.-]++)(?:\s*+:\s*+([0-9]++))?")
-_LABEL = re.compile(r"\^[\w$.-]++")
-_CLAUSE = re.compile(rf"@(?:[\w$.-]++|{STRING})|\w++(?={BLANK}[(<])")
-# An op on one line. Its length is bounded so that a file with all its ops on one line is still read in linear time.
-_LINE = re.compile(
-    r'\s*+(%[\w$.-]++) = ("?[\w.]++"?[ (]?)((?:%[\w$.#-]++(?:, %[\w$.#-]++)*+)?)([^\r\n]{0,2000}+)(?=[\r\n])'
-)
-_LOCATION_ALIAS = re.compile(r"\w++\)")
-_TYPE = attrgetter("type")
+_LABEL = r"\^[\w$.-]++"
+_CLAUSE = rf"\w++(?={BLANK}[(<])"
+_NOT_A_BRACKET = rf'{STRING}|->|[^][(){{}}<>"/\s-]++|[/-]'
 
 
 class OpReader:
@@ -35,8 +26,8 @@ class OpReader:
         self.module = module
         self.scope: dict[str, Value] = {}
         self.depth = 0
-        self._reuse_forms = reuse_forms
-        self._forms: dict[tuple[str, str], Form] = {}
+        self._lines = LineReader(scanner, module) if reuse_forms else None
+        self._results_left = len(scanner.text)  # `%r:9999` is short, and what it makes is not
 
     def region(self, implied: Sequence[tuple[str, Type]] = (), block: Block | None = None) -> Block:
         """Read `{ ... }`. Without a label, the block has the `implied` arguments, or those that `block` came with."""
@@ -45,7 +36,7 @@ class OpReader:
         self.enter()
         outer_names = len(self.scope)
         block = block or Block(0)
-        if scanner.match(_LABEL):
+        if scanner.at("^") and scanner.match(_LABEL):
             if scanner.take("(") and not scanner.take(")"):
                 while self.argument(block) and scanner.take(","):
                     pass
@@ -85,7 +76,8 @@ class OpReader:
     def _ops(self, ops: list[Operation]) -> None:
         scanner = self.scanner
         while True:
-            line = self._repeated_ops(ops) if self._reuse_forms else None
+            if self._lines:
+                self._lines.read(self.scope, ops)
             if not scanner.at("%"):
                 scanner.skip_location()
                 if scanner.take("}"):
@@ -93,70 +85,50 @@ class OpReader:
                 if scanner.at("^"):
                     ops.append(self._further_blocks())
                     continue
-            op = self.op()
-            ops.append(op)
-            if line and not op.regions and len(op.results) == 1 and line.end(3) < op.end <= line.end():
-                tail = scanner.text[line.end(3) : op.end]
-                if "%" not in tail and "//" not in tail and not op.form.guessed:
-                    self._forms[line[2], tail] = op.form
-
-    def _repeated_ops(self, ops: list[Operation]) -> re.Match[str] | None:
-        """Read the one-line ops whose spelling `op` has seen before. Gives the first line that is new."""
-        text, position = self.scanner.text, self.scanner.position
-        scope, forms, match, lookup = self.scope, self._forms, _LINE.match, self.scope.__getitem__
-        while line := match(text, position):
-            name, head, names, tail = line.groups()
-            form = forms.get((head, tail))
-            end = line.end()
-            if form is None:
-                bare, _, location = tail.rpartition(" loc(#")
-                form = forms.get((head, bare))
-                if form is None or not _LOCATION_ALIAS.fullmatch(location):
-                    break
-                end -= len(tail) - len(bare)
-            try:
-                operands = tuple(map(lookup, names.split(", "))) if names else ()
-            except KeyError:
-                break
-            if name in scope or tuple(map(_TYPE, operands)) != form.operand_types:
-                break
-            op = Operation(form, operands, line.start(1), end)
-            value = scope[name] = Value(name, form.result_types[0], op)
-            op.results = (value,)
-            ops.append(op)
-            position = line.end()
-        self.scanner.position = position
-        return line
+            ops.append(self.op())
+            if self._lines:
+                self._lines.learn(ops[-1])
 
     def op(self) -> Operation:
         scanner = self.scanner
-        head = scanner.match(HEAD)
-        written = head and (head[2] or head[3])
-        if not head or not written or ("." not in written and not head[2] and written not in TODAYS_NAMES):
-            scanner.position = head.start(3) if head else scanner.position
-            raise scanner.expected("an op or '}'" if self.depth else "an op")
-        names = self._result_names(head[1] or "", head.start())
-        form = Form(TODAYS_NAMES.get(written, written), written, generic=bool(head[2]))
+        start = scanner.ahead()
+        results = scanner.at("%") and scanner.match(RESULTS)
+        head = scanner.peek(OP_NAME)
+        if not head or (head[2] and "." not in head[2] and head[2] not in TODAYS_NAMES):
+            raise scanner.expected("an op or '}'" if self.depth and not results else "an op")
+        scanner.position, written = head.end(), head[1] or head[2]
+        names = self._result_names(results) if results else []
+        form = Form(todays_name(written), written, generic=bool(head[1]))
         parts = OpParts(scanner, self.scope, form, len(names))
         if form.generic:
             self._generic(parts)
         elif form.name in ("tosa.cond_if", "tosa.while_loop"):
             self._control_flow(parts)
-        elif form.name.startswith("tosa.") and form.name not in ("tosa.yield", "tosa.variable"):
+        elif form.name in ("func.return", "tosa.yield"):
+            self._terminator(parts)
+        elif form.name.startswith("tosa.") and form.name != "tosa.variable":
             self._tosa(parts)
         else:
+            from tosashape.ir.foreign import read_foreign
+
             read_foreign(parts)
-        op = self._finish(parts, head.start(), names)
+        form.name = todays_name(written, form.text)
+        op = self._finish(parts, start, names)
         scanner.skip_location()
         return op
 
-    def _result_names(self, text: str, start: int) -> list[str]:
+    def _result_names(self, results: re.Match[str]) -> list[str]:
         names: list[str] = []
-        for name, count in _RESULT.findall(text):
+        for result in "".join(without_comments(results[0]).split()).removesuffix("=").split(","):
+            name, _, count = result.partition(":")
             if len(count) > 6 or len(names) + int(count or 1) > MAX_RESULTS:
-                raise self.scanner.error(f"an op may have at most {MAX_RESULTS} results", start)
-            if name:
-                names += [name] if count in ("", "1") else [f"{name}#{index}" for index in range(int(count))]
+                raise self.scanner.error(f"an op may have at most {MAX_RESULTS} results", results.start())
+            if not int(count or 1):
+                raise self.scanner.error("a name must stand for at least one result", results.start())
+            names += [name] if int(count or 1) == 1 else [f"{name}#{index}" for index in range(int(count))]
+        self._results_left -= len(names)
+        if self._results_left < 0:
+            raise self.scanner.error("the ops claim more results than the file has characters", results.start())
         return names
 
     def _finish(self, parts: OpParts, start: int, names: list[str]) -> Operation:
@@ -178,8 +150,7 @@ class OpReader:
         mentions += [(a - end, b - end, slot) for slot, (a, b, _) in enumerate(parts.result_types, len(types)) if a < b]
         form.operand_types, form.mentions = tuple(types), mentions
         form.result_types = tuple([type for _, _, type in parts.result_types])
-        form.attributes = Attributes(form.text, self.module.aliases)
-        self.module.forms.append(form)
+        self.module.add_form(form)
         op = Operation(form, tuple(operands), start, end)
         op.uses, op.regions = parts.uses + parts.captured_uses, parts.regions
         op.results = tuple([self._define(name, type, op, start) for name, type in zip(names, form.result_types)])
@@ -198,10 +169,8 @@ class OpReader:
         scanner.expect("(")
         parts.operand_list()
         scanner.expect(")")
-        if scanner.at("["):
-            scanner.group()
-        if scanner.at("<"):
-            parts.form.text = scanner.group()
+        scanner.optional_group("[")
+        parts.form.text = scanner.optional_group("<")
         if parts.form.name in ("tosa.cond_if", "tosa.while_loop") and scanner.take("("):
             parts.regions.append(self.region())
             while scanner.take(","):
@@ -209,22 +178,19 @@ class OpReader:
             scanner.expect(")")
         elif scanner.at("("):
             parts.step_over_region()
-        if scanner.at("{"):
-            parts.form.text += scanner.group()
+        parts.form.text += scanner.optional_group("{")
         parts.signature()
 
     def _tosa(self, parts: OpParts) -> None:
         scanner = self.scanner
         parts.operand_list()
         start = scanner.position
+        if scanner.at("@") and scanner.match(SYMBOL) and scanner.take(","):
+            parts.operand()
         while not scanner.at(":"):
-            clause = scanner.match(_CLAUSE)
-            if clause is None and not scanner.at("{"):
+            if not (scanner.at("{") or scanner.match(_CLAUSE)):
                 raise scanner.expected("an attribute, or ':' and the op's types")
-            if clause is None or not clause[0].startswith("@"):
-                scanner.group()
-            elif scanner.take(","):
-                parts.operand()
+            scanner.group()
         parts.form.text = scanner.text[start : scanner.position]
         if parts.form.name.startswith("tosa.variable_"):
             scanner.expect(":")
@@ -232,6 +198,15 @@ class OpReader:
             parts.typed(*(([], types) if parts.result_count else (types, [])))
         else:
             parts.signature()
+
+    def _terminator(self, parts: OpParts) -> None:
+        scanner = self.scanner
+        scanner.optional_group("{")
+        parts.operand_list()
+        scanner.optional_group("{")
+        if parts.operands:
+            scanner.expect(":")
+            parts.typed(scanner.type_list(), [])
 
     def _control_flow(self, parts: OpParts) -> None:
         scanner = self.scanner
@@ -250,8 +225,7 @@ class OpReader:
         if scanner.take_word("do" if is_loop else "else"):
             parts.regions.append(self.region(implied))
         scanner.take_word("attributes")
-        if scanner.at("{"):
-            scanner.group()
+        scanner.optional_group("{")
 
     def _bound_names(self, parts: OpParts) -> list[str]:
         """Read `(%inner = %outer, ...)`."""
@@ -276,11 +250,8 @@ class OpReader:
         while not scanner.at("}"):
             if scanner.at(("(", "[", "{", "<")):
                 scanner.group()
-            elif not scanner.match(_OTHER):
+            elif not scanner.match(_NOT_A_BRACKET):
                 raise scanner.expected("'}'")
         span: Span = start, scanner.position
         parts.capture(span)
         return self._finish(parts, start, [])
-
-
-_OTHER = re.compile(rf'{STRING}|->|[^][(){{}}<>"\s-]++|-')

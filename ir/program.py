@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tosashape.ir.attributes import Attributes
+from tosashape.ir.attributes import Attributes, Definitions
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.source import Source
+from tosashape.ir.syntax import BLANK, RESULTS, compiled
 from tosashape.ir.types import Type
 
 Span = tuple[int, int]
@@ -47,7 +48,7 @@ class Form:
         self.name = name  # today's, with its dialect
         self.written_name = written_name
         self.generic = generic
-        self.text = ""  # what follows the leading operands, without regions; for a TOSA op, without its types too
+        self.text = ""  # of the attributes; in another dialect's custom form, all after the name but the regions
         self.attributes: Attributes
         self.operand_types: tuple[Type, ...] = ()
         self.result_types: tuple[Type, ...] = ()
@@ -70,7 +71,7 @@ class Operation:
         self.start = start
         self.end = end
         self.regions: Sequence[Block] = ()
-        self.uses: Sequence[Span] | None = None  # None if the operands simply follow the name
+        self.uses: Sequence[Span] | None = None  # None for `%result = name %first, %second ...`, spaced just so
 
     @property
     def name(self) -> str:
@@ -161,9 +162,23 @@ class Module:
         self.ops: list[Operation] = []  # outside functions: variables, and what we step over
         self.top_level: list[TopLevel] = []
         self.forms: list[Form] = []
-        self.aliases: dict[str, str] = {}  # the text of each `#name`
+        self.definitions = Definitions(source)
+        self.aliases = self.definitions.aliases
         self.attributes: list[Attributes] = []  # of each `module`
         self.old_functions = False  # written `func @f`, as before LLVM 15
+        self._attributes: dict[str, Attributes] = {}
+        self._argument_places: dict[Value, int] = {}
+
+    def attributes_of(self, text: str) -> Attributes:
+        """Equal texts share one, so that each is decoded once."""
+        found = self._attributes.get(text)
+        if found is None:
+            found = self._attributes[text] = Attributes(text, self.definitions)
+        return found
+
+    def add_form(self, form: Form) -> None:
+        form.attributes = self.attributes_of(form.text)
+        self.forms.append(form)
 
     def place(self, item: Operation | Value | Function) -> int:
         """The offset that diagnostics point at: an op's name, or the type of an argument."""
@@ -171,12 +186,17 @@ class Module:
             return item.start
         owner = item.owner if isinstance(item, Value) else item
         if isinstance(owner, Operation):
-            return self.source.text.find(owner.form.written_name, self._after_results(owner)) - owner.form.generic
+            return self._name_start(owner)
         assert isinstance(item, Value)
-        return owner.argument_spans[owner.arguments.index(item)][0] if owner.argument_spans else owner.start
+        if item not in self._argument_places:
+            self._argument_places.update(zip(owner.arguments, (start for start, _ in owner.argument_spans)))
+        return self._argument_places.get(item, owner.start)
 
-    def _after_results(self, op: Operation) -> int:
-        return self.source.text.index("=", op.start) if op.results else op.start
+    def _name_start(self, op: Operation) -> int:
+        if op.uses is None:
+            return op.start + len(op.results[0].name) + len(" = ")
+        results = compiled(RESULTS + BLANK).match(self.source.text, op.start)
+        return results.end() if results else op.start
 
     def locate(self, item: Operation | Value | Function) -> Location:
         return self.source.locate(self.place(item))
@@ -185,7 +205,8 @@ class Module:
         """Where each operand's name is written."""
         if op.uses is not None:
             return op.uses
-        return [match.span() for match in VALUE_NAME.finditer(self.source.text, self._after_results(op), op.end)]
+        names = VALUE_NAME.finditer(self.source.text, self._name_start(op), op.end)
+        return [name.span() for _, name in zip(op.operands, names)]
 
     def value(self, function: Function, name: str) -> Value:
         """A value by its name. One that sibling regions both define is asked for with its line, as `%58@77`."""

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
-
 from tosashape.ir.attributes import Attributes, BadAttribute
 from tosashape.ir.eras import TODAYS_NAMES
 from tosashape.ir.errors import shorten
-from tosashape.ir.op_reader import HEAD, OpReader
+from tosashape.ir.op_reader import OpReader
 from tosashape.ir.program import VALUE_NAME, Function, Module, Span, TopLevel
 from tosashape.ir.scanner import Mention, Scanner
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, STRING, unquote
+from tosashape.ir.syntax import BLANK, COMMENT, OP_NAME, STRING, SYMBOL, compiled, unquote, without_comments
 
-_ALIAS = re.compile(rf"([#!][\w$.-]++){BLANK}={BLANK}(?:type\s)?")
-_ALIAS_TOKEN = re.compile(rf"{STRING}|[#@!]?[\w$.+-]++")
-_SYMBOL = re.compile(rf"@([\w$.-]++|{STRING})")
-_VISIBILITY = re.compile(r"public|private|nested")
-_FUNCTION_TYPE = re.compile(rf"{STRING}|//[^\n]*+|(?<![\w.])((?:function_)?type){BLANK}=(?={BLANK}\()")
+_ALIAS = rf"([#!][\w$.-]++){BLANK}={BLANK}(?:type\s)?"
+_ALIAS_TOKEN = rf"{STRING}|[#@!]?[\w$.+-]++"
+# Debug information has thousands of these, which nothing here reads.
+_LOCATIONS = r'(?:#loc[0-9]*+ = loc\((?:[^()"/]++|"[^"\\\n]*+"|\([^()"/]*+\))*+\)\s*+)++'
+_FUNCTION_TYPE = rf"{STRING}|{COMMENT}|(?<![\w.])((?:function_)?type){BLANK}=(?={BLANK}\()"
 
 
 def read_module(source: Source, reuse_forms: bool = True) -> Module:
@@ -27,8 +25,6 @@ def read_module(source: Source, reuse_forms: bool = True) -> Module:
         reader.items(0)
     except BadAttribute as error:
         raise reader.scanner.error(str(error), reader.item_start) from None
-    except RecursionError:
-        raise reader.scanner.error("types are nested too deeply") from None
     return reader.module
 
 
@@ -45,10 +41,11 @@ class _Reader:
         scanner = self.scanner
         while not (scanner.take("}") if scope else scanner.ahead() == len(scanner.text)):
             start = self.item_start = scanner.ahead()
-            if alias := scanner.match(_ALIAS):
-                self.alias(alias[1])
+            if scanner.at(("#", "!")):
+                if not scanner.match(_LOCATIONS):
+                    self.alias()
             elif scanner.at("{-#"):
-                scanner.group()
+                self.module.definitions.metadata.append(scanner.group())
             else:
                 attributes_span, generic = self.item(scope)
                 if not scope:
@@ -56,14 +53,14 @@ class _Reader:
 
     def item(self, scope: int) -> tuple[Span | None, bool]:
         """Gives the place of a module's attributes, and whether the item is in generic form."""
-        head = self.scanner.peek(HEAD)
-        written = (head[2] or head[3]) if head and not head[1] else ""
+        head = self.scanner.peek(OP_NAME)
+        written = (head[1] or head[2]) if head else ""
         name = TODAYS_NAMES.get(written, written)
         if not head or name not in ("builtin.module", "func.func"):
             self.module.ops.append(op := self.ops.op())
             return None, op.form.generic
         self.scanner.position = head.end()
-        attributes_span, generic = None, bool(head[2])
+        attributes_span, generic = None, bool(head[1])
         if name == "builtin.module":
             attributes_span = self.nested_module(generic)
         else:
@@ -72,8 +69,11 @@ class _Reader:
         self.scanner.skip_location()
         return attributes_span, generic
 
-    def alias(self, name: str) -> None:
+    def alias(self) -> None:
         scanner = self.scanner
+        if not (definition := scanner.match(_ALIAS)):
+            raise scanner.expected("an alias and '='")
+        name = definition[1]
         if name.startswith("!"):
             scanner.types[name] = scanner.type()[2]
             return
@@ -86,14 +86,8 @@ class _Reader:
             scanner.group()
         if scanner.take(":"):
             scanner.type()
-        text = scanner.text[start : scanner.position]
+        text = without_comments(scanner.text[start : scanner.position])
         self.module.aliases[name] = self.module.aliases.get(text, text)
-
-    def attributes(self, text: str) -> Attributes:
-        return Attributes(text, self.module.aliases)
-
-    def optional_group(self, opener: str) -> str:
-        return self.scanner.group() if self.scanner.at(opener) else ""
 
     def own_dictionary(self, generic: bool) -> Span:
         """The dictionary of a module or a function, or the empty place where one would go."""
@@ -112,10 +106,10 @@ class _Reader:
             start, end = self.own_dictionary(generic)
             self.generic_end()
         else:
-            scanner.match(_SYMBOL)
+            scanner.match(SYMBOL)
             start, end = self.own_dictionary(generic)
             self.module_body()
-        self.module.attributes.append(self.attributes(scanner.text[start:end]))
+        self.module.attributes.append(self.module.attributes_of(scanner.text[start:end]))
         return start, end
 
     def module_body(self) -> None:
@@ -130,7 +124,7 @@ class _Reader:
     def generic_start(self) -> str:
         self.scanner.expect("(")
         self.scanner.expect(")")
-        return self.optional_group("<")
+        return self.scanner.optional_group("<")
 
     def generic_end(self) -> None:
         self.scanner.expect(":")
@@ -167,14 +161,13 @@ class _Reader:
             raise self.scanner.error(message, body.terminator.start)
 
     def tensor_name(self, dictionary: str) -> str | None:
-        attributes = self.attributes(dictionary)
+        attributes = self.module.attributes_of(dictionary)
         return attributes.string("tosa.tensor_name") or attributes.string("ml_program.identifier")
 
     def custom_function(self, function: Function) -> Attributes:
         scanner = self.scanner
-        visibility = scanner.match(_VISIBILITY)
-        function.public = not visibility or visibility[0] == "public"
-        name = scanner.match(_SYMBOL)
+        function.public = scanner.take_word("public") or not any(map(scanner.take_word, ("private", "nested")))
+        name = scanner.match(SYMBOL)
         if name is None:
             raise scanner.expected("the function's name, such as '@main'")
         function.name = unquote(name[1])
@@ -184,7 +177,7 @@ class _Reader:
                 scanner.expect(",")
             named = scanner.peek(VALUE_NAME)
             function.input_types.append(self.ops.argument(function.body).type if named else scanner.type()[2])
-            function.input_names.append(self.tensor_name(self.optional_group("{")))
+            function.input_names.append(self.tensor_name(self.scanner.optional_group("{")))
             scanner.skip_location()
         if scanner.take("->"):
             self.custom_results(function)
@@ -192,7 +185,7 @@ class _Reader:
         function.has_body = scanner.at("{") and not scanner.at("{-#")
         if function.has_body:
             self.ops.region(block=function.body)
-        return self.attributes(scanner.text[start:end])
+        return self.module.attributes_of(scanner.text[start:end])
 
     def custom_results(self, function: Function) -> None:
         scanner = self.scanner
@@ -202,7 +195,7 @@ class _Reader:
         while not scanner.take(")"):
             if function.result_types:
                 scanner.expect(",")
-            self.add_result(function, scanner.type(), self.tensor_name(self.optional_group("{")))
+            self.add_result(function, scanner.type(), self.tensor_name(self.scanner.optional_group("{")))
 
     @staticmethod
     def add_result(function: Function, mention: Mention, name: str | None) -> None:
@@ -221,10 +214,10 @@ class _Reader:
         start, end = function.attributes_span = self.own_dictionary(generic=True)
         spans.append(function.attributes_span)
         self.generic_end()
-        attributes = self.attributes(properties + scanner.text[start:end])
+        attributes = self.module.attributes_of(properties + scanner.text[start:end])
         function.name = unquote(attributes["sym_name"])
         function.public = attributes.string("sym_visibility") in (None, "public")
-        keys = [key for span in spans for key in _FUNCTION_TYPE.finditer(scanner.text, *span) if key[1]]
+        keys = [key for span in spans for key in compiled(_FUNCTION_TYPE).finditer(scanner.text, *span) if key[1]]
         if not keys:
             raise BadAttribute("the attribute 'function_type' is missing")
         resume, scanner.position = scanner.position, keys[0].end()

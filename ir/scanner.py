@@ -7,20 +7,18 @@ import re
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.limits import MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, STRING, Unbalanced, group_end
-from tosashape.ir.types import Type, scalar_type, shape_type
+from tosashape.ir.syntax import BLANK, Unbalanced, compiled, group_end, without_comments
+from tosashape.ir.types import DeclaredDims, Type, scalar_type, shape_type
 
 Mention = tuple[int, int, Type]
 
 _BLANK = re.compile(BLANK)
-_WORD = re.compile(r"[\w$.]++")
-_TYPE_NAME = re.compile(r"tensor<[\w?*]++>|(tensor(?=\s)|!?[A-Za-z_][\w$.]*+)")
-_TENSOR = re.compile(r"tensor\s*+<\s*+(\*\s*+x\s*+|(?:(?:[0-9]++|\?)\s*+x\s*+)*+)([!A-Za-z_].*)>", re.DOTALL)
-_ELEMENT = re.compile(r"!?[A-Za-z_][\w$.]*+")
-_SHAPE = re.compile(r"!tosa\.shape<\s*+([0-9]{1,9})\s*+>")
-_SCALAR = re.compile(r"index|[su]?i[0-9]++|(?:b|t)?f[0-9]\w*+")
-_COMMENT = re.compile(rf"({STRING})|//[^\n]*+")
-BUILTIN_TYPE = re.compile(rf"!|(?:tensor|memref|vector|complex|tuple|none|{_SCALAR.pattern})(?![\w.])")
+_SIMPLE_TYPE = re.compile(r"tensor<((?:[0-9]{1,18}+x|\?x){0,9}+)([if][0-9]++)>|!tosa\.shape<([0-9]{1,2})>")
+_TYPE_NAME = r"!?[A-Za-z_][\w$.]*+"
+_TENSOR = r"(?s)tensor\s*+<\s*+(\*\s*+x\s*+|(?:(?:[0-9]++|\?)\s*+x\s*+)*+)([!A-Za-z_].*)>"
+_SHAPE = r"!tosa\.shape<\s*+([0-9]{1,9})\s*+>"
+_SCALAR = r"index|[su]?i[0-9]++|(?:b|t)?f[0-9]\w*+"
+BUILTIN_TYPE = re.compile(rf"!|(?:tensor|memref|vector|complex|tuple|none|{_SCALAR})(?![\w.])")
 
 
 class Scanner:
@@ -53,17 +51,18 @@ class Scanner:
         return False
 
     def take_word(self, word: str) -> bool:
-        match = _WORD.match(self.text, self.ahead())
-        return bool(match and match[0] == word and self.take(word))
+        after = self.ahead() + len(word)
+        following = self.text[after : after + 1]
+        return not (following.isalnum() or following in ("_", "$", ".")) and self.take(word)
 
     def expect(self, literal: str) -> None:
         if not self.take(literal):
             raise self.expected(f"'{literal}'")
 
-    def peek(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        return pattern.match(self.text, self.ahead())
+    def peek(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+        return compiled(pattern).match(self.text, self.ahead())
 
-    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def match(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         if match := self.peek(pattern):
             self.position = match.end()
         return match
@@ -77,6 +76,9 @@ class Scanner:
             raise self.error(error.message, error.offset) from None
         return self.text[start : self.position]
 
+    def optional_group(self, opener: str) -> str:
+        return self.group() if self.at(opener) else ""
+
     def skip_location(self) -> None:
         before = self.position
         if self.take("loc") and self.at("("):
@@ -86,29 +88,43 @@ class Scanner:
 
     def type(self) -> Mention:
         start = self.ahead()
+        if simple := _SIMPLE_TYPE.match(self.text, start):
+            self.position = simple.end()
+            return start, self.position, self.types.get(simple[0]) or self._simple_type(simple)
         if self.at("("):
-            self.function_type()
+            self.group()
+            self.expect("->")
+            _ = self.group() if self.at("(") else self.type()
             return start, self.position, Type("other", (), self.text[start : self.position])
         match = self.match(_TYPE_NAME)
         if match is None:
             raise self.expected("a type")
-        if match[1] and (match[1] == "tensor" or self.text.startswith("<", self.position)):
+        if match[0] == "tensor" or self.text.startswith("<", self.position):
             if not self.at("<"):
                 raise self.expected("'<'")
             self.group()
         text = self.text[start : self.position]
         if text not in self.types:
-            self.types[text] = self._parse_type(_COMMENT.sub(r"\1", text) if "//" in text else text, start)
+            self.types[text] = self._parse_type(without_comments(text), start)
         return start, self.position, self.types[text]
+
+    def known_type(self, text: str) -> Type | None:
+        """The type that is all of this text, if it has been read before or is of the commonest kind."""
+        return self.types.get(text) or (self._simple_type(simple) if (simple := _SIMPLE_TYPE.fullmatch(text)) else None)
+
+    def _simple_type(self, match: re.Match[str]) -> Type:
+        text, sizes, element, length = match.group(0, 1, 2, 3)
+        self.types[text] = type = shape_type(int(length)) if length else Type("tensor", _dims(sizes), element)
+        return type
 
     def _parse_type(self, text: str, start: int) -> Type:
         if text.startswith("tensor"):
             return self._parse_tensor(text, start)
         if text.startswith("!tosa.shape"):
-            match = _SHAPE.fullmatch(text)
+            match = compiled(_SHAPE).fullmatch(text)
             if match is None or int(match[1]) > MAX_SHAPE_LENGTH:
                 raise self.error(f"expected !tosa.shape<N>, with N at most {MAX_SHAPE_LENGTH}", start)
-            return shape_type(int(text[12:-1]))
+            return shape_type(int(match[1]))
         if text.startswith("!shapex.ranked_shape"):
             from tosashape.ir.ranked_shape import parse_ranked_shape
 
@@ -117,11 +133,11 @@ class Scanner:
             raise self.error(f"the type alias '{shorten(text)}' is not defined", start)
         if not BUILTIN_TYPE.match(text):
             raise self.error(f"expected a type, found '{shorten(text)}'", start)
-        return scalar_type(text) if _SCALAR.fullmatch(text) else Type("other", (), text)
+        return scalar_type(text) if compiled(_SCALAR).fullmatch(text) else Type("other", (), text)
 
     def _parse_tensor(self, text: str, start: int) -> Type:
-        match = _TENSOR.fullmatch(text)
-        name = match and _ELEMENT.match(match[2])
+        match = compiled(_TENSOR).fullmatch(text)
+        name = match and compiled(_TYPE_NAME).match(match[2])
         if not match or not name or not BUILTIN_TYPE.match(name[0]):
             raise self.error(f"expected a type such as tensor<1x?x3xf32>, found '{shorten(text)}'", start)
         rest = match[2]
@@ -132,16 +148,18 @@ class Scanner:
         element, encoding = rest[:cut], rest[cut:].strip()
         if encoding and not encoding.startswith(","):
             raise self.error(f"unexpected '{shorten(encoding)}' after the element type", start)
-        if element in self.types:
-            element = str(self.types[element])
+        if element.startswith("!") and "." not in element and "<" not in element:
+            element = str(self.types.get(element) or self._parse_type(element, start))
+        if element.startswith("tensor"):
+            raise self.error("a tensor cannot hold tensors", start)
         if match[1].startswith("*"):
             return Type("tensor", None, element, encoding)
-        sizes = "".join(match[1].split()).split("x")[:-1]
-        if len(sizes) > MAX_RANK:
+        sizes = "".join(match[1].split())
+        if sizes.count("x") > MAX_RANK:
             raise self.error(f"a tensor may have at most {MAX_RANK} dims", start)
-        if len(text) > 25 and any(len(size) > 18 and (len(size) > 19 or int(size) > MAX_DIM) for size in sizes):
+        if any(len(size) > 19 or (len(size) == 19 and int(size) > MAX_DIM) for size in sizes.split("x")):
             raise self.error("a dim must fit a signed 64-bit integer", start)
-        return Type("tensor", tuple([None if size == "?" else int(size) for size in sizes]), element, encoding)
+        return Type("tensor", _dims(sizes), element, encoding)
 
     def type_list(self) -> list[Mention]:
         """One or more types, with commas between them."""
@@ -165,3 +183,8 @@ class Scanner:
         inputs = self.bracketed_types()
         self.expect("->")
         return inputs, self.result_types()
+
+
+def _dims(sizes: str) -> DeclaredDims:
+    """Of `1x?x3x`."""
+    return tuple([None if size == "?" else int(size) for size in sizes.split("x")[:-1]])

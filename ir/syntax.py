@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cache
 
-BLANK = r"\s*+(?://[^\n]*+\s*+)*+"
+# Patterns are kept as text and compiled when first used, since compiling them all takes longer than reading a model.
+compiled: Callable[[str | re.Pattern[str]], re.Pattern[str]] = cache(re.compile)
+
+COMMENT = r"//[^\r\n]*+"
+BLANK = rf"\s*+(?:{COMMENT}\s*+)*+"
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+SYMBOL = rf"@([\w$.-]++|{STRING})"
+_RESULT = rf"%[\w$.-]++{BLANK}(?::{BLANK}[0-9]++{BLANK})?"
+RESULTS = rf"{_RESULT}(?:,{BLANK}{_RESULT})*+="
+OP_NAME = r'"([\w$.-]++)"|([A-Za-z_][\w$.]*+)'  # in generic form, or else in custom form
 
-# Up to the next bracket. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
-_PLAIN = re.compile(rf'(?:[^][(){{}}<>"/-]++|{STRING}|//[^\n]*+|->|<=|>=(?!\s*+["\w]++\s*+:)|[/-])*+')
+_FLAT = r'[^][(){}<>"/]*+'
+# Up to the next bracket that holds others. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
+_PLAIN = re.compile(
+    rf'(?:[^][(){{}}<>"/-]++|<(?!=)(?:\[{_FLAT}\]|{_FLAT})(?<!-)>(?!=)'
+    rf'|{STRING}|{COMMENT}|->|<=|>=(?!\s*+["\w]++\s*+:)|[/-])*+'
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_ESCAPE = rb"\\([0-9A-Fa-f]{2}|.)"
 
 
 class Unbalanced(Exception):
@@ -39,11 +53,16 @@ def group_end(text: str, start: int) -> int:
         position = _PLAIN.match(text, position + 1).end()  # type: ignore[union-attr]
 
 
+def without_comments(text: str) -> str:
+    return re.sub(rf"({STRING})|{COMMENT}", r"\1", text) if "//" in text else text
+
+
 def unquote(text: str) -> str:
     """The characters of a string literal; a bare name stays as it is."""
     if not text.startswith('"'):
         return text
-    return _ESCAPE.sub(_unescape, text[1:-1].encode("utf-8", "surrogateescape")).decode("utf-8", "replace")
+    data = text[1:-1].encode("utf-8", "surrogateescape")
+    return (re.sub(_ESCAPE, _unescape, data) if "\\" in text else data).decode("utf-8", "replace")
 
 
 def _unescape(match: re.Match[bytes]) -> bytes:

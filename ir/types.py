@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from typing import Literal, NamedTuple
+
+from tosashape.ir.syntax import compiled
 
 DeclaredDims = tuple[int | None, ...]
 
-_INTEGER = re.compile(r"index|[su]?i([0-9]{1,8})")
-_WIDTH = re.compile(r"\b(?:[su]?i|u|[bt]?f)([0-9]{1,8})")
-_BLOCK_SCALED = re.compile(r"!tosa\.block_scaled<\s*BLOCK_SHAPE_([0-9]{1,8})")
+_INTEGER = r"index|[su]?i([0-9]{1,8})"
+_WIDTH = r"\b(?:[su]?i|u|[bt]?f)([0-9]{1,8})"
+_BLOCK_SCALED = r"!tosa\.block_scaled<\s*BLOCK_SHAPE_([0-9]{1,8})"
 
 
 class Type(NamedTuple):
@@ -44,19 +45,19 @@ class Type(NamedTuple):
     @property
     def integer_bits(self) -> int | None:
         """The width of the element type, if it is an integer."""
-        match = _INTEGER.fullmatch(self.element)
+        match = compiled(_INTEGER).fullmatch(self.element)
         return int(match[1] or 64) if match else None
 
     @property
     def element_bytes(self) -> int:
         """What one element takes, rounded up. For a quantised or block-scaled type, that of its storage."""
-        widths = _WIDTH.findall(self.element.partition(":")[0] if "quant" in self.element else self.element)
+        widths = compiled(_WIDTH).findall(self.element.partition(":")[0] if "quant" in self.element else self.element)
         return -(-int(widths[-1]) // 8) if widths else 8 if self.element == "index" else 1
 
     @property
     def block_size(self) -> int:
         """How many elements along the last axis share a scale: 1 unless the element type is block-scaled."""
-        match = _BLOCK_SCALED.match(self.element)
+        match = self.element.startswith("!") and compiled(_BLOCK_SCALED).match(self.element)
         return int(match[1]) if match else 1
 
 
