@@ -72,6 +72,11 @@ def image_names(module: Module, function: Function) -> dict[str, str]:
             letters = "N"
         case _:
             return {}
+    # A convolution's weight has four dims too.
+    value = function.body.arguments[index]
+    first_use = next((op for op in function.body.ops if value in op.operands), None)
+    if first_use and "conv" in first_use.name and first_use.operands[0] is not value:
+        return {}
     if not any(map(_IMAGE_OP.search, {form.name for form in module.forms})):
         return {}
     return {input_name(index, axis): letter for axis, letter in enumerate(letters) if letter != "C"}

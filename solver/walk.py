@@ -14,7 +14,7 @@ from tosashape.rules.op import Blocked, Dims
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
 from tosashape.solver.scope import Scope, Shared
-from tosashape.solver.state import Options, State, States
+from tosashape.solver.state import Options, State
 from tosashape.solver.store import Store
 
 if TYPE_CHECKING:
@@ -31,10 +31,8 @@ _MOST_NESTED = 100  # regions and calls together; Python's stack sets this
 
 
 class Walker(Scope):
-    def __init__(
-        self, module: Module, function: Function, options: Options, store: Store, shared: Shared | States
-    ) -> None:
-        super().__init__(function, store, shared if isinstance(shared, Shared) else Shared())
+    def __init__(self, module: Module, function: Function, options: Options, store: Store, shared: Shared) -> None:
+        super().__init__(function, store, shared)
         self.module = module
         self.options = options
         self.positive: set[Dim] = set()  # dims already required to be at least 1
@@ -48,9 +46,12 @@ class Walker(Scope):
         self.regions: dict[Block, Region] = {}
         self.inherited: dict[Operation, list[Gap]] = {}  # from regions and callees
 
+    def new_walker(self, function: Function, store: Store) -> Walker:
+        return Walker(self.module, function, self.options, store, self.shared)
+
     def nested(self, function: Function, store: Store) -> Walker:
         """The walker of a region or a callee. Under one store, what was required and remembered holds there too."""
-        inner = Walker(self.module, function, self.options, store, self.shared)
+        inner = self.new_walker(function, store)
         inner.callers = (*self.callers, function)
         if store is self.store:
             inner.positive, inner.called, inner._outcomes = self.positive, self.called, self._outcomes

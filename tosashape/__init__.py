@@ -11,7 +11,9 @@ from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Dim, symbol
 from tosashape.ir.errors import Error, Location, ReadError, Undecided, UsageError
 from tosashape.model import Model, load, parse
-from tosashape.shape import Shape
+from tosashape.rules.op import Op
+from tosashape.rules.registry import rule
+from tosashape.shape import Shape, declared_shape
 from tosashape.solution import Solution
 from tosashape.solving import solve
 
@@ -22,14 +24,17 @@ __all__ = [
     "Error",
     "Location",
     "Model",
+    "Op",
     "ReadError",
     "Shape",
     "ShapeConflict",
     "Solution",
     "Undecided",
     "UsageError",
+    "declared_shape",
     "load",
     "parse",
+    "rule",
     "solve",
     "symbol",
 ]

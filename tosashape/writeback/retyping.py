@@ -126,7 +126,16 @@ class Retyping(Casts):
         return [value for value, wanted in pairs if value in casts and wanted == str(value.type)]
 
     def _updatable(self, op: Operation) -> bool:
-        return False
+        if self.analysis.options.rule_for(op.form) is None:
+            return False
+        from tosashape.writeback import dialects  # pure TOSA never needs it
+
+        return dialects.updatable(self, op)
+
+    def _update(self, op: Operation) -> bool:
+        from tosashape.writeback import dialects
+
+        return dialects.update(self, op)
 
     def _mention(self, span: Span, old: Type, new: str) -> None:
         if new != str(old):
@@ -179,7 +188,7 @@ class Retyping(Casts):
             self._cast_op(op)
         elif op.regions and op.regions[0] in self.analysis.regions:
             self._control_flow(op)
-        else:
+        elif not (self.analysis.options.rule_for(op.form) and self._update(op)):
             self._keep(op)
 
     def _cast_op(self, op: Operation) -> None:
