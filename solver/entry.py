@@ -123,7 +123,7 @@ class EntryWalker(Walker):
         for given in shapes:
             for symbol in _symbols_of(given):
                 if symbol.name not in self.names:
-                    if self._input_place(symbol.name):
+                    if self.place(symbol.name):
                         self._aliases[symbol.name] = given
                     low = 1 if symbol in whole or symbol.name in self._aliases else 0 if symbol in sizes else -inf
                     self.names[symbol.name] = self.store.symbols.new(symbol.name, Tier.NAMED, low).dim
@@ -150,14 +150,14 @@ class EntryWalker(Walker):
         """The dim that a symbol's name, the name of an input's dim, or `%42[1]` stands for."""
         if name in self.names:
             return self.names[name]
-        if reference := _REFERENCE.fullmatch(name):
-            return self._dim_of(self.module.value(self.function, reference[1]), int(reference[2]))
-        if self._input_place(name):
-            return self._input_dim(name)
+        if place := self.place(name):
+            return self._dim_of(*place) if name.startswith("%") else self._input_dim(name)
         return Symbol.named(name).dim if Symbol.named(name) in self.store.symbols else None
 
-    def _input_place(self, name: str) -> tuple[Value, int] | None:
-        """The input and the axis that a name such as `arg0_1` or `H` stands for."""
+    def place(self, name: str) -> tuple[Value, int] | None:
+        """The value and the axis, or the entry, that a name such as `arg0_1`, `H` or `%42[1]` stands for."""
+        if reference := _REFERENCE.fullmatch(name):
+            return self.module.value(self.function, reference[1]), int(reference[2])
         position = next((place for place, letter in self._letters.items() if letter == name), name)
         match, arguments = _INPUT_DIM.fullmatch(position), self.function.body.arguments
         if match is None or int(match[1]) >= len(arguments):
@@ -165,7 +165,7 @@ class EntryWalker(Walker):
         return arguments[int(match[1])], int(match[2])
 
     def _input_dim(self, name: str) -> Dim | None:
-        place = self._input_place(name)
+        place = self.place(name)
         state = self.states.get(place[0]) if place else None
         return state.dims[place[1]] if place and state and place[1] < len(state.dims) else None
 

@@ -79,6 +79,11 @@ def test_open_dims_of_twin_ops_are_not_taken_to_be_equal():
     assert not solution.exact
 
 
+def test_comparing_symbols_as_python_does_is_pointed_out():
+    with pytest.raises(ShapeConflict, match=r"must use equal\(a, b\)"):
+        solve(PROGRAM, rules=rule("my.halve")(lambda op: op.require("rows", op.operand(0)[0] == 2)))
+
+
 def test_a_negative_dim_is_a_conflict():
     with pytest.raises(ShapeConflict, match="negative"):
         solve(PROGRAM, "arg0:3x4", rules=rule("my.halve")(lambda op: (op.operand(0)[0] - 5, 1)))

@@ -122,6 +122,8 @@ class _Checker:
             raise _Nonsense(f"requires {shorten(repr(claim))}: write op.require('id', equal(a, b)) or the like")
         if detail is not None:
             detail[0].format(*detail[1:])  # fails here if it is malformed, and not while a conflict is worded
+        elif claim is False and self._op.walker.store.symbols:
+            detail = ("the rule gave False; if it compares symbolic dims with ==, it must use equal(a, b)",)
         self._op.require(name, claim if isinstance(claim, bool) else claim.map(self._dim), detail)
 
     def _dim(self, item: object) -> Dim:
