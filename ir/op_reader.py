@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from tosashape.ir.eras import TODAYS_NAMES, todays_name
-from tosashape.ir.errors import shorten
+from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.limits import MAX_NESTING, MAX_RESULTS
 from tosashape.ir.lines import LineReader
 from tosashape.ir.op_parts import OpParts
@@ -221,9 +221,15 @@ class OpReader:
             parts.typed(inputs, [])
         parts.result_types = scanner.result_types() if scanner.take("->") else []
         implied = [(name, type) for name, (_, _, type) in zip(names, inputs[not is_loop :])]
-        parts.regions.append(self.region(implied))
-        if scanner.take_word("do" if is_loop else "else"):
+        try:
             parts.regions.append(self.region(implied))
+            if scanner.take_word("do" if is_loop else "else"):
+                parts.regions.append(self.region(implied))
+        except ReadError as error:
+            if not is_loop and not inputs and error.message.endswith("is not defined"):
+                hint = "LLVM 19 to 21 print a cond_if without its arguments; use --mlir-print-op-generic"
+                raise ReadError(f"{error.message} ({hint})", error.location) from None
+            raise
         scanner.take_word("attributes")
         scanner.optional_group("{")
 

@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from collections.abc import Iterable
 
 
-def write_whole(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
-    """Write beside the target, then rename. A link is followed, and an existing file keeps its permissions."""
-    mode = os.stat(path).st_mode if os.path.exists(path) else None
-    if mode is not None and not stat.S_ISREG(mode):
+def write_whole(path: str | os.PathLike[str], chunks: Iterable[bytes], origin: str | None = None) -> None:
+    """Write beside the target, then rename. A link is followed, and an existing file keeps its permissions.
+
+    If the target is `origin`, the file that the content came from, the new bytes reach the disk before the old ones
+    go, so that not even a power cut loses both. Any other output can be made again, and is not worth that wait.
+    """
+    old = os.stat(path) if os.path.exists(path) else None
+    if old and not stat.S_ISREG(old.st_mode):
         # A device or a pipe cannot be replaced, and holds nothing that could be lost.
         with open(path, "wb") as stream:
             stream.writelines(chunks)
         return
+    if old and not os.access(path, os.W_OK):
+        # A rename asks only for the folder's permission.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
     target = os.path.realpath(path)
     scratch = os.path.join(os.path.dirname(target), f".tosashape-{os.urandom(6).hex()}.tmp")
     try:
         with open(scratch, "xb") as file:
-            if mode is not None:
-                os.chmod(scratch, stat.S_IMODE(mode))
+            if old:
+                os.chmod(scratch, stat.S_IMODE(old.st_mode))
             file.writelines(chunks)
+            if old and origin and os.path.exists(origin) and os.path.samestat(old, os.stat(origin)):
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(scratch, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
