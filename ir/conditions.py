@@ -157,6 +157,9 @@ class OneOf(Condition):
     def meaning(self) -> Condition:
         return AnyOf(Equal(self.dims[0], option) for option in self.dims[1:])
 
+    def holds(self, value_of: Callable[[Dim], Dim]) -> bool:
+        return value_of(self.dims[0]) in map(value_of, self.dims[1:])
+
     def __repr__(self) -> str:
         return f"{self.dims[0]} in {self.dims[1:]}"
 
@@ -171,6 +174,13 @@ class Broadcastable(Condition):
             return AnyOf([OneOf(self.dims[0], 1, self.dims[1]), Equal(self.dims[1], 1)])
         largest = maximum(*self.dims)
         return AllOf(OneOf(dim, 1, largest) for dim in self.dims)
+
+    def holds(self, value_of: Callable[[Dim], Dim]) -> bool:
+        sizes = set(map(value_of, self.dims)) - {1}
+        # Only at a size below 1, which another condition refuses, does the meaning say more.
+        return len(sizes) <= 1 and (
+            all(isinstance(size, int) and size > 1 for size in sizes) or super().holds(value_of)
+        )
 
     def __repr__(self) -> str:
         if len(self.dims) <= 4:

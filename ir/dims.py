@@ -27,14 +27,17 @@ _INTERNING = RLock()
 # A sum or broadcast of more members shares part of them, or a chain over many inputs would grow quadratically.
 _BUNDLE = 16
 MAX_EXPONENT = 64
+# Shared parts are written out each time that they occur, so text can double with each level of nesting.
+_MOST_OPERATIONS = 5000
 
 
 class Atom:
     """A factor that polynomial arithmetic cannot look into. Equal atoms are the same object."""
 
-    __slots__ = ("__weakref__", "args", "depth", "order")
+    __slots__ = ("__weakref__", "args", "depth", "operations", "order")
     args: tuple[Dim, ...]
     depth: int
+    operations: int  # how many divisions, minima and the like its text holds
     order: tuple[Any, ...]
     kind: ClassVar[int]
 
@@ -47,6 +50,12 @@ class Atom:
             found.depth = 1 + max(map(_depth, args))
             if found.depth > MAX_EXPRESSION_DEPTH:
                 raise TooComplex(f"an expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
+            inside = [each.operations for arg in args if isinstance(arg, Poly) for m, _ in arg.terms for each in m]
+            # These two kinds are flattened before they are written, which drops what repeats.
+            found.operations = max(inside, default=0) if cls in (Broadcast, Subtotal) else 1 + sum(inside)
+            if found.operations > _MOST_OPERATIONS:
+                raise TooComplex(f"an expression holds more than {_MOST_OPERATIONS} divisions, minima and maxima")
+            _limit_numbers([arg for arg in args if isinstance(arg, int)])
             found.order = (found.depth, cls.kind, tuple(map(sort_key, args)))
             with _INTERNING:
                 found = cast(Self, _ATOMS.setdefault((cls, args), found))
@@ -75,6 +84,7 @@ class Symbol(Atom):
             if found is None:
                 found = _ATOMS[cls, name] = cls()
                 found.name, found.args, found.depth, found.order = name, (), 0, (0, len(name), name)
+                found.operations = 0
         return found
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -232,13 +242,17 @@ def _intern(terms: Terms, constant: int) -> Poly:
     key = (terms, constant)
     found = _POLYS.get(key)
     if found is None:
-        if abs(constant) > MAX_COEFFICIENT or abs(terms[0][1]) > MAX_COEFFICIENT:
-            raise TooComplex("an expression holds a number of more than 512 bits")
+        _limit_numbers([constant, *[coefficient for _, coefficient in terms]])
         found = Poly()
         found.terms, found.constant = key
         with _INTERNING:
             found = _POLYS.setdefault(key, found)
     return found
+
+
+def _limit_numbers(numbers: list[int]) -> None:
+    if numbers and max(map(abs, numbers)) > MAX_COEFFICIENT:
+        raise TooComplex("an expression holds a number of more than 512 bits")
 
 
 def _order(atom: Atom) -> tuple[Any, ...]:

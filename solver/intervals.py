@@ -7,17 +7,15 @@ from math import inf
 
 from tosashape.ir import dims
 from tosashape.ir.dims import Atom, Dim, Exp2, Floor, Log2, Min, Poly, Subtotal
-from tosashape.ir.limits import MAX_COEFFICIENT
+from tosashape.ir.errors import TooComplex
 
 Range = tuple[float, float]  # of ints, but for the infinities
+# Times any coefficient this still fits a float, which an int must do to be added to an infinity.
+_FAR = 2**256
 
 
 def _clamp(low: float, high: float) -> Range:
-    """Keeps the ends small enough to be added to an infinity."""
-    return (
-        -inf if low < -MAX_COEFFICIENT else min(low, MAX_COEFFICIENT),
-        inf if high > MAX_COEFFICIENT else max(high, -MAX_COEFFICIENT),
-    )
+    return -inf if low < -_FAR else min(low, _FAR), inf if high > _FAR else max(high, -_FAR)
 
 
 def times(left: Range, right: Range) -> Range:
@@ -38,13 +36,14 @@ def ceil_divide(end: float, divisor: float) -> float:
 
 def of_atom(atom: Atom, args: Sequence[Range]) -> Range:
     """The range of an atom other than a symbol, from those of its arguments."""
+    args = [_clamp(*arg) for arg in args]
     lows, highs = zip(*args)
     if isinstance(atom, Floor):
         if lows[1] < 1:
             return (0, highs[0]) if min(lows) >= 0 else (-inf, inf)
         return min(floor_divide(lows[0], d) for d in args[1]), max(floor_divide(highs[0], d) for d in args[1])
     if isinstance(atom, Exp2 | Log2):
-        low, high = (atom.rebuild([int(min(max(end, 0), MAX_COEFFICIENT))]) for end in args[0])
+        low, high = (atom.rebuild([int(min(max(end, 0), _FAR))]) for end in args[0])
         assert isinstance(low, int) and isinstance(high, int)
         return low, high
     if isinstance(atom, Min | Subtotal):
@@ -54,11 +53,11 @@ def of_atom(atom: Atom, args: Sequence[Range]) -> Range:
 
 def _termwise(dim: Dim, range_of: Callable[[Atom], Range]) -> Range:
     if isinstance(dim, int):
-        return dim, dim
+        return _clamp(dim, dim)
     low: float = dim.constant
     high = low
     for monomial, coefficient in dim.terms:
-        term = range_of(monomial[0])
+        term = _clamp(*range_of(monomial[0]))
         for atom in monomial[1:]:
             term = times(term, range_of(atom))
         low += coefficient * term[coefficient < 0]
@@ -71,7 +70,10 @@ def of_poly(poly: Dim, range_of: Callable[[Atom], Range], effort: int = 8) -> Ra
     low, high = _termwise(poly, range_of)
     if isinstance(poly, int) or not effort or len({coefficient > 0 for _, coefficient in poly.terms}) == 1:
         return low, high
-    sharper = _without_a_floor(poly, range_of, effort) or _from_lower_ends(poly, range_of)
+    try:
+        sharper = _without_a_floor(poly, range_of, effort) or _from_lower_ends(poly, range_of)
+    except TooComplex:
+        sharper = None
     return (max(low, sharper[0]), min(high, sharper[1])) if sharper else (low, high)
 
 

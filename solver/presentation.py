@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from math import inf, lcm
+from math import gcd, inf, lcm
 
 from tosashape.ir import dims
 from tosashape.ir.conditions import AtMost, Condition, Equal, Junction, Multiple, Unequal
-from tosashape.ir.dims import Atom, Dim, Flattening, Poly, Symbol
+from tosashape.ir.dims import Atom, Dim, Flattening, Floor, Poly, Symbol
+from tosashape.ir.errors import TooComplex
 from tosashape.solver.intervals import Range
 from tosashape.solver.space import range_conditions
 from tosashape.solver.store import Store
@@ -15,11 +16,13 @@ from tosashape.solver.store import Store
 class Presentation(Flattening):
     """Calling it on a resolved dim gives the public one. The k of H = 32*k + 1 goes back in as (H - 1)/32."""
 
-    __slots__ = ("members", "quotients", "store")
+    __slots__ = ("_plain", "members", "quotients", "store")
 
     def __init__(self, store: Store, members: dict[Atom, Dim]) -> None:
         self.store = store
         self.members = members
+        # The members follow from the conditions, so they must not simplify those.
+        self._plain = Presentation(store, {}) if members else None
         # For each remaining symbol k, the public symbol that stands for it, which is scale*k + offset.
         self.quotients: dict[Atom, tuple[Symbol, int, int]] = {}
         symbols = store.symbols
@@ -44,6 +47,16 @@ class Presentation(Flattening):
         """The public dim as an exact division."""
         if isinstance(dim, int):
             return dim, 1
+        try:
+            return self._over_one_denominator(dim)
+        except TooComplex:
+            # Each k can also stay a factor of its own, which never adds a term.
+            return dims.map_atoms(dim, self._divided), 1
+
+    def _divided(self, atom: Atom) -> Dim:
+        return self[atom] if self._scale(atom) == 1 else Floor.of(self[atom], self._scale(atom)).dim
+
+    def _over_one_denominator(self, dim: Poly) -> tuple[Dim, int]:
         scales = [dims.product([self._scale(atom) for atom in monomial]) for monomial, _ in dim.terms]
         common = lcm(*[scale for scale in scales if isinstance(scale, int)])
         terms = [dims.product([self[atom] for atom in m]) * c * (common // s) for (m, c), s in zip(dim.terms, scales)]
@@ -56,11 +69,15 @@ class Presentation(Flattening):
         return dims.floordiv(*self.fraction(dim))
 
     def condition(self, condition: Condition) -> Condition:
+        if self._plain is not None:
+            return self._plain.condition(condition)
         if isinstance(condition, Junction):
             return type(condition)(map(self.condition, condition.parts))
         if isinstance(condition, Multiple):
             numerator, denominator = self.fraction(condition.dims[0])
-            return Multiple(numerator, self(condition.dims[1]) * denominator)
+            divisor = self(condition.dims[1]) * denominator
+            common = gcd(_numeric_factor(numerator), _numeric_factor(divisor)) or 1
+            return Multiple(numerator // common, divisor // common)
         if isinstance(condition, Equal | Unequal | AtMost):
             return _balanced(type(condition), self.fraction(condition.dims[1] - condition.dims[0])[0])
         return condition.map(self)
@@ -87,10 +104,16 @@ class Presentation(Flattening):
         return found
 
 
+def _numeric_factor(dim: Dim) -> int:
+    return dim if isinstance(dim, int) else gcd(dims.content(dim), dim.constant)
+
+
 def _balanced(kind: type[Condition], gap: Dim) -> Condition:
     """`0 <relation> gap`, with no negative term on either side."""
     if isinstance(gap, int):
         return kind(0, gap)
+    gap //= dims.content(gap) if kind is AtMost else _numeric_factor(gap)
+    assert isinstance(gap, Poly)
     right = dims.polynomial([term for term in gap.terms if term[1] > 0])
     left = right - (gap - gap.constant)
     if isinstance(right, int) or (isinstance(left, Poly) and gap.constant > 0):

@@ -22,22 +22,27 @@ from tosashape.ir.conditions import (
     as_condition,
 )
 from tosashape.ir.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol
-from tosashape.solver.facts import Contradiction, Fact
+from tosashape.ir.errors import TooComplex
+from tosashape.ir.limits import MAX_DIM
+from tosashape.solver.broadcasts import maximal_sets
+from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
-from tosashape.solver.knowledge import Knowledge
-from tosashape.solver.store import Store
+from tosashape.solver.simplification import Simplifier
+from tosashape.solver.store import Stage, Store
 from tosashape.solver.symbols import Symbols, Tier
 
 _MOST_PAIRED = 8  # factors of a product
 
 
 class Propagator(Store):
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(self, symbols: Symbols, stage: Stage = Stage.Z3) -> None:
         super().__init__(symbols)
-        self.known = Knowledge(symbols, self._wake)
+        self.stage = stage
+        self.known = Simplifier(symbols, self._wake, self._give_up)
         self._queue: deque[tuple[Condition, Fact]] = deque()
         self._fact: Fact  # the one whose consequences are being drawn
         self._lessons = 0
+        self._finished = True
 
     def resolve(self, dim: Dim) -> Dim:
         return self.known.resolve(dim)
@@ -46,46 +51,50 @@ class Propagator(Store):
         return self.known.range(symbol)
 
     def fork(self) -> Propagator:
-        copy = Propagator(self.symbols)
+        copy = Propagator(Symbols(self.symbols), self.stage)
         copy.known.copy_from(self.known)
+        copy.gaps, copy._finished = list(self.gaps), self._finished
+        if hasattr(self, "_fact"):
+            copy._fact = self._fact
         for condition, fact in self.open.items():
-            copy._fact = fact
-            copy._keep(condition)
+            copy._keep(condition, fact)
         return copy
 
     def add(self, condition: Condition, fact: Fact) -> None:
+        self._finished = False
         self._queue.append((condition, fact))
         while self._queue:
             condition, self._fact = self._queue.popleft()
-            self._absorb(condition)
+            try:
+                self._absorb(condition)
+            except TooComplex as error:
+                self._give_up(error.message)
+
+    def _give_up(self, reason: str) -> Gap:
+        """Knowing less is sound, so long as the answer says so."""
+        gap = Gap(self._fact.site, reason)
+        if gap not in self.gaps[-1:]:
+            self.gaps.append(gap)
+        return gap
 
     def finish(self) -> None:
         """A relation between dims wakes only some of the conditions that it bears on, so go over them all."""
+        if self._finished:
+            return
         lessons = -1
         while lessons != self._lessons:
             lessons = self._lessons
+            self._merge_broadcasts()
             for condition in list(self.open):
                 if condition in self.open:
                     self.add(condition, self.open.pop(condition))
         self._merge_broadcasts()
+        self._finished = True
 
     def _merge_broadcasts(self) -> None:
-        """Keep one condition for each maximal set of dims that broadcast together."""
-        broadcasts = [condition for condition in self.open if isinstance(condition, Broadcastable)]
-        inside = {dim for condition in broadcasts for dim in condition.dims}
-        facts = {condition: self.open.pop(condition) for condition in broadcasts}
-        sets = {
-            frozenset(dims.broadcast_members(condition.dims)): fact
-            for condition, fact in facts.items()
-            if (whole := self.resolve(dims.broadcast(condition.dims))) not in inside or whole in condition.dims
-        }
-        holders: dict[Dim, list[frozenset[Dim]]] = {}
-        for members in sorted(sets, key=len, reverse=True):
-            if not any(members <= larger for larger in min((holders.get(dim, []) for dim in members), key=len)):
-                for dim in members:
-                    holders.setdefault(dim, []).append(members)
-                self._fact = sets[members]
-                self._keep(Broadcastable(*sorted(members, key=dims.sort_key)))
+        facts = {each: self.open.pop(each) for each in list(self.open) if isinstance(each, Broadcastable)}
+        for condition, flat in maximal_sets(facts):
+            self._keep(flat, facts[condition])
 
     def _wake(self, condition: Condition) -> None:
         if condition in self.open:
@@ -94,14 +103,14 @@ class Propagator(Store):
     def _derive(self, *conditions: Condition) -> None:
         self._queue.extendleft((condition, self._fact) for condition in reversed(conditions))
 
-    def _keep(self, condition: Condition) -> None:
+    def _keep(self, condition: Condition, fact: Fact | None = None) -> None:
         if condition not in self.open:
-            self.open[condition] = self._fact
+            self.open[condition] = fact or self._fact
             for dim in condition.dims:
                 self.resolve(dim)  # links the dim to its symbols
             self.known.watch(condition, condition.dims)
 
-    def _learned(self, about: Atom | Poly) -> None:
+    def _learned(self, about: Atom) -> None:
         self._lessons += 1
         self.known.forget(about)
 
@@ -114,13 +123,15 @@ class Propagator(Store):
                 raise Contradiction(self._fact)
             case AllOf():
                 self._derive(*condition.parts)
+            case Condition() if self.stage == Stage.FORWARD:
+                self._keep(condition)
             case AnyOf():
                 self._alternatives(condition)
             case AtMost(dims=(_, Poly() as gap)):
                 self._inequality(gap)
             case Equal(dims=(Poly() as gap, _)):
                 self._equation(gap)
-            case Multiple(dims=(dim, divisor)):
+            case Multiple(dims=(dim, divisor)) if self.stage >= Stage.RESIDUES:
                 self._multiple(dim, divisor)
             case SameProduct():
                 if not self._pair_factors(condition.left, condition.right):
@@ -146,13 +157,13 @@ class Propagator(Store):
             self.known.fits.add((dim, whole))
             if isinstance(gap := whole - dim, Poly):
                 self._note_slack(gap)
-                self._learned(dim if isinstance(dim, Poly) else gap.terms[0][0][0])
+                self._learned(self.known.least_read(gap))
 
     def _note_slack(self, gap: Poly) -> None:
         slack = self.known.slack
         if gap.constant < slack.get(gap.terms, inf):
             slack[gap.terms] = gap.constant
-            self._learned(min(gap.terms, key=lambda term: term[1])[0][-1])
+            self._learned(self.known.least_read(gap))
             if isinstance(opposite := -gap, Poly) and slack.get(opposite.terms, inf) <= opposite.constant:
                 self._derive(Equal(gap, 0))
 
@@ -192,9 +203,8 @@ class Propagator(Store):
 
     def _solve_for_symbol(self, gap: Poly) -> bool:
         linear = {m[0]: c for m, c in gap.terms if len(m) == 1 and isinstance(m[0], Symbol)}
-        entangled = dims.symbols_in(
-            [dims.polynomial([term for term in gap.terms if term[0][0] not in linear or len(term[0]) > 1])]
-        )
+        others = dims.polynomial([term for term in gap.terms if term[0][0] not in linear or len(term[0]) > 1])
+        entangled = set(dims.symbols_in([others]))
         free = [symbol for symbol in linear if symbol not in entangled]
         if any(self.symbols[symbol].tier == Tier.INNER for symbol in entangled):
             free = [symbol for symbol in free if self.symbols[symbol].tier == Tier.INNER]
@@ -281,12 +291,19 @@ class Propagator(Store):
             (symbol, *others), coefficient = dim.terms[0]
             if isinstance(symbol, Symbol) and not others:
                 residue = -dim.constant * pow(coefficient, -1, divisor) % divisor
-                self._bind(symbol, self.symbols.quotient_of(symbol).dim * divisor + residue)
+                only = self._is_too_sparse(symbol, divisor)
+                self._bind(symbol, residue if only else self.symbols.quotient_of(symbol).dim * divisor + residue)
                 return
         if (dim, divisor) not in self.known.multiples:
             self.known.multiples.add((dim, divisor))
             self._learned(Floor.of(dim, divisor))
         self._keep(Multiple(dim, divisor))
+
+    def _is_too_sparse(self, symbol: Symbol, divisor: int) -> bool:
+        """Whether only the least member of the residue class is a size that 64 bits can hold."""
+        root = self.symbols[symbol].root or symbol
+        size = self.resolve(root.dim)
+        return self.symbols[root].low >= 0 and isinstance(size, Poly) and dims.content(size) * divisor > MAX_DIM
 
 
 def _matching(partners: list[list[int]], chosen: list[int]) -> list[int] | None:

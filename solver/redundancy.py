@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Symbol
+from tosashape.ir.conditions import AnyOf, Condition, Equal, Junction, Multiple
+from tosashape.ir.dims import Dim, Floor, Poly, Symbol, atoms_in
+from tosashape.solver.enumeration import decide
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle, Unsatisfiable
 from tosashape.solver.space import Component, Values, components, holds_at, range_conditions
@@ -24,7 +25,22 @@ def without_redundant(
         for component in components(listed)
         for condition in _Pruning(component, ranges, examples, oracle).dropped
     }
-    return [condition for condition in listed if condition not in dropped]
+    # What keeps a divisor from 0 comes before the division, for those who evaluate the conditions in order.
+    return sorted((each for each in listed if each not in dropped), key=lambda each: len(_divisors(each)))
+
+
+def _divisors(condition: Condition) -> list[Dim]:
+    if isinstance(condition, Junction):
+        return list(dict.fromkeys(divisor for part in condition.parts for divisor in _divisors(part)))
+    found = [atom.args[1] for atom in atoms_in(condition.dims) if isinstance(atom, Floor)]
+    found += condition.dims[1:] if isinstance(condition, Multiple) else ()
+    return [divisor for divisor in dict.fromkeys(found) if isinstance(divisor, Poly)]
+
+
+def _where_defined(condition: Condition) -> Condition:
+    """Python cannot evaluate a division by 0, so a condition refuses nothing there."""
+    zeros = [Equal(divisor, 0) for divisor in _divisors(condition)]
+    return AnyOf([*zeros, condition]) if zeros else condition
 
 
 class _Pruning:
@@ -33,6 +49,7 @@ class _Pruning:
     ) -> None:
         self.ranges = ranges
         self.mentions = component.conditions
+        self.premises = {condition: _where_defined(condition) for condition in self.mentions}
         self.dropped: set[Condition] = set()
         self.users: dict[Symbol, list[Condition]] = {}
         for condition, symbols in self.mentions.items():
@@ -42,15 +59,18 @@ class _Pruning:
         # The more symbols a condition has, the harder it is to read, so those are the first to go.
         for condition in sorted(self.mentions, key=lambda each: len(self.mentions[each]))[::-1]:
             if not any(self._breaks_alone(condition, example) for example in examples):
-                others = [other for other in self.mentions if other is not condition and other not in self.dropped]
-                if isinstance(oracle.check([*implied, *others, condition.negated()]), Unsatisfiable):
+                others = [self.premises[each] for each in self.mentions if self._is_other(each, condition)]
+                if isinstance(decide([*implied, *others, self.premises[condition].negated()], oracle), Unsatisfiable):
                     self.dropped.add(condition)
+
+    def _is_other(self, other: Condition, condition: Condition) -> bool:
+        return other is not condition and other not in self.dropped
 
     def _breaks_alone(self, condition: Condition, values: Values) -> bool:
         """Whether moving one symbol from a valid point breaks this condition and no other."""
         for symbol in sorted(self.mentions[condition], key=lambda each: len(self.users[each]))[:_MOVED_SYMBOLS]:
             old, (low, high) = values[symbol], self.ranges[symbol]
-            others = [other for other in self.users[symbol] if other is not condition and other not in self.dropped]
+            others = [other for other in self.users[symbol] if self._is_other(other, condition)]
             try:
                 for move in _MOVES:
                     values[symbol] = old + move
@@ -62,4 +82,4 @@ class _Pruning:
         return False
 
     def _holds(self, condition: Condition, values: Values) -> bool:
-        return holds_at(condition, self.mentions[condition], values)
+        return holds_at(self.premises[condition], self.mentions[condition], values)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from tosashape.ir.conditions import Condition, Equal
 from tosashape.ir.dims import Atom, Broadcast, Dim, Max, Min, Poly, Symbol, atom_of, atoms_in
@@ -10,7 +11,7 @@ from tosashape.ir.errors import Undecided
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.oracle import Oracle
 from tosashape.solver.space import Component, Empty, Space
-from tosashape.solver.store import Store
+from tosashape.solver.store import Stage, Store
 
 _MOST_COMPARED = 8  # members of a maximum
 
@@ -18,28 +19,44 @@ _MOST_COMPARED = 8  # members of a maximum
 class Refinement:
     """Brings the store to its most refined state. Raises `Contradiction`, or `Undecided` if even that is open."""
 
-    def __init__(self, store: Store, dims: Iterable[Dim], oracle: Oracle, guess: bool) -> None:
+    def __init__(self, store: Store, dims: Iterable[Dim], oracle: Oracle, guess: bool, stage: Stage = Stage.Z3) -> None:
         self.store = store
         self.constants: dict[Dim, int] = {}
         self.members: dict[Atom, Dim] = {}  # each maximum or minimum that is always the same member
         self.undecided = False
-        while True:
+        self._oracle, self._guess = oracle, guess
+        self._taught: set[Condition] = set()
+        dims = list(dims)
+        store.finish()
+        while stage == Stage.Z3 and (self._eliminate() or self._inspect(dims)):
             store.finish()
-            try:
-                self.space = Space(store.open, store.range, oracle, guess)
-            except Empty as empty:
-                order = {condition: index for index, condition in enumerate(store.open)}
-                raise Contradiction(store.open[max(empty.core, key=order.__getitem__)]) from None
-            lessons = [
-                (symbol, value, store.open[next(iter(component.conditions))])
-                for component in self.space.components
-                for symbol, value in self._equations(component)
-            ]
-            if not lessons:
-                break
-            for lesson in lessons:
-                store.eliminate(*lesson)
-        self._inspect(list(dict.fromkeys(map(store.resolve, dims))))
+            del self.space
+
+    @cached_property
+    def space(self) -> Space:
+        try:
+            return Space(self.store.open, self.store.range, self._oracle, self._guess)
+        except Empty as empty:
+            order = {condition: index for index, condition in enumerate(self.store.open)}
+            raise Contradiction(self.store.open[max(empty.core, key=order.__getitem__)]) from None
+
+    def _eliminate(self) -> bool:
+        """Whether any symbol turned out to be fixed, or equal to another."""
+        lessons = [
+            (symbol, value, self.store.open[next(iter(component.conditions))])
+            for component in self.space.components
+            for symbol, value in self._equations(component)
+            if self._is_new(Equal(symbol.dim, value))
+        ]
+        for lesson in lessons:
+            self.store.eliminate(*lesson)
+        return bool(lessons)
+
+    def _is_new(self, lesson: Condition) -> bool:
+        """The store may be unable to use a lesson, and must not be taught it for ever."""
+        new = lesson not in self._taught
+        self._taught.add(lesson)
+        return new
 
     def _always(self, claim: Condition) -> bool:
         try:
@@ -66,16 +83,31 @@ class Refinement:
             else:
                 others.append(symbol)
 
-    def _inspect(self, dims: list[Dim]) -> None:
+    def _inspect(self, dims: list[Dim]) -> bool:
+        """Finds the constants and the members. Whether that gave the store anything to simplify."""
+        resolved = [dim for dim in dict.fromkeys(map(self.store.resolve, dims)) if isinstance(dim, Poly)]
         first = self.space.points[0]
-        for dim in dims:
-            if isinstance(dim, Poly) and not isinstance(dim.atom, Symbol) and self._always(Equal(dim, first(dim))):
-                self.constants[dim] = first.number(dim)
-        for atom in atoms_in(dim for dim in dims if dim not in self.constants):
-            if isinstance(atom, Max | Min | Broadcast) and len(atom.args) <= _MOST_COMPARED:
-                members = [member for member in atom.args if not isinstance(atom_of(member), Broadcast)]
-                if len(members) == len(atom.args):
-                    for member in members:
-                        if self._always(Equal(atom.dim, member)):
-                            self.members[atom] = member
-                            break
+        fixed = [dim for dim in resolved if not isinstance(dim.atom, Symbol) and self._always(Equal(dim, first(dim)))]
+        self.constants = {dim: first.number(dim) for dim in fixed}
+        atoms = atoms_in(dim for dim in resolved if dim not in self.constants)
+        self.members = {atom: member for atom in atoms if (member := self._only_member(atom)) is not None}
+        if not self._guess or not self.store.open:
+            return False
+        lessons = [Equal(dim, number) for dim, number in self.constants.items() if _is_linear(dim)]
+        lessons += [Equal(atom.dim, member) for atom, member in self.members.items()]
+        lessons = list(filter(self._is_new, lessons))
+        fact = next(reversed(self.store.open.values()))
+        for lesson in lessons:
+            self.store.add(lesson, fact)
+        return bool(lessons)
+
+    def _only_member(self, atom: Atom) -> Dim | None:
+        if not isinstance(atom, Max | Min | Broadcast) or len(atom.args) > _MOST_COMPARED:
+            return None
+        if any(isinstance(atom_of(member), Broadcast) for member in atom.args):
+            return None
+        return next((member for member in atom.args if self._always(Equal(atom.dim, member))), None)
+
+
+def _is_linear(dim: Dim) -> bool:
+    return isinstance(dim, int) or all(len(m) == 1 and isinstance(m[0], Symbol) for m, _ in dim.terms)

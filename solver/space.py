@@ -12,8 +12,9 @@ from random import Random
 from tosashape.ir.conditions import AtMost, Condition
 from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, symbols_in
 from tosashape.ir.errors import Undecided
+from tosashape.solver.enumeration import decide
 from tosashape.solver.intervals import Range
-from tosashape.solver.oracle import Oracle, Unsatisfiable
+from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable
 
 Values = dict[Symbol, int]
 _GUESSES = 12  # and two more each time that the number of symbols doubles
@@ -121,7 +122,7 @@ class Space:
             if (values := self._guess(component, size)) is not None:
                 return values
         conditions = list(component.conditions)
-        answer = self.oracle.check(self._ranges(component.symbols) + conditions)
+        answer = self._check(self._ranges(component.symbols) + conditions)
         if answer is None:
             raise Undecided("Z3 could not tell within its budget whether any input is valid")
         if isinstance(answer, Unsatisfiable):
@@ -129,11 +130,16 @@ class Space:
             raise Empty([conditions[i] for i in tracked.core] if isinstance(tracked, Unsatisfiable) else conditions)
         return {symbol: answer.get(symbol, self.lowest(symbol)) for symbol in component.symbols}
 
+    def _check(self, conditions: list[Condition]) -> Answer:
+        return decide(conditions, self.oracle) if self._guesses else self.oracle.check(conditions)
+
     def _ranges(self, symbols: Iterable[Symbol]) -> list[Condition]:
         return [condition for symbol in symbols for condition in range_conditions(symbol, self.range_of(symbol))]
 
     def _guess(self, component: Component, size: int) -> Values | None:
         """Each symbol is as low as it can be or has one shared size, as broadcasts want; then mend what that breaks."""
+        if size % 2:
+            size += max(map(self.lowest, component.symbols), default=0)
         values = {s: self._nearest(s, size if self._random.random() < 0.6 else 0) for s in component.symbols}
         for _ in range(3):
             broken = [each for each in component.conditions.items() if not holds_at(*each, values)]
@@ -147,7 +153,9 @@ class Space:
         at = Substitution({symbol: values[symbol] for symbol in symbols})
         if condition.holds(at):
             return True
-        sizes = [0, size, *[abs(number) for dim in condition.dims if isinstance(number := at(dim), int)]]
+        # The sizes at hand come before the lowest, which the guesses take often enough.
+        sizes = [*{abs(number): None for dim in condition.dims if isinstance(number := at(dim), int) and number != 1}]
+        sizes = [*sizes[:_REPAIRED_SYMBOLS], size, 0]
         for symbol in self._random.sample(symbols, min(len(symbols), _REPAIRED_SYMBOLS)):
             old = values[symbol]
             for candidate in [*sizes, *range(old + 1, old + 8)]:
@@ -183,7 +191,7 @@ class Space:
         for point in self.samples():
             if not claim.holds(point):
                 return point
-        answer = self.oracle.check([*self.constraints_on(symbols_in(claim.dims)), claim.negated()])
+        answer = self._check([*self.constraints_on(symbols_in(claim.dims)), claim.negated()])
         if answer is None:
             raise Undecided("Z3 could not settle this within its budget")
         if isinstance(answer, Unsatisfiable):

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from enum import IntEnum
 from math import inf
 
 from tosashape.ir.conditions import AtMost, Condition, Equal
 from tosashape.ir.dims import Atom, Dim, Poly, Substitution, Symbol
-from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
 from tosashape.solver.symbols import Symbols
+
+
+class Stage(IntEnum):
+    """How far the solver goes, for experiments. Each stage includes those before it, and each is sound."""
+
+    FORWARD = 0  # dims flow from operands to results, and conditions are only gathered
+    BACKWARD = 1  # equations and inequalities eliminate and narrow symbols
+    RESIDUES = 2  # an exact division narrows a symbol to a residue class
+    Z3 = 3
 
 
 class Store(ABC):
@@ -18,6 +28,7 @@ class Store(ABC):
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
         self.open: dict[Condition, Fact] = {}
+        self.gaps: list[Gap] = []  # where something too complex was left out
         self.constraints = 0
 
     @abstractmethod
@@ -30,7 +41,7 @@ class Store(ABC):
 
     @abstractmethod
     def fork(self) -> Store:
-        """A copy that can take more facts."""
+        """A copy that can take more facts. Neither sees the symbols that the other makes from now on."""
 
     def state(self, fact: Fact) -> None:
         self.constraints += 1
@@ -78,7 +89,7 @@ class PlainStore(Store):
             self.add(condition, fact)
 
     def fork(self) -> PlainStore:
-        copy = PlainStore(self.symbols)
+        copy = PlainStore(Symbols(self.symbols))
         copy.open, copy._bindings = dict(self.open), dict(self._bindings)
         copy._substitute = Substitution(self._bindings)
         return copy
