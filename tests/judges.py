@@ -23,8 +23,8 @@ def examples(count):
 
 
 def _floor(a, b):
-    """Python rounds down; Z3 keeps the remainder positive."""
-    return z3.If(b > 0, a / b, z3.If(b < 0, -a / -b, 0))
+    """Python rounds down; Z3 keeps the remainder positive. A division by 0 may give anything."""
+    return z3.If(b >= 0, a / b, -a / -b)
 
 
 _OPERATORS = {
@@ -32,7 +32,7 @@ _OPERATORS = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.FloorDiv: _floor,
-    ast.Mod: lambda a, b: a - b * _floor(a, b),
+    ast.Mod: lambda a, b: z3.If(b >= 0, a % b, -(-a % -b)),
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.LtE: operator.le,

@@ -1,13 +1,14 @@
 """The three promises on random programs, judged by concrete evaluation and by a separate use of Z3."""
 
+import re
 from itertools import product
 
 from hypothesis import given
 from hypothesis import strategies as st
-
-import tosashape
 from judges import examples, find, names_in
 from random_programs import programs
+
+import tosashape
 from support import solve, texts
 
 BUDGET = 200_000
@@ -27,7 +28,7 @@ class Answer:
         self.inputs = {place: dim for place, dim in self.dims.items() if place[0] in program.inputs}
         self.numbers = {place: dim for place, dim in self.dims.items() if dim.isdigit()}
         self.symbols = names_in(*self.dims.values(), *self.conditions)
-        self.unsaid = [f"{dim} >= 1" for dim in self.inputs.values()]
+        self.unsaid = [f"{dim} >= 1" for dim in self.inputs.values() if re.fullmatch(r"([0-9]+\*)?\w+", dim)]
         self.unsaid += [f"{name} >= 0" for name in self.symbols if name in program.variables]
         self.ranked = all(dims is not None for dims in shapes.values())
         assert all(dims is None or len(dims) == len(program.known[name]) for name, dims in shapes.items())
@@ -78,7 +79,8 @@ class Answer:
             assert find(*valid, f"{dim} != {size}") is not False, f"{dim} is always {size}"
         for condition in self.conditions:
             others = [each for each in self.conditions if each is not condition]
-            assert find(*self.unsaid, *others, f"not ({condition})") is not False, f"{condition} is redundant"
+            if not re.search(r"(%|//) [^0-9]", " ".join(others)):  # else it may be there to keep a divisor from 0
+                assert find(*self.unsaid, *others, f"not ({condition})") is not False, f"{condition} is redundant"
 
     def check(self):
         self.check_sound()
