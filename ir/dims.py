@@ -283,6 +283,14 @@ def atom_of(dim: Dim) -> Atom | None:
     return None if isinstance(dim, int) else dim.atom
 
 
+def scaled_symbol(dim: Dim) -> Symbol | None:
+    """The symbol that this dim is a positive multiple of, if it is no more than that."""
+    if isinstance(dim, int) or dim.constant or len(dim.terms) > 1:
+        return None
+    (atom, *others), coefficient = dim.terms[0]
+    return atom if isinstance(atom, Symbol) and coefficient > 0 and not others else None
+
+
 def polynomial(terms: Iterable[tuple[Monomial, int]], constant: int = 0) -> Dim:
     """The sum of terms whose monomials differ."""
     kept = [term for term in terms if term[1]]

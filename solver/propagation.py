@@ -92,7 +92,8 @@ class Propagator(Store):
         self._finished = True
 
     def _merge_broadcasts(self) -> None:
-        facts = {each: self.open.pop(each) for each in list(self.open) if isinstance(each, Broadcastable)}
+        broadcasts: list[Condition] = [each for each in self.open if isinstance(each, Broadcastable)]
+        facts = {each: self.open.pop(each) for each in broadcasts}
         for condition, flat in maximal_sets(facts):
             self._keep(flat, facts[condition])
 
