@@ -10,6 +10,7 @@ from tosashape.ir.eras import Style, is_before_1_0, style_of
 from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span, Value
 from tosashape.ir.scanner import Scanner
 from tosashape.ir.source import Source
+from tosashape.ir.types import Type
 
 _REST_OF_LINE = re.compile(r"[ \t]*+(//[^\r\n]*+)?(?=(\r?\n))")
 _INDENT = re.compile(r"[ \t]*+")
@@ -22,6 +23,7 @@ class Editor:
         self.text = module.source.text
         self.edits: list[tuple[int, int, str]] = []
         self._scanner = Scanner(module.source)
+        self._counts: dict[str, int] = {}
 
     @cached_property
     def style(self) -> Style:
@@ -40,9 +42,8 @@ class Editor:
     def new_name(self, hint: str) -> str:
         """A value name that the file does not use."""
         stem = name = "%" + re.sub(r"[^A-Za-z0-9_]", "_", hint.replace("%", ""))
-        count = 0
         while name in self._names:
-            count += 1
+            self._counts[stem] = count = self._counts.get(stem, 0) + 1
             name = f"{stem}_{count}"
         self._names.add(name)
         return name
@@ -56,6 +57,12 @@ class Editor:
 
     def set_operand(self, op: Operation, index: int, name: str) -> None:
         self.replace(self.module.uses(op)[index], name)
+
+    def set_type(self, op: Operation, slot: int, type: Type | str) -> None:
+        """`slot` counts the op's operands and then its results."""
+        for start, end, mentioned in op.form.mentions:
+            if mentioned == slot:
+                self.replace((op.end + start, op.end + end), str(type))
 
     def _end_of(self, op: Operation) -> int:
         self._scanner.position = op.end

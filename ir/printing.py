@@ -11,6 +11,7 @@ from tosashape.ir.types import Type, shape_type
 # An integer is an i32, a sequence a list of i64, and text stands as it is.
 AttributeValue = int | Sequence[int] | str
 Typed = tuple[str, "Type | str"]  # a value's name and type
+_DYNAMIC = -(2**63)  # how MLIR stores a `?`
 
 
 def _attribute(name: str, value: AttributeValue, style: Style) -> str:
@@ -59,7 +60,51 @@ def const_shape(style: Style, name: str, values: Sequence[int], attribute: str =
     return tosa_op(style, "tosa.const_shape", [], (name, shape_type(len(values))), {attribute: text})
 
 
+def _generic(name: str, operands: Sequence[Typed], result: Typed, attributes: str = "") -> str:
+    return tosa_op("generic", name, operands, result, {}, f"{{{attributes}}}" if attributes else "")
+
+
 def tensor_cast(source: Typed, result: Typed, generic: bool) -> str:
     if generic:
-        return f'{result[0]} = "tensor.cast"({source[0]}) : ({source[1]}) -> {result[1]}'
+        return _generic("tensor.cast", [source], result)
     return f"{result[0]} = tensor.cast {source[0]} : {source[1]} to {result[1]}"
+
+
+def tensor_dim(source: Typed, axis: str, name: str, generic: bool) -> str:
+    if generic:
+        return _generic("tensor.dim", [source, (axis, "index")], (name, "index"))
+    return f"{name} = tensor.dim {source[0]}, {axis} : {source[1]}"
+
+
+def index_constant(value: int, name: str, generic: bool) -> str:
+    if generic:
+        return _generic("arith.constant", [], (name, "index"), f"value = {value} : index")
+    return f"{name} = arith.constant {value} : index"
+
+
+def index_arithmetic(op: str, left: str, right: str, name: str, generic: bool) -> str:
+    if generic:
+        return _generic(op, [(left, "index"), (right, "index")], (name, "index"))
+    return f"{name} = {op} {left}, {right} : index"
+
+
+def regrouping(
+    op: str,
+    source: Typed,
+    groups: Sequence[Sequence[int]],
+    sizes: Sequence[int | str] | None,
+    result: Typed,
+    generic: bool,
+) -> str:
+    """A `tensor.collapse_shape` or `tensor.expand_shape`. `sizes` is the `output_shape`: numbers and values' names."""
+    listed = str([list(group) for group in groups])
+    if not generic:
+        clause = "" if sizes is None else f" output_shape [{', '.join(map(str, sizes))}]"
+        return f"{result[0]} = {op} {source[0]} {listed}{clause} : {source[1]} into {result[1]}"
+    attributes = f"reassociation = {listed}"
+    if sizes is not None:
+        numbers = [_DYNAMIC if isinstance(size, str) else size for size in sizes]
+        attributes += ", " + _attribute("static_output_shape", numbers, "generic")
+    return _generic(
+        op, [source, *[(size, "index") for size in sizes or () if isinstance(size, str)]], result, attributes
+    )

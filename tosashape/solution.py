@@ -230,9 +230,32 @@ class Solution:
         analysis = self.analysis
         return export(analysis.module, analysis.function, analysis.givens, analysis.options, satisfiable=True)
 
-    def apply(self, *, keep_signature: bool = False, fold: bool = True) -> Model:
-        """A new model with these shapes written in."""
-        return Model(write_back(self.analyses, keep_signature, fold))
+    def apply(
+        self,
+        *,
+        keep_signature: bool = False,
+        fold: bool = True,
+        equalize_ranks: bool = False,
+        reassociate: bool = False,
+        annotate: bool = False,
+        static: bool = False,
+        stamp: bool = False,
+    ) -> Model:
+        """A new model with these shapes written in, and with the rewrites of `tosashape.rewrites` that are asked for.
+
+        Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers.
+        """
+        return write_back(
+            self.model,
+            self.analyses,
+            keep_signature=keep_signature,
+            fold=fold,
+            equalize_ranks=equalize_ranks,
+            reassociate=reassociate,
+            annotate=annotate,
+            static=static,
+            stamp=stamp,
+        )
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""

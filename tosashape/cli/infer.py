@@ -5,23 +5,66 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from tosashape.cli.common import OK, add_model_and_facts, solve_model
+from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, solve_model
+from tosashape.cli.diagnostics import report
 from tosashape.cli.files import write_model
+from tosashape.givens import supposes_contents
+from tosashape.model import Model
+from tosashape.solution import Solution
+from tosashape.writeback.missing import MissingFacts
 
 
 def configure(parser: ArgumentParser) -> None:
     add_model_and_facts(parser)
-    parser.add_argument("-o", "--output", metavar="OUT", help="default: standard output; it may be MODEL itself")
-    parser.add_argument("--keep-signature", action="store_true", help="leave the function's type, and insert casts")
-    parser.add_argument("--no-fold", action="store_true", help="change types only, and leave shape operands alone")
+    output = parser.add_argument_group("output")
+    output.add_argument("-o", "--output", metavar="OUT", help="default: standard output; it may be MODEL itself")
+    for flag, text in (
+        ("--keep-signature", "leave the function's type, and insert casts"),
+        ("--no-fold", "change types only, and leave shape operands alone"),
+        ("--static", "fail if any ? would remain, and name the facts that are missing"),
+        ("--reassociate", "write reshapes as tensor.collapse_shape and tensor.expand_shape"),
+        ("--annotate", "write symbolic shapes and conditions as attributes"),
+    ):
+        output.add_argument(flag, action="store_true", help=text)
 
 
 def run(args: Namespace) -> int:
     solution = solve_model(args)
-    write_model(solution.apply(keep_signature=args.keep_signature, fold=not args.no_fold), args.output)
+    try:
+        model = solution.apply(
+            keep_signature=args.keep_signature,
+            fold=not args.no_fold,
+            equalize_ranks=args.equalize_ranks,
+            reassociate=args.reassociate,
+            annotate=args.annotate,
+            static=args.static,
+            stamp=args.spec is not None,
+        )
+    except MissingFacts as error:
+        report(error)
+        return CONFLICT
+    write_model(model, args.output)
+    _warn_of_gaps(solution)
+    if not args.no_fold and any(map(supposes_contents, solution.analyses)):
+        _warn("tosashape", "the types written hold only for the supposed contents; nothing was folded")
+    if args.spec is not None and solution.spec != "0.80":
+        _warn_of_ops(model, solution.spec, "<stdout>" if args.output in (None, "-") else args.output)
+    return OK
+
+
+def _warn(where: object, message: str) -> None:
+    print(f"{where}: warning: {message}", file=sys.stderr)
+
+
+def _warn_of_gaps(solution: Solution) -> None:
     for each in solution.functions:
         if gaps := each.analysis.gaps:
             more = f" (and {len(gaps) - 1} more: see tosashape show)" if len(gaps) > 1 else ""
-            where = solution.model.module.locate(gaps[0].site)
-            print(f"{where}: warning: the answer is inexact: {gaps[0].reason}{more}", file=sys.stderr)
-    return OK
+            _warn(solution.model.module.locate(gaps[0].site), f"the answer is inexact: {gaps[0].reason}{more}")
+
+
+def _warn_of_ops(written: Model, spec: str, path: str) -> None:
+    from tosashape.rewrites import ops_outside
+
+    for location, objection in ops_outside(written, spec):
+        _warn(location._replace(file=path), objection)

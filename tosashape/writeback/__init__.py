@@ -1,23 +1,48 @@
-"""Writes a solution into the model's text."""
+"""Writes a solution into the model's text: its types first, then each rewrite that is asked for or needed."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tosashape.givens import supposes_contents
 from tosashape.ir.editor import Editor
-from tosashape.ir.source import Source
+from tosashape.ir.eras import version_of
+from tosashape.model import Model
 from tosashape.solver.analysis import Analysis
-from tosashape.writeback.folding import Folding
-from tosashape.writeback.retyping import Retyping
+from tosashape.writeback.retyping import write_types
 
 
-def write_back(analyses: Sequence[Analysis], keep_signature: bool, fold: bool) -> Source:
-    editor = Editor(analyses[0].module)
-    for analysis in analyses:
-        folding = Folding(editor, analysis)
-        if fold:
-            folding.fold()
-        retyping = Retyping(editor, analysis, folding.rewritten, keep_signature, drop_casts=fold)
-        retyping.retype()
-        folding.write_plain_pools(retyping.typed)
-    return editor.finish()
+def write_back(
+    model: Model,
+    analyses: Sequence[Analysis],
+    *,
+    keep_signature: bool,
+    fold: bool,
+    equalize_ranks: bool,
+    reassociate: bool,
+    annotate: bool,
+    static: bool,
+    stamp: bool,
+) -> Model:
+    editor = Editor(model.module)
+    write_types(editor, analyses, keep_signature, fold and not any(map(supposes_contents, analyses)))
+    refined = model.with_source(editor.finish())
+    # What was solved under laxer rules than the file's own must be repaired, whether or not that was asked for.
+    spec = analyses[0].options.spec
+    repair = not (spec.exact_division and spec.equal_ranks) and version_of(model.module, spec.version) != "0.80"
+    if not (repair or equalize_ranks or reassociate or annotate or static or stamp):
+        return refined
+    from tosashape.rewrites import annotation, draft, openness, ranks, remainders, reshapes, versions
+
+    if static:
+        openness.require_static(refined, analyses)
+    rewriting = draft.Draft(refined, analyses)
+    for is_wanted, rewrite in (
+        (equalize_ranks or (repair and not spec.equal_ranks), ranks.equalize),
+        (repair and not spec.exact_division, remainders.remove_remainders),
+        (reassociate, reshapes.regroup),
+        (annotate, annotation.write_annotations),
+    ):
+        if is_wanted:
+            rewriting.apply(rewrite)
+    return versions.stamped(rewriting.model, spec) if stamp else rewriting.model

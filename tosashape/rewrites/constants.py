@@ -1,0 +1,55 @@
+"""Builds and reads shape constants, and checks that a number fits the type that it is to be written in."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from typing import SupportsIndex, get_args
+
+from tosashape.ir import printing
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.eras import Style, is_before_1_0
+from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.program import VALUE_NAME, Operation
+from tosashape.ir.types import scalar_type
+from tosashape.model import parse
+
+
+def fits_integer(value: SupportsIndex, type: str, *, unsigned: bool = False) -> bool:
+    """Whether `i8`, `si16`, `ui32`, `index` or the like holds the value. `iN` is signed, unless `unsigned`."""
+    bits, number = scalar_type(type).integer_bits, operator.index(value)
+    if not bits:
+        raise UsageError(f"'{shorten(type)}' is not an integer type, such as i32, ui8 or index")
+    if type.startswith("u") or (unsigned and not type.startswith("s")):
+        return number >= 0 and number.bit_length() <= bits
+    return max(number, ~number).bit_length() < bits
+
+
+def const_shape(dims: Iterable[SupportsIndex | None], name: str = "%shape", style: Style = "generic") -> str:
+    """The text of a `tosa.const_shape`. None, which stands for `?`, is written as -1."""
+    if style not in get_args(Style):
+        raise UsageError(f"the style is one of {', '.join(get_args(Style))}, not '{shorten(str(style))}'")
+    if not VALUE_NAME.fullmatch(name):
+        raise UsageError(f"'{shorten(name)}' is not a value's name, such as %shape")
+    numbers = []
+    for dim in dims:
+        if dim is not None and not (isinstance(dim, SupportsIndex) and fits_integer(dim, "index")):
+            raise UsageError(f"a shape constant holds None and signed 64-bit integers, not {shorten(repr(dim))}")
+        numbers.append(-1 if dim is None else operator.index(dim))
+    return printing.const_shape(style, name, numbers)
+
+
+def read_const_shape(op: Operation | str) -> tuple[int | None, ...]:
+    """The entries of a `tosa.const_shape`, given as an op of a model or as text. -1 is read as None."""
+    ops = parse(op).module.ops if isinstance(op, str) else [op]
+    if [each.name for each in ops] != ["tosa.const_shape"]:
+        raise UsageError(f"expected one tosa.const_shape, found '{shorten(str(op))}'")
+    attributes = ops[0].form.attributes
+    name = "value" if is_before_1_0(ops[0].form) else "values"
+    try:
+        entries = attributes.elements(name, attributes.element_count(name), bits=64)
+    except BadAttribute as error:
+        raise UsageError(f"'tosa.const_shape': {error}") from None
+    if entries is None:
+        raise UsageError(f"'tosa.const_shape': '{name}' must be a dense list of integers")
+    return tuple([None if entry == -1 else entry for entry in entries])

@@ -1,0 +1,109 @@
+"""What keeps a model from being static, put as the fewest facts that the user could give."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tosashape.ir.conditions import Unequal
+from tosashape.ir.dims import Substitution, Symbol, symbol, symbols_in
+from tosashape.ir.errors import Location, shorten
+from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.model import Model
+from tosashape.solver.analysis import Analysis
+from tosashape.solver.oracle import Unsatisfiable
+from tosashape.solver.space import components, range_conditions
+from tosashape.writeback.missing import MissingFacts
+
+_MOST_NOTES = 20
+
+
+class MissingFact(NamedTuple):
+    name: str  # a symbol, or "the rank of ..."
+    text: str  # where it shows, and why the inputs do not fix it
+    location: Location
+    example: int | None  # for a symbol of the inputs, a value that is valid together with the other examples
+
+
+def _label(function: Function, value: Value) -> str:
+    arguments = function.body.arguments
+    return f"arg{arguments.index(value)}" if value.owner is function.body else shorten(value.name)
+
+
+def facts_missing_from(analysis: Analysis) -> list[MissingFact]:
+    module, function = analysis.module, analysis.function
+    places: dict[Symbol, tuple[Value, int]] = {}
+    unranked: dict[Value, None] = {}
+    for value in function.body.values():
+        dims = analysis.dims(value) if value.type.kind == "tensor" else ()
+        if dims is None and value.type.dims is None:
+            unranked[value] = None
+        for axis, dim in enumerate(dims or ()):
+            for each in () if isinstance(dim, int) else symbols_in([dim]):
+                places.setdefault(each, (value, axis))
+    facts = []
+    for each in _independent(analysis, list(places)):
+        (value, axis), gap = places[each], analysis.store.symbols[each].gap
+        relation = "is" if (analysis.dims(value) or ())[axis] == each.dim else "is in"
+        text = f"{each} {relation} dim {axis} of {_label(function, value)}" + (f": {gap.reason}" if gap else "")
+        example = None if gap else analysis.refinement.space.points[0].number(analysis.resolve(each.dim))
+        facts.append(MissingFact(each.name, text, module.locate(value), example))
+    for value in unranked:
+        if not (isinstance(value.owner, Operation) and any(operand in unranked for operand in value.owner.operands)):
+            name = f"the rank of {_label(function, value)}"
+            facts.append(MissingFact(name, f"{name} is unknown", module.locate(value), None))
+    return facts
+
+
+def _independent(analysis: Analysis, symbols: list[Symbol]) -> list[Symbol]:
+    """Leave out a symbol if no two valid runs differ in it and agree in those that are kept."""
+    kept = dict.fromkeys(symbols)
+    for component in components(analysis.conditions if len(symbols) > 1 else []):
+        ranges = [
+            (each, analysis.implied_ranges[each]) for each in component.symbols if each in analysis.implied_ranges
+        ]
+        valid = [*component.conditions, *[condition for pair in ranges for condition in range_conditions(*pair)]]
+        for candidate in [each for each in reversed(symbols) if each in component.symbols and len(ranges) > 1]:
+            free = [each for each in component.symbols if each is candidate or each not in kept]
+            other_run = Substitution({each: symbol(f"{each.name}'") for each in free})
+            differs = Unequal(candidate.dim, other_run(candidate.dim))
+            answer = analysis.oracle.check([*valid, *[condition.map(other_run) for condition in valid], differs])
+            if isinstance(answer, Unsatisfiable):
+                del kept[candidate]
+    return list(kept)
+
+
+def _open_places(module: Module) -> Iterator[str]:
+    for function in module.functions:
+        types = [(value.name, value.type) for value in function.body.values()]
+        types += [("its signature", type) for type in function.input_types + function.result_types]
+        for name, type in types:
+            if type.kind == "tensor" and not type.is_static:
+                yield f"in @{shorten(function.name)}, {shorten(name)} would keep the type {shorten(str(type))}"
+
+
+def require_static(refined: Model, analyses: Sequence[Analysis]) -> None:
+    """`refined` has the analyses' types written in."""
+    module = analyses[0].module
+    place = next(_open_places(refined.module), None)
+    if place is None:
+        return
+    facts = [fact for analysis in analyses for fact in facts_missing_from(analysis)]
+    if not facts:
+        raise MissingFacts(
+            f"the model would not be static: {place}",
+            Location(module.source.name),
+            [
+                "note: a type stays open under --keep-signature, at an op that has no rule, in a function that was not "
+                "solved or that is called with different shapes, and in a region that cannot run"
+            ],
+        )
+    notes = [f"{fact.location}: note: {fact.text}" for fact in facts[:_MOST_NOTES]]
+    if len(facts) > _MOST_NOTES:
+        notes.append(f"note: and {len(facts) - _MOST_NOTES} more")
+    if len(analyses) == 1 and all(fact.example is not None for fact in facts):
+        notes.append("note: for example: --set " + ",".join(f"{fact.name}={fact.example}" for fact in facts))
+    count = "1 fact is" if len(facts) == 1 else f"{len(facts)} facts are"
+    names = shorten(", ".join(fact.name for fact in facts), 300)
+    message = f"the model would not be static: {count} missing: {names}"
+    raise MissingFacts(message, module.locate(analyses[0].function)._replace(excerpt=""), notes)
