@@ -70,7 +70,7 @@ def test_invalid_chunks_are_conflicts_and_fail_validation(chunk):
     requirement, objection = INVALID[name_of(chunk)]
     with pytest.raises(tosashape.ShapeConflict, match=requirement):
         solve(chunk)
-    static = re.sub("//.*", "", chunk).replace("?", "8")
+    static = re.sub("//.*", "", chunk).replace("?", "8").replace("*x", "1x1x1x1x")
     generic = run_tool("mlir-opt-22", static, "--mlir-print-op-generic")
     errors = generic.stderr or run_tool("tosa-opt", generic.stdout, *VALIDATE_1_0).stderr
     assert re.search(f"error: 'tosa.{requirement.split('.')[0]}' op.*({objection})", errors), errors
