@@ -9,8 +9,8 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Dim, Poly, Symbol, symbols_in
-from tosashape.ir.errors import Undecided
+from tosashape.ir.dims import Dim, Poly, Symbol, scaled_symbol, symbols_in
+from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.program import Block, Function, Module, Value
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.entry import EntryWalker, new_store
@@ -18,7 +18,7 @@ from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle
 from tosashape.solver.state import Given, GivenCondition, Options, State
-from tosashape.solver.store import Store
+from tosashape.solver.store import Stage, Store
 from tosashape.solver.symbols import Tier
 
 if TYPE_CHECKING:
@@ -128,7 +128,10 @@ class Analysis:
     def refinement(self) -> Refinement:
         from tosashape.solver.refinement import Refinement  # a concrete run never gets here
 
-        return Refinement(self.store, self._symbolic, self.oracle, guess=self.options.engine != "z3")
+        try:
+            return Refinement(self.store, self._symbolic, self.oracle, self.options.engine != "z3", self.options.stage)
+        except TooComplex as error:
+            raise Undecided(error.message) from None
 
     @cached_property
     def presentation(self) -> Presentation:
@@ -167,9 +170,11 @@ class Analysis:
     def implied_ranges(self) -> dict[Symbol, Range]:
         """The public symbols, each with the range that goes without saying: every dim is at least 1."""
         ranges: dict[Symbol, Range] = {}
+        inputs = [dim for value in self.function.body.arguments for dim in self.dims(value) or ()]
+        positive = set(filter(None, map(scaled_symbol, inputs)))
         for symbol, _, _ in self.presentation.quotients.values():
             origin, low = self.store.symbols[symbol], self.presentation.least(symbol)
-            ranges[symbol] = (1 if origin.tier != Tier.INPUT and low == 1 else origin.low, inf)
+            ranges[symbol] = (1 if symbol in positive or (origin.tier == Tier.INNER and low == 1) else origin.low, inf)
         return ranges
 
     @cached_property
@@ -179,8 +184,11 @@ class Analysis:
             return []
         from tosashape.solver.redundancy import without_redundant
 
-        shown, space = self.presentation, self.refinement.space
+        shown = self.presentation
         stated = shown.range_conditions(self.implied_ranges) + [shown.condition(each) for each in self.store.open]
+        if self.options.stage < Stage.Z3:
+            return stated
+        space = self.refinement.space
         resolved = {symbol: self.store.resolve(symbol.dim) for symbol in self.implied_ranges}
         points = list(space.samples()) if self.store.open else space.points
         examples = [{symbol: point.number(dim) for symbol, dim in resolved.items()} for point in points[:8]]
@@ -197,6 +205,9 @@ class Analysis:
             origins = [self.store.symbols[symbol] for symbol in symbols_in(map(self.resolve, shown))]
             explained = {gap.reason for gap in gaps}
             gaps += [origin.gap for origin in origins if origin.gap and origin.gap.reason not in explained]
+            gaps += self.store.gaps
+            if self.options.stage < Stage.Z3 and self.store.open:
+                gaps.append(Gap(self.function, "the Z3 stage was left out, so no input may be valid at all"))
             if self.refinement.undecided:
                 gaps.append(Gap(self.function, "Z3 ran out of budget, so some dims may be simpler than shown"))
         gaps += [gap for inner in filter(None, map(self.region, self.regions)) for gap in inner.gaps]

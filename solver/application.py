@@ -52,6 +52,9 @@ class Application(Op):
             else:
                 dims, entries = result if isinstance(result, Known) else (result, None)
                 self.walker.give(value, tuple(dims), self.reason("result"), entries)
+                # While this op waited for a rank, its users may have made symbols for the contents.
+                for symbol, entry in zip(self.walker.invented.get(value, ()), entries or ()):
+                    self.require("result", entry is None or equal(symbol, entry))
         self._touch(op.results)
 
     def reason(self, name: str) -> Reason:

@@ -13,6 +13,7 @@ from tosashape.rules.op import Dims, Entries
 from tosashape.rules.registry import Rule
 from tosashape.rules.spec import Spec
 from tosashape.solver.oracle import DEFAULT_BUDGET
+from tosashape.solver.store import Stage
 
 Engine = Literal["propagate", "z3"]
 
@@ -22,6 +23,7 @@ class Options(NamedTuple):
     rules: Mapping[str, Rule] = BUILTIN_RULES
     engine: Engine = "propagate"
     budget: int = DEFAULT_BUDGET
+    stage: Stage = Stage.Z3
 
     def rule_for(self, form: Form) -> Rule | None:
         """The rule of a `tosa.custom` goes by its operator's name, as `tosa.custom:NAME`."""

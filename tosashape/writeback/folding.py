@@ -10,6 +10,7 @@ from tosashape.ir.editor import Editor
 from tosashape.ir.program import Block, Form, Operation, Value
 from tosashape.rules.op import Entries
 from tosashape.solver.analysis import Analysis
+from tosashape.writeback.old_lists import fill_open_list, has_open_list
 
 Numbers = tuple[int, ...]
 _PLAIN_NUMBERS = re.compile(r"[^/#]*?\b(dense<[^/>]*+>)")
@@ -38,6 +39,7 @@ class Folding:
             form
             for form in self.analysis.module.forms
             if form.name in ("tosa.cond_if", "tosa.while_loop")
+            or has_open_list(form)
             or "shape" in [t.kind for t in form.operand_types + form.result_types]
         }
         if involved:
@@ -51,6 +53,8 @@ class Folding:
             elif not _computes_shape(op.form):
                 stays = not self._plain_pool(op, analysis)
                 self._split(op.results)
+                if has_open_list(op.form):
+                    fill_open_list(self.editor, op, analysis)
             elif op.results:
                 stays = self._shape_op(op, analysis)
             elif not (stays := self._asserts_something(op, analysis)):
