@@ -2,39 +2,57 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tosashape.ir.errors import Error, shorten
-from tosashape.ir.program import Function, Module, Operation
+from tosashape.ir.errors import Error
+from tosashape.ir.program import Function, Module
 from tosashape.solver.facts import Fact
 from tosashape.solver.state import Given, Options
 
 if TYPE_CHECKING:
     from tosashape.explanation.records import Conflict
+    from tosashape.explanation.rerun import Problem
 
 
 class ShapeConflict(Error):
     """`conflicts` has one entry for each independent cause. `message` and `location` are those of the first."""
 
-    def __init__(self, module: Module, conflicts: Sequence[Conflict]) -> None:
+    def __init__(self, problem: Problem, conflicts: Sequence[Conflict]) -> None:
         super().__init__(conflicts[0].message, conflicts[0].location)
-        self.module = module
+        self.module, self.function, self.givens, self.options = problem
         self.conflicts = list(conflicts)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.conflicts))
 
     def to_json(self) -> dict[str, object]:
         conflicts = [conflict.to_json() for conflict in self.conflicts]
         return {"format": 1, "status": "conflict", "functions": [], "conflicts": conflicts}
 
+    def to_smtlib(self) -> str:
+        """The rules' constraints and the given facts, as a script for an SMT solver."""
+        from tosashape.solver.export import export
+
+        return export(self.module, self.function, self.givens, self.options, satisfiable=False)
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> str:
+        """One HTML page that stands alone, which is also written to `path` if there is one."""
+        from tosashape.report import report
+
+        return report(self, path)
+
+    def _repr_html_(self) -> str:
+        from tosashape.report import notebook_html
+
+        return notebook_html(self)
+
 
 def explain(module: Module, function: Function, givens: Sequence[Given], options: Options, fact: Fact) -> ShapeConflict:
-    """`fact` is the one at which the solve stopped."""
-    from tosashape.explanation.records import Conflict, Step
+    """`fact` is the one at which the solve stopped. All tracking starts here, so a run without a conflict has none."""
+    from tosashape.explanation.causes import find_conflicts
+    from tosashape.explanation.rerun import Problem
 
-    numbers = fact.detail[0].format(*fact.detail[1:]) if fact.detail else f"{fact.condition} cannot hold"
-    subject = f"'{fact.site.name}': " if isinstance(fact.site, Operation) else ""
-    text, at = f"{subject}{fact.text}, but {shorten(numbers, 300)} [{fact.name}]", module.locate(fact.site)
-    ops = (fact.site,) if isinstance(fact.site, Operation) else ()
-    step = Step(at, fact.site, ops[0].name if ops else None, fact.name, text, None, ops, ())
-    blame = "override" if givens else "program"
-    return ShapeConflict(module, [Conflict(text, blame, at, function, [step], [fact], None, [], [])])  # type: ignore[arg-type]
+    problem = Problem(module, function, givens, options)
+    return ShapeConflict(problem, find_conflicts(problem, fact))

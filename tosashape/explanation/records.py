@@ -12,6 +12,10 @@ Blame = Literal["override", "annotation", "program"]
 Shapes = dict[str, tuple[int, ...]]  # by argN
 
 
+def shapes_json(shapes: Shapes) -> dict[str, list[int]]:
+    return {name: list(shape) for name, shape in shapes.items()}
+
+
 class Step(NamedTuple):
     """One fact, one op's work on a dim, or a run of ops."""
 
@@ -23,6 +27,10 @@ class Step(NamedTuple):
     layer: str | None  # the name in the op's `loc(...)`
     ops: tuple[Operation, ...]  # the part of the path that this step stands for
     values: tuple[Value, ...]
+
+    def __str__(self) -> str:
+        requirement = f" [{self.rule}]" if self.rule and "." in self.rule else ""
+        return f"{self.location}: note: {self.text}{requirement}{f' (in {self.layer})' if self.layer else ''}"
 
     def to_json(self) -> dict[str, object]:
         place = {"line": self.location.line, "column": self.location.column}
@@ -42,6 +50,14 @@ class Conflict(NamedTuple):
     suggestions: list[Shapes]  # the nearest valid inputs, closest first
     advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
 
+    def __str__(self) -> str:
+        """As MLIR's diagnostics. The source is quoted at the error, and at each other line that asks something."""
+        lines = [f"{self.location}: error: {self.message}{self.location.quote()}"]
+        for step in self.steps:
+            asks = step.rule and not step.rule.startswith("--") and step.location != self.location
+            lines.append(f"{step}{step.location.quote() if asks else ''}")
+        return "\n".join(lines + [f"note: {text}" for text in self.advice])
+
     def to_json(self) -> dict[str, object]:
         return {
             "message": self.message,
@@ -51,6 +67,6 @@ class Conflict(NamedTuple):
             "column": self.location.column,
             "steps": [step.to_json() for step in self.steps],
             "accepted": self.accepted,
-            "suggestions": [{name: list(shape) for name, shape in each.items()} for each in self.suggestions],
+            "suggestions": list(map(shapes_json, self.suggestions)),
             "advice": self.advice,
         }

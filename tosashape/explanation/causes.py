@@ -1,0 +1,191 @@
+"""Finds each independent cause: explain the first failure, take its cause away, and solve again.
+
+The model's own faults come first, so that what fails only with the user's facts can be blamed on those.
+"""
+
+from __future__ import annotations
+
+from tosashape.explanation.premises import Premises, is_structural
+from tosashape.explanation.records import Blame, Conflict
+from tosashape.explanation.remedies import Alternatives, option_advice
+from tosashape.explanation.rerun import Excuses, Problem, Rerun, Stated
+from tosashape.explanation.story import Story
+from tosashape.explanation.templates import Slot, is_constant
+from tosashape.explanation.trace import RANK, Place, Premise, Trace
+from tosashape.explanation.wording import listed, quoted
+from tosashape.ir.dims import Dim
+from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.program import Operation, Value
+from tosashape.solver.facts import Fact
+from tosashape.solver.state import Given
+
+MOST_CONFLICTS = 20  # each costs a solve
+
+
+def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
+    """`fact` is the one at which the solve stopped."""
+    excuses = Excuses()
+    causes: list[Cause] = []
+    free = _until_it_passes(problem._replace(givens=[]), excuses, causes)
+    if problem.givens and not free.failure:
+        _until_it_passes(problem, excuses, causes)
+    if not causes:  # the rerun, which always propagates, could not decide what the solve did
+        causes.append(Cause(free, Stated(fact, free.walker, None)))
+    conflicts = [cause.conflict() for cause in causes]
+    if free.analysis and all(conflict.blame == "override" for conflict in conflicts):
+        ways = Alternatives(problem, free.analysis)
+        conflicts = [
+            each._replace(accepted=ways.accepted, suggestions=ways.suggestions, advice=ways.advice(each.core))
+            for each in conflicts
+        ]
+    conflicts[0].advice.extend(option_advice(problem, [each for conflict in conflicts for each in conflict.core]))
+    if len(conflicts) == MOST_CONFLICTS:
+        conflicts[-1].advice.append(f"the search stopped here, after {MOST_CONFLICTS} conflicts")
+    return conflicts
+
+
+def _until_it_passes(problem: Problem, excuses: Excuses, causes: list[Cause]) -> Rerun:
+    rerun = Rerun(problem, excuses)
+    while rerun.failure and len(causes) < MOST_CONFLICTS:
+        cause, excused = Cause(rerun, rerun.failure), len(excuses)
+        if not any(cause.repeats(other) for other in causes):
+            causes.append(cause)
+        if cause.blame == "override":
+            problem = problem._replace(givens=cause.other_givens())
+            if not problem.givens:
+                break
+        else:
+            cause.excuse(excuses)
+            if len(excuses) == excused:
+                break
+        try:
+            rerun = Rerun(problem, excuses)
+        except UsageError:  # the facts that are left name what those taken away brought in
+            break
+    return rerun
+
+
+class Cause:
+    def __init__(self, rerun: Rerun, failure: Stated) -> None:
+        self.rerun = rerun
+        self.trace = Trace(rerun)
+        self.premises = premises = Premises(self.trace)
+        if is_structural(failure.fact):
+            traced: list[Premise] | None = premises.structural(failure)
+        else:
+            traced = premises.core(premises.restate(failure), rerun.in_force())
+        self.core = traced or premises.core_as_stated([*rerun.in_force(), failure]) or [Premise(*failure, ())]
+        self.failing = self._failing(failure.fact)
+        self.story = Story(self.trace, self.core, self.failing)
+        self.users = [premise for premise in self.core if premise.fact.kind == "user"]
+        self.annotations = [premise for premise in self.core if self._is_annotation(premise)]
+        # A number that could not be traced may well be the user's.
+        complete = traced and all(each.nodes for each in self.core) and not is_structural(failure.fact)
+        hidden = not complete or any(node.role == "untraced" for node in self.story.path)
+        self.blame: Blame = "annotation" if self.annotations else "program"
+        if rerun.problem.givens and (self.users or hidden):
+            self.blame = "override"
+
+    def _failing(self, fact: Fact) -> Premise:
+        """Where it breaks. A user's fact is a cause, so it is the place only if no op or type has a part in it."""
+        own = [premise for premise in self.core if premise.fact.kind != "user"]
+        stopped = [premise for premise in own if premise.fact.site is fact.site and premise.fact.name == fact.name]
+        inner = [premise for premise in own if not premise.is_root]
+        users = [premise for premise in self.core if premise.fact.kind == "user"]
+        return (stopped or inner or users or own)[-1]
+
+    def _is_annotation(self, premise: Premise) -> bool:
+        """The types of inputs and of constants are part of the program: nothing else says what they are."""
+        fact, scope, subject = premise[:3]
+        if fact.kind != "declared" or subject is None:
+            return False
+        return fact.site is not subject or not self.trace.is_input(scope, subject)
+
+    def repeats(self, other: Cause) -> bool:
+        mine, theirs = self.failing.fact, other.failing.fact
+        return self.blame != "override" and (mine.site, mine.name, mine.text) == (theirs.site, theirs.name, theirs.text)
+
+    def other_givens(self) -> list[Given]:
+        blamed = {(premise.fact.name, premise.fact.text) for premise in self.users}
+        others = [given for given in self.rerun.problem.givens if (given.flag, given.text) not in blamed]
+        return others if len(others) < len(self.rerun.problem.givens) else []
+
+    def excuse(self, excuses: Excuses) -> None:
+        before = len(excuses)
+        for fact, _, subject, _, _ in self.annotations or [self.failing]:
+            site = fact.site.owner if isinstance(fact.site, Value) else fact.site
+            if subject and fact.site is not subject:
+                excuses.mentions.add((subject, fact.site))
+            elif isinstance(site, Operation):
+                excuses.ops.add(site)
+                if subject and is_structural(fact) and (rank := _found_rank(fact)) is not None:
+                    excuses.ranks[subject] = rank
+                on_path = {node.place.value for node in self.story.path if node.place.slot.is_entry}
+                excuses.constants.update((fact.name, v) for v in site.operands if v in on_path and is_constant(v))
+        scope = self.failing.scope
+        while len(excuses) == before and scope.caller:
+            scope, op = scope.caller
+            excuses.ops.add(op)
+
+    def conflict(self) -> Conflict:
+        module, function, _, _ = self.rerun.problem
+        culprit = self.annotations[-1] if self.blame == "annotation" else self.failing
+        advice = []
+        if self.blame == "annotation":
+            advice = self._fitting_type(culprit)
+        elif self.blame == "program":
+            advice = ["no input can avoid this: the fault lies in the program"]
+        message, advice = module.source.shown(self._headline(culprit)), list(map(module.source.shown, advice))
+        core = [premise.fact for premise in self.core]
+        location = module.locate(culprit.fact.site)
+        return Conflict(message, self.blame, location, function, self.story.steps(), core, None, [], advice)
+
+    def _headline(self, culprit: Premise) -> str:
+        wording, fact = self.story.wording, self.failing.fact
+        is_requirement = fact.kind == "requirement" and isinstance(fact.site, Operation)
+        op = quoted(fact.site) if is_requirement and isinstance(fact.site, Operation) else ""
+        place = f"this {op}" if op else f"the declared type of {self.failing.subject}"
+        if self.blame == "override" and self.users and fact.kind != "user":
+            causes = list(dict.fromkeys(map(self._named, self.users)))
+            if len(self.users) == 1 and not self.users[0].is_root:
+                return f"{wording.premise(self.users[0])}, which does not fit {place}"
+            more = [f"{len(causes) - 2} more"] if len(causes) > 3 else causes[2:]
+            return f"{listed(causes[:2] + more)} {'do' if len(causes) > 1 else 'does'} not fit {place}"
+        if culprit is not self.failing:
+            return f"{culprit.fact.text}, which does not fit {f'a {op}' if op else place}"
+        return f"{op}: {wording.premise(self.failing)}" if op else wording.premise(self.failing)
+
+    def _named(self, premise: Premise) -> str:
+        if premise.is_root:
+            return self.story.wording.input_dim(premise.nodes[0])
+        return f"{premise.fact.name} '{premise.fact.text}'"
+
+    def _fitting_type(self, culprit: Premise) -> list[str]:
+        """A dim that the rest of the program leaves one value has that; any other is `?`."""
+        fact, scope, value, nodes, _ = culprit
+        rank = _found_rank(fact) if is_structural(fact) else value and Place(scope, value, RANK).found
+        rank = len(value.type.dims or ()) if value and rank is None else rank
+        if value is None or not isinstance(rank, int):
+            return []
+        others = [premise for premise in self.core if premise is not culprit]
+        dims: list[int | None] = []
+        for axis in range(rank):
+            node = self.trace.node(Place(scope, value, Slot(axis)))
+            if node is None:
+                size: Dim | None = None
+            elif node in nodes:
+                size = self.premises.only_value(node.dim, others)
+            else:
+                size = scope.store.resolve(self.story.wording.given(node.dim))
+            dims.append(size if isinstance(size, int) and size >= 0 else None)
+        if fact.site is value and value.type.dims is not None and len(value.type.dims) == rank:
+            dims = [None if old is None else new for old, new in zip(value.type.dims, dims)]
+        return [f"{shorten(value.name)} would fit as {shorten(str(value.type.with_dims(tuple(dims))), 200)}"]
+
+
+def _found_rank(fact: Fact) -> int | None:
+    """Of a value whose type declares another."""
+    match fact.kind, fact.detail:
+        case "declared", (_, int(rank), _):
+            return rank
+    return None

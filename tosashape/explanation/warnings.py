@@ -1,0 +1,96 @@
+"""What is wrong with a model although its shapes are right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.errors import shorten
+from tosashape.ir.program import Form, Module, Operation, Value
+from tosashape.solver.analysis import Analysis
+from tosashape.solver.entry import EntryWalker, new_store
+from tosashape.solver.facts import Gap
+from tosashape.solver.walk import Walker
+
+# These pass their first operand's numbers on, in another layout or type.
+_NEUTRAL = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast", "tosa.reduce_sum")
+_MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
+
+
+def warnings(analysis: Analysis) -> list[Gap]:
+    return analysis.warnings + _baked_means(analysis)
+
+
+def _baked_means(analysis: Analysis) -> list[Gap]:
+    """One for each constant that scales a sum over a dynamic axis. Most models are cleared by their forms alone."""
+    module = analysis.module
+    axes = {form: axis for form in module.forms if (axis := _dynamic_axis(form)) is not None}
+    if not axes:
+        return []
+    found: dict[Value, Gap] = {}
+    walker: Walker | None = None
+    for scaling in analysis.function.body.walk():
+        if scaling.form.name in ("tosa.mul", "tosa.intdiv", "tosa.rescale"):
+            for total, factor in _scaled_sums(scaling, axes):
+                if factor not in found:
+                    walker = walker or _without_facts(analysis)
+                    state = walker.states.get(total.operands[0])
+                    if state is None or not isinstance(walker.store.resolve(state.dims[axes[total.form]]), int):
+                        found[factor] = Gap(factor, _text(module, total, axes[total.form], scaling))
+    return list(found.values())
+
+
+def _dynamic_axis(form: Form) -> int | None:
+    if form.name != "tosa.reduce_sum" or not form.operand_types or form.operand_types[0].is_static:
+        return None
+    try:
+        axis, dims = form.attributes.integer("axis"), form.operand_types[0].dims
+    except BadAttribute:  # in a function that was not solved
+        return None
+    return axis if dims is None or dims[axis : axis + 1] == (None,) else None
+
+
+def _sources(value: Value, through: tuple[str, ...]) -> Iterator[Operation]:
+    for _ in range(_MOST_FOLLOWED):
+        if not isinstance(op := value.owner, Operation):
+            return
+        yield op
+        if op.form.name not in through or not op.operands:
+            return
+        value = op.operands[0]
+
+
+def _scaled_sums(scaling: Operation, axes: dict[Form, int]) -> Iterator[tuple[Operation, Value]]:
+    pair = scaling.operands[:2]
+    for summed, factor in (pair, pair[::-1])[: 1 + (scaling.form.name == "tosa.mul")] if len(pair) == 2 else ():
+        for total in _sources(summed, _NEUTRAL):
+            if total.form in axes:
+                for op in _sources(factor, (*_NEUTRAL[:-1], "tosa.reciprocal")):
+                    if op.form.name in ("tosa.const", "arith.constant") and _is_one_number(op):
+                        yield total, op.results[0]
+
+
+def _is_one_number(constant: Operation) -> bool:
+    """A weight for each channel is no 1/N, but a splat may be."""
+    dims, text = constant.results[0].type.dims, constant.form.text
+    return set(dims or ()) <= {1} or ("dense<" in text and "[" not in text and '"0x' not in text)
+
+
+def _without_facts(analysis: Analysis) -> Walker:
+    """A `?` that the model itself fixes is not dynamic. One that only the user's facts fix is."""
+    if not analysis.givens:
+        return analysis.walker
+    walker = EntryWalker(analysis.module, analysis.function, analysis.options, new_store(analysis.options))
+    walker.run([])
+    return walker
+
+
+def _text(module: Module, total: Operation, axis: int, scaling: Operation) -> str:
+    def place(op: Operation) -> str:
+        line = module.source.line(module.place(op))
+        return module.source.shown(shorten(op.results[0].name)) + (f", line {line}" if line else "")
+
+    return (
+        f"this constant scales a sum over the dynamic axis {axis} ({place(total)}; scaled in {place(scaling)}): "
+        "if that is a mean, its values are right for one size at most"
+    )

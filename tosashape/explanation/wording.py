@@ -1,0 +1,134 @@
+"""Each kind of step in words, with the actual numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tosashape.explanation.trace import RANK, Node, Premise, Trace
+from tosashape.ir.conditions import AnyOf, Broadcastable, Condition, Equal, SameProduct
+from tosashape.ir.dims import Dim, Flattening, Substitution, Symbol, atom_of, product, symbol
+from tosashape.ir.errors import shorten
+from tosashape.ir.program import Operation
+from tosashape.rules.op import as_values
+from tosashape.solver.symbols import image_names, input_name
+
+_IMAGE_DIMS = {"N": "batch size", "H": "height", "W": "width"}
+_LONGEST = 200
+
+
+def listed(items: Sequence[object]) -> str:
+    texts = [str(item) for item in items]
+    return " and ".join([", ".join(texts[:-1]), texts[-1]] if len(texts) > 1 else texts)
+
+
+def quoted(op: Operation) -> str:
+    return f"'{shorten(op.form.written_name)}'"
+
+
+class Wording:
+    def __init__(self, trace: Trace, core: Sequence[Premise], failing: Premise | None) -> None:
+        self.trace = trace
+        self.failing = failing
+        self.given = Substitution(trace.numbers)
+        settings = Flattening()
+        for premise in core:
+            match premise.fact.condition:
+                case Equal(dims=(dim, int(size))) if premise is not failing and isinstance(
+                    atom := atom_of(dim), Symbol
+                ):
+                    settings[atom] = size
+        self.actual = Flattening({atom: settings(dim) for atom, dim in trace.numbers.items()} | settings)
+
+    def size(self, dim: Dim) -> str:
+        return shorten(str(self.actual(dim)), _LONGEST)
+
+    @staticmethod
+    def spot(node: Node) -> str:
+        _, value, slot = node.place
+        part = "the rank" if slot == RANK else f"{'entry' if slot.is_entry else 'dim'} {slot.position}"
+        return f"{part} of {shorten(value.name)}"
+
+    def input_dim(self, node: Node) -> str:
+        """As a headline names it: "height 224"."""
+        module, function, _, _ = self.trace.rerun.problem
+        _, value, slot = node.place
+        if value not in function.body.arguments or slot == RANK or slot.is_entry:
+            return f"{self.size(node.dim)} as {self.spot(node)}"
+        index = function.body.arguments.index(value)
+        if letter := image_names(module, function).get(input_name(index, slot.position)):
+            return f"input {_IMAGE_DIMS[letter]} {self.size(node.dim)}"
+        return f"{self.size(node.dim)} as dim {slot.position} of arg{index}"
+
+    def premise(self, premise: Premise) -> str:
+        fact = premise.fact
+        text = f"{fact.text} (from {fact.name})" if fact.kind == "user" else fact.text
+        if premise is self.failing:
+            return f"{text}, but {self.breach(premise)}"
+        if fact.kind == "requirement":
+            return f"{text}, so {self._condition(fact.condition)}"
+        return text
+
+    def breach(self, premise: Premise) -> str:
+        """What goes wrong."""
+        condition, detail = premise.fact.condition.map(self.actual), premise.fact.detail
+        if detail:
+            return shorten(detail[0].format(*map(self.size, detail[1:])), 2 * _LONGEST)
+        for node in premise.nodes:
+            if premise in node.premises[1:]:
+                first = node.premises[0].fact
+                said = "declared" if first.kind == "declared" else "also given"
+                return f"{self.spot(node)} is {said} as {self.size(first.condition.dims[1])}"
+        match condition:
+            case SameProduct():
+                sides = [" x ".join(map(_factor, side)) or "1" for side in (condition.left, condition.right)]
+                counts = product(condition.left), product(condition.right)
+                return shorten(f"{sides[0]} is {counts[0]} and {sides[1]} is {counts[1]}", 2 * _LONGEST)
+            case Broadcastable() | Equal() if premise.fact.kind == "requirement":
+                return f"here they are {listed([self.size(dim) for dim in condition.dims])}"
+            case AnyOf(parts=()):
+                return "that is not so here"
+        return f"{self._condition(condition)} cannot hold"
+
+    def _condition(self, condition: Condition) -> str:
+        return shorten(str(condition.map(self.actual)), _LONGEST)
+
+    def nodes(self, nodes: Sequence[Node]) -> str:
+        """What one op, constant or input makes of the dims on the path."""
+        first = nodes[0]
+        value = first.place.value
+        if first.role == "constant":
+            state = first.place.scope.states[value]
+            if state.entries and (first.place.slot.is_entry or value.type.kind == "shape"):
+                return f"{shorten(value.name)} holds {shorten(str(list(as_values(state.entries))), _LONGEST)}"
+            return f"{shorten(value.name)} is a constant of type {shorten(str(value.type), _LONGEST)}"
+        return "; ".join(f"{self.spot(node)} {self._outcome(node)}" for node in nodes[:4])
+
+    def _outcome(self, node: Node) -> str:
+        size = self.size(node.dim)
+        if node.role == "carried":
+            return f"stays {size}"
+        sources = {atom: (source.dim, self.actual(source.dim)) for atom, source in node.sources.items()}
+        if node.role == "computed" and all(isinstance(number, int) for _, number in sources.values()):
+            # A symbol that is named after its number keeps the formula from being worked out.
+            shown = {atom: dim if isinstance(dim, int) else symbol(str(n)) for atom, (dim, n) in sources.items()}
+            if (formula := shorten(str(Flattening()(Substitution(shown)(node.formula))), _LONGEST)) != size:
+                return f"is {formula} = {size}"
+        return f"is {size}"
+
+    def run_back(self, nodes: Sequence[Node], count: int) -> str:
+        """The ops before a value that the user has spoken of."""
+        manner = "unchanged " * all(node.role == "carried" for node in nodes)
+        source = self.spot(next(iter(nodes[0].sources.values())))
+        return f"{self.spot(nodes[-1])} comes {manner}from {source}, through {count} op{'s' * (count > 1)}"
+
+    def run(self, nodes: Sequence[Node], count: int) -> str:
+        """Ops that are passed over."""
+        last = nodes[-1]
+        ops = f"{count} ops" if count > 1 else "1 op"
+        if all(node.role == "carried" for node in nodes):
+            return f"{ops} {'carry' if count > 1 else 'carries'} {self.size(last.dim)} along, to {self.spot(last)}"
+        return f"after {ops}, {self.spot(last)} is {self.size(last.dim)}"
+
+
+def _factor(dim: Dim) -> str:
+    return f"({dim})" if " " in str(dim) else str(dim)
