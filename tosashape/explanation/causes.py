@@ -112,7 +112,7 @@ class Cause:
 
     def excuse(self, excuses: Excuses) -> None:
         before = len(excuses)
-        for fact, _, subject, _, _ in self.annotations or [self.failing]:
+        for fact, _, subject, _, _ in self.annotations or [each for each in self.core if not each.is_root]:
             site = fact.site.owner if isinstance(fact.site, Value) else fact.site
             if subject and fact.site is not subject:
                 excuses.mentions.add((subject, fact.site))
