@@ -12,6 +12,7 @@ from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.dims import Dim, Substitution, Symbol, ceildiv, floordiv, mod, total
 from tosashape.ir.errors import shorten
 from tosashape.ir.limits import MAX_DIGITS, MAX_EXPRESSION_DEPTH
+from tosashape.ir.syntax import without_comments
 
 _MAP = re.compile(r"affine_map\s*+<\s*+\(([^)]*+)\)\s*+(?:\[([^]]*+)\]\s*+)?->(.*)>", re.DOTALL)
 _TOKEN = re.compile(r"[\w$.]++|\S")
@@ -39,7 +40,7 @@ def parse_affine_map(text: str) -> AffineMap:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.malformed = BadAttribute(f"expected an affine map, found '{shorten(text)}'")
-        match = _MAP.fullmatch(re.sub(r"//[^\r\n]*+", "", text))
+        match = _MAP.fullmatch(without_comments(text))
         if match is None:
             raise self.malformed
         names = f"{match[1]} {match[2] or ''}".replace(",", " ").split()

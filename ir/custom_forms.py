@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from tosashape.ir.foreign import CustomForm
 from tosashape.ir.program import VALUE_NAME
 from tosashape.ir.scanner import Mention
-from tosashape.ir.syntax import BLANK, group_end
+from tosashape.ir.syntax import BLANK, group_end, without_comments
 from tosashape.ir.types import UNKNOWN_TYPE, Type, scalar_type
 
 DYNAMIC = -(2**63)  # in a list of sizes or offsets, where the next operand stands
@@ -28,7 +28,6 @@ _LISTS = {
     "shapex.ranked_dim": ("index",),
 }
 _NAMED_LISTS = ("indexing_maps", "permutation", "dimensions")
-_COMMENT = re.compile(r"//[^\r\n]*+")
 _FIRST_WORD = re.compile(rf'{BLANK}"?(#?[\w$.]*+)')
 _TESTS = ("arith.cmpi", "arith.cmpf", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
 
@@ -40,13 +39,13 @@ def complete(custom: CustomForm) -> None:
         typing(custom)
         form.guessed = False
     if attributes := _attributes(custom):
-        form.text = "{" + ", ".join([f"{name} = {text}" for name, text in attributes.items()]) + "}" + form.text
+        form.text += " {" + ", ".join([f"{name} = {text}" for name, text in attributes.items()]) + "}"
 
 
 def _attributes(custom: CustomForm) -> dict[str, str]:
     form, text = custom.parts.form, custom.parts.scanner.text
     if form.name in _LISTS:
-        lists = [VALUE_NAME.sub(str(DYNAMIC), _COMMENT.sub("", text[slice(*span)])) for _, span in custom.lists]
+        lists = [VALUE_NAME.sub(str(DYNAMIC), without_comments(text[slice(*span)])) for _, span in custom.lists]
         return dict(zip(_LISTS[form.name], [each[1:-1] for each in lists] if "shapex" in form.name else lists))
     if form.name.startswith("linalg."):
         return {word: text[slice(*span)] for word, span in custom.lists if word in _NAMED_LISTS}

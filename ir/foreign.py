@@ -7,11 +7,9 @@ import re
 from tosashape.ir.op_parts import OpParts
 from tosashape.ir.program import VALUE_NAME, Span
 from tosashape.ir.scanner import BUILTIN_TYPE, Mention
-from tosashape.ir.syntax import BLANK, STRING
+from tosashape.ir.syntax import BLANK, RESULTS, STRING
 from tosashape.ir.types import UNKNOWN_TYPE
 
-_RESULT = rf"%[\w$.-]++(?:{BLANK}:{BLANK}[0-9]++)?{BLANK}"
-RESULTS = rf"{_RESULT}(?:,{BLANK}{_RESULT})*+="
 _NEXT_OP = re.compile(
     rf'{RESULTS}|"[\w$.-]++"{BLANK}\(|[A-Za-z_]\w*+\.[A-Za-z_]|(?:return|call|func|module|assert)(?![\w$])'
     rf"|\^[\w$.-]++(?:\([^)^]*+\))?\s*+:|[#!][\w$.-]++\s*+=|\{{-#"
@@ -117,9 +115,7 @@ def read_foreign(parts: OpParts) -> None:
     custom = CustomForm(parts)
     custom.read()
     form, types, count = parts.form, custom.types, parts.result_count
-    if form.name in ("func.return", "tosa.yield"):
-        parts.typed(types, [])
-    elif form.name == "func.call":
+    if form.name == "func.call":
         parts.typed(types[: custom.arrow], types[custom.arrow :])
     elif form.outs and count and not types:
         parts.result_types = [(0, 0, parts.operands[index].type) for index in form.outs]

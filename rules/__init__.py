@@ -23,9 +23,11 @@ BUILTIN_RULES = by_name(
     rules_in(block_scaled, casts, elementwise, indexing, layout, matrices, reductions, shape_values, windows)
 )
 
-# The module for each other dialect, which is loaded when its first op is met.
-_MODULES = dict.fromkeys(["arith", "math", "affine", "cf"], "arith") | {
-    name: name for name in ("tensor", "linalg", "shapex")
+# The module for each dialect's remaining ops, which is loaded when the first of them is met.
+_MODULES = {
+    **dict.fromkeys(["arith", "math", "affine", "cf"], "arith"),
+    **{name: name for name in ("tensor", "linalg", "shapex")},
+    "tosa": "before_1_0",
 }
 
 
@@ -35,7 +37,7 @@ def _rules_of(module: str) -> dict[str, Rule]:
 
 
 def fallback_rule(form: Form) -> Rule | None:
-    """The rule of an op outside TOSA: its own, else its dialect's, else that of any op with `outs`."""
+    """The rule of an op outside today's TOSA: its own, else its dialect's, else that of any op with `outs`."""
     dialect = form.name.partition(".")[0]
     rules = _rules_of(_MODULES[dialect]) if dialect in _MODULES else {}
     found = rules.get(form.name) or rules.get(f"{dialect}.*")

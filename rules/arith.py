@@ -21,7 +21,11 @@ from tosashape.rules.shape_values import MAX_FOLLOWED
 Binary = Callable[[Dim, Dim], Dim]
 SAME = {"same": "the operands must have one shape"}
 
-_WRAPPING: dict[str, Binary] = {"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul}
+_WRAPPING: dict[str, Binary] = {
+    "arith.addi": operator.add,
+    "arith.subi": integers.difference,
+    "arith.muli": operator.mul,
+}
 _SIGNED: dict[str, Binary] = {
     "arith.divsi": truncated_quotient,
     "arith.remsi": lambda left, right: left - right * truncated_quotient(left, right),

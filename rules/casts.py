@@ -15,7 +15,7 @@ def cast(op: Op) -> Known:
 
 @rule("builtin.unrealized_conversion_cast", retypes=False)
 def conversion(op: Op) -> list[Dims | Known | None]:
-    if not keeps_shapes(op.form):
+    if not _keeps_shapes(op.form):
         raise Blocked("this conversion may change the shape")
     results: list[Dims | Known | None] = []
     for index, (source, target) in enumerate(zip(op.form.operand_types, op.form.result_types)):
@@ -25,7 +25,7 @@ def conversion(op: Op) -> list[Dims | Known | None]:
     return results
 
 
-def keeps_shapes(form: Form) -> bool:
+def _keeps_shapes(form: Form) -> bool:
     """A conversion can mean anything. We take it for a change of element type unless its types say otherwise."""
     sources, targets = form.operand_types, form.result_types
     return len(sources) == len(targets) and all(map(_keeps_shape, sources, targets))

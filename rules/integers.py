@@ -32,6 +32,15 @@ def wrap(value: Dim, bits: int) -> Dim:
     return mod(value + half, 1 << bits) - half
 
 
+def difference(left: Dim, right: Dim) -> Dim:
+    """The length from a clamped start to the end, `n - max(0, n - 3)`, is `min(3, n)`."""
+    if isinstance(atom := atom_of(right), Min | Max) and isinstance(left, Poly):
+        members = [left - member for member in atom.args]
+        if int in map(type, members):
+            return (minimum if isinstance(atom, Max) else maximum)(*members)
+    return left - right
+
+
 def signed(value: Dim, bits: int) -> Dim:
     return -value if bits == 1 else value
 

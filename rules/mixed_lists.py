@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.conditions import at_least
 from tosashape.ir.custom_forms import DYNAMIC
 from tosashape.ir.dims import Dim
 from tosashape.ir.program import Form
@@ -14,16 +15,19 @@ from tosashape.rules.op import Dims, Op, as_values
 
 # Before LLVM 16 these marked an operand with -1.
 _ONCE_MINUS_ONE = ("static_sizes", "static_low", "static_high")
-_AXIS = re.compile(r"(?<!\w)-?[0-9]++")
+NUMBER = re.compile(r"(?<![\w-])-?[0-9]++")
 
 
 def static_list(form: Form, name: str, length: int | None = None) -> DeclaredDims:
     """None stands for the next operand."""
-    numbers = form.attributes.integers(name)
-    if length is not None and len(numbers) != length:
-        raise BadAttribute(f"'{name}' must have {length} entries, not {len(numbers)}")
+    # `integers` checks the list, but reads the mark as -1, which is a stride or a padding here.
+    numbers, written = form.attributes.integers(name), NUMBER.findall(form.attributes[name])
+    length = len(numbers) if length is None else length
+    if not len(numbers) == len(written) == length:
+        raise BadAttribute(f"'{name}' must have {length} entries, in decimal")
     old = form.generic and name in _ONCE_MINUS_ONE and "operand_segment_sizes" in form.attributes
-    return tuple([None if number == DYNAMIC or (old and number == -1) else number for number in numbers])
+    marks = (str(DYNAMIC), "-1") if old else (str(DYNAMIC),)
+    return tuple([None if text in marks else number for number, text in zip(numbers, written)])
 
 
 def segment_sizes(form: Form, least: int) -> tuple[int, ...] | None:
@@ -67,11 +71,18 @@ def filled(op: Op, static: DeclaredDims, operands: Iterator[int]) -> Dims:
     return tuple([scalar(op, next(operands)) if number is None else number for number in static])
 
 
+def as_sizes(op: Op, sizes: Iterable[Dim]) -> Dims:
+    sizes = tuple(sizes)
+    for size in sizes:
+        op.require("size", at_least(size, 0), ("a size is {}", size))
+    return sizes
+
+
 def reassociation(form: Form) -> list[slice]:
     """Each group of axes of the higher rank."""
     groups: list[slice] = []
     for item in form.attributes.items("reassociation"):
-        axes, start = _AXIS.findall(item), groups[-1].stop if groups else 0
+        axes, start = NUMBER.findall(item), groups[-1].stop if groups else 0
         if not axes or axes != [str(axis) for axis in range(start, start + len(axes))]:
             raise BadAttribute("the groups must list the axes in order, from 0")
         groups.append(slice(start, start + len(axes)))

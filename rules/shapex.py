@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import at_least, between
-from tosashape.rules.mixed_lists import declared_dims, filled
+from tosashape.ir.conditions import between
+from tosashape.rules.mixed_lists import as_sizes, declared_dims, filled
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule
 
@@ -32,20 +32,12 @@ def tie_shape(op: Op) -> Dims | None:
     return shape
 
 
-@rule(
-    "shapex.make_ranked_shape",
-    "shapex.const_ranked_shape",
-    requires={"size": "a dim must not be negative"},
-    retypes=False,
-)
+@rule("shapex.make_ranked_shape", "shapex.const_ranked_shape", retypes=False)
 def make_ranked_shape(op: Op) -> Dims:
     declared = declared_dims(op)
     if declared.count(None) != op.operand_count:
         raise BadAttribute(f"expected {declared.count(None)} operands, one for each '?', found {op.operand_count}")
-    shape = filled(op, declared, count())
-    for size in shape:
-        op.require("size", at_least(size, 0), ("a dim is {}", size))
-    return shape
+    return as_sizes(op, filled(op, declared, count()))
 
 
 @rule("shapex.ranked_dim", operands="shape", requires={"index": "the index must be one of the shape's"}, retypes=False)

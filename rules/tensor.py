@@ -2,39 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import all_of, any_of, at_least, between, equal, same_product
 from tosashape.ir.dims import Dim, product, shared_total
 from tosashape.ir.types import DeclaredDims
-from tosashape.rules.mixed_lists import declared_dims, filled, known_scalar, reassociation, scalar, static_list
+from tosashape.rules.common import AXIS
+from tosashape.rules.mixed_lists import (
+    as_sizes,
+    declared_dims,
+    filled,
+    known_scalar,
+    reassociation,
+    scalar,
+    segment_sizes,
+    static_list,
+)
 from tosashape.rules.op import Blocked, Dims, Entries, Known, Op, as_values
 from tosashape.rules.registry import rule
 from tosashape.rules.shape_values import MAX_FOLLOWED
 
-SIZE = {"size": "a size must not be negative"}
 INDEX = {"index": "an index must lie inside the tensor"}
-SLICE = SIZE | {"bounds": "the slice must lie inside the tensor"}
+SLICE = {"bounds": "the slice must lie inside the tensor"}
 GROUPS = {"group": "a group of dims must hold as many elements as the dim that it stands for"}
 
 
-def _sizes(op: Op, sizes: Iterable[Dim]) -> Dims:
-    sizes = tuple(sizes)
-    for size in sizes:
-        op.require("size", at_least(size, 0), ("a size is {}", size))
-    return sizes
-
-
-@rule("tensor.empty", "tensor.generate", requires=SIZE, retypes=False)
+@rule("tensor.empty", "tensor.generate", retypes=False)
 def empty(op: Op) -> Dims:
-    return _sizes(op, filled(op, declared_dims(op), count()))
+    return as_sizes(op, filled(op, declared_dims(op), count()))
 
 
-@rule("tensor.splat", operands="value sizes*", requires=SIZE, retypes=False)
+@rule("tensor.splat", operands="value sizes*", retypes=False)
 def splat(op: Op) -> Known:
-    shape = _sizes(op, filled(op, declared_dims(op), count(1)))
+    shape = as_sizes(op, filled(op, declared_dims(op), count(1)))
     length, value = product(shape), op.known_entries(0)
     return Known(shape, value * length if value and isinstance(length, int) and length <= MAX_FOLLOWED else None)
 
@@ -49,7 +51,7 @@ def rank(op: Op) -> Known:
     return Known((), (len(op.operand(0)),))
 
 
-@rule("tensor.dim", operands="source index", requires={"axis": "the axis must be one of the operand's"})
+@rule("tensor.dim", operands="source index", requires=AXIS)
 def dim(op: Op) -> Known:
     shape, axis = op.operand(0), scalar(op, 1)
     op.require("axis", between(0, axis, len(shape) - 1), ("axis {} of a tensor of rank {}", axis, len(shape)))
@@ -99,11 +101,11 @@ def insert(op: Op) -> Known:
 @rule(
     "tensor.reshape",
     operands="source shape",
-    requires=SIZE | {"count": "the source and the result must have as many elements"},
+    requires={"count": "the source and the result must have as many elements"},
     retypes=False,
 )
 def reshape(op: Op) -> Known:
-    shape = _sizes(op, as_values(op.operand_entries(1, op.result_rank())))
+    shape = as_sizes(op, as_values(op.operand_entries(1, op.result_rank())))
     if op.known_rank(0) is None:
         raise Blocked("an operand's rank is unknown", shape)
     op.require("count", same_product(op.operand(0), shape))
@@ -119,14 +121,17 @@ def collapse_shape(op: Op) -> Known:
     return Known(tuple([product(shape[group]) for group in groups]), op.known_entries(0))
 
 
-@rule("tensor.expand_shape", operands="source sizes*", requires=SIZE | GROUPS, retypes=False)
+@rule("tensor.expand_shape", operands="source sizes*", requires=GROUPS, retypes=False)
 def expand_shape(op: Op) -> Known:
     groups = reassociation(op.form)
     source = op.operand(0, rank=len(groups))
+    declared = declared_dims(op)
     if "static_output_shape" in op.attributes:
-        shape = _sizes(op, filled(op, static_list(op.form, "static_output_shape"), count(1)))
+        listed = static_list(op.form, "static_output_shape", len(declared))
+        # Where the list and the type give two numbers, LLVM goes by the type.
+        static = tuple([number if None in (number, size) else size for number, size in zip(listed, declared)])
+        shape = as_sizes(op, filled(op, static, count(1)))
     else:
-        declared = declared_dims(op)
         parts = [_old_expansion(op, size, declared[group]) for size, group in zip(source, groups)]
         shape = tuple([size for part in parts for size in part]) if groups else (1,) * len(declared)
     if groups and groups[-1].stop != len(shape):
@@ -147,7 +152,7 @@ def _old_expansion(op: Op, size: Dim, group: DeclaredDims) -> list[Dim]:
 @rule(
     "tensor.concat",
     operands="first others*",
-    requires={"axis": "the axis must be one of the operand's", "same": "the inputs must agree on every other axis"},
+    requires=AXIS | {"same": "the inputs must agree on every other axis"},
 )
 def concat(op: Op) -> Known:
     indices, axis = range(op.operand_count), op.attributes.integer("dim")
@@ -162,12 +167,12 @@ def concat(op: Op) -> Known:
     return Known(shape, sum(parts, ()) if followed else None)
 
 
-@rule("tensor.pad", operands="source amounts*", requires=SIZE, retypes=False)
+@rule("tensor.pad", operands="source amounts*", retypes=False)
 def pad(op: Op) -> Dims:
     operands = count(1)
     lows = filled(op, static_list(op.form, "static_low"), operands)
     highs = filled(op, static_list(op.form, "static_high", len(lows)), operands)
-    return _sizes(op, [size + (low + high) for size, low, high in zip(op.operand(0, len(lows)), lows, highs)])
+    return as_sizes(op, [size + (low + high) for size, low, high in zip(op.operand(0, len(lows)), lows, highs)])
 
 
 def _followed(op: Op, static: DeclaredDims, operands: Iterator[int]) -> list[Dim | None]:
@@ -179,8 +184,9 @@ def _slice(op: Op, whole: int) -> tuple[Dims, Entries | None]:
     """The dims of a slice of operand `whole`, and its contents."""
     static_sizes, operands = static_list(op.form, "static_sizes"), count(whole + 1)
     shape = op.operand(whole, rank=len(static_sizes))
+    segment_sizes(op.form, whole + 4)  # write-back counts on them
     offsets = _followed(op, static_list(op.form, "static_offsets", len(shape)), operands)
-    sizes = _sizes(op, filled(op, static_sizes, operands))
+    sizes = as_sizes(op, filled(op, static_sizes, operands))
     strides = _followed(op, static_list(op.form, "static_strides", len(shape)), operands)
     for length, offset, size, stride in zip(shape, offsets, sizes, strides):
         reach = 0 if stride is None else (size - 1) * stride

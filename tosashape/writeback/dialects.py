@@ -9,9 +9,9 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.ir.program import Operation, Span, Value
+from tosashape.ir.syntax import BLANK
 from tosashape.ir.types import DeclaredDims
 from tosashape.rules import BUILTIN_RULES, fallback_rule
-from tosashape.rules.casts import keeps_shapes
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.linalg import destinations
 from tosashape.rules.mixed_lists import reassociation
@@ -20,12 +20,11 @@ from tosashape.writeback.size_operands import Sizes, known_sizes, write_operands
 if TYPE_CHECKING:
     from tosashape.writeback.retyping import Retyping
 
-_CONVERSION = "builtin.unrealized_conversion_cast"
 _OLD_CONSTANTS = ("constant", "std.constant")
 _ONE_SHAPE = ("arith.", "math.", "tensor.bitcast", "shapex.tie_shape", "shapex.get_ranked_shape")
 # A use inside a region that takes a tensor of any shape, and the type that follows it.
-_READER = re.compile(r'tensor\.(?:extract|dim|rank)(?:"\s*+\()?\s*+\Z')
-_TYPE_AFTER = re.compile(r'[^:{}"/]*+:\s*+\(?\s*+(tensor<[^<>]*+>)')
+_READER = re.compile(rf'tensor\.(?:extract|dim|rank)(?:"{BLANK}\()?{BLANK}\Z')
+_TYPE_AFTER = re.compile(rf'(?:{BLANK}[^:{{}}"/\s]++)*+{BLANK}:{BLANK}\(?{BLANK}(tensor<[^<>]*+>)')
 
 
 class _Update(NamedTuple):
@@ -59,7 +58,7 @@ def update(retyping: Retyping, op: Operation) -> bool:
 
 def _plan(retyping: Retyping, op: Operation) -> _Update | None:
     form, values, analysis = op.form, op.operands + op.results, retyping.analysis
-    if not any(value.type.refinable for value in values) or form.guessed:
+    if not any(value.type.refinable for value in values) or form.guessed or op in analysis.scope.blocked:
         return None
     rule = analysis.options.rule_for(form)
     if rule is None or rule is not (BUILTIN_RULES.get(form.name) or fallback_rule(form)):
@@ -70,7 +69,7 @@ def _plan(retyping: Retyping, op: Operation) -> _Update | None:
     if any(shape is None or 0 in shape for shape in dims) or not _verifies(op, dims):
         return None
     types = list(map(retyping.solved, values))
-    if form.name == _CONVERSION:
+    if form.name == "builtin.unrealized_conversion_cast":
         # There is no other cast for a ranked shape, so this one may be shielding an op.
         for slot, value in enumerate(op.results, len(op.operands)):
             types[slot] = str(value.type) if value.type.kind == "ranked_shape" else types[slot]
@@ -88,8 +87,6 @@ def _verifies(op: Operation, dims: list[DeclaredDims | None]) -> bool:
         many, few = (dims[0], dims[-1]) if form.name == "tensor.collapse_shape" else (dims[-1], dims[0])
         assert many is not None and few is not None
         return all((None in many[group]) == (size is None) for group, size in zip(reassociation(form), few))
-    if form.name == _CONVERSION:
-        return keeps_shapes(form)
     if form.name.startswith("linalg.") or form.outs:
         return indexing_maps(form, destinations(form)) is not None
     return True

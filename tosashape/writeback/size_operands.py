@@ -9,11 +9,10 @@ from typing import NamedTuple
 from tosashape.ir.editor import Editor
 from tosashape.ir.program import Operation, Span
 from tosashape.ir.types import DeclaredDims
-from tosashape.rules.mixed_lists import segment_sizes, static_list
+from tosashape.rules.mixed_lists import NUMBER, segment_sizes, static_list
 
 # Where the size operands start, in the ops that have nothing else to tell their sizes by.
 _BY_TYPE = {"tensor.empty": 0, "tensor.generate": 0, "tensor.splat": 1, "shapex.make_ranked_shape": 0}
-_NUMBER = re.compile(r"(?<![\w-])-?[0-9]++")
 _SEGMENTS = "operandSegmentSizes|operand_segment_sizes"
 
 
@@ -49,9 +48,9 @@ def known_sizes(editor: Editor, op: Operation, dims: Sequence[DeclaredDims | Non
     if not numbers or not form.generic or name not in form.attributes:
         return Sizes(operands, numbers, [])
     listed = _attribute(editor, op, name)
-    if listed is None:
+    entries = list(NUMBER.finditer(editor.text, *listed)) if listed else []
+    if len(entries) != len(static):
         return None
-    entries = list(_NUMBER.finditer(editor.text, *listed))
     edits = [(entries[places[operand - first]].span(), str(size)) for operand, size in numbers.items()]
     if is_slice:
         counts, span = segment_sizes(form, 4 + inserts), _attribute(editor, op, _SEGMENTS)
