@@ -58,6 +58,7 @@ def test_a_partial_point_leaves_the_rest_symbolic(unet):
     assert [str(dim) for dim in partly.results[0]] == ["1", "2", "H", "H"]
     assert partly.at(H=24).results == [(1, 2, 24, 24)]
     assert unet.accepts(H=8)
+    assert unet.at(dict(zip(unet.inputs[0][2:], (8, 16))), N=1).results == [(1, 2, 8, 16)]
 
 
 def test_names_that_were_eliminated_still_count(unet):

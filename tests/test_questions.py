@@ -102,6 +102,22 @@ def test_claims_name_dims_and_dim_objects_are_expressions(unet):
     assert unet.bounds(unet["%44"][1]).least.value == 4
 
 
+def test_a_question_about_a_branch_is_about_the_runs_that_take_it():
+    solution = solve("""
+    func.func @main(%c: tensor<i1>, %x: tensor<?xf32>, %y: tensor<3xf32>) -> tensor<?xf32> {
+      %0 = tosa.cond_if %c : tensor<i1> -> tensor<?xf32> {
+        %sum = tosa.add %x, %y : (tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
+        tosa.yield %sum : tensor<?xf32>
+      } else {
+        tosa.yield %x : tensor<?xf32>
+      }
+      return %0 : tensor<?xf32>
+    }""")
+    assert solution.prove("%x[0] <= %sum[0] == 3")
+    assert solution.bounds("%x[0]").greatest.status == "unbounded"
+    assert solution.at(arg1_0=1)["%sum"] == (3,)
+
+
 def test_only_what_has_no_limit_is_unbounded(unet):
     both = unet.bounds("H - W")
     assert (both.least.status, both.greatest.status, both.greatest.value) == ("unbounded", "unbounded", None)

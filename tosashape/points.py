@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from threading import RLock
 
 from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
@@ -23,7 +22,7 @@ class _Checker:
 
     def __init__(self, analysis: Analysis, names: Sequence[str]) -> None:
         store = analysis.store
-        named = [symbol(name) for name in names]
+        named = [symbol(str(name)) for name in names]
         # Each symbol that remains is read from the first name that stands for scale*symbol + offset.
         self._readings: dict[Symbol, tuple[int, int, int, float, float]] = {}
         self._others: list[tuple[int, Dim]] = []
@@ -75,9 +74,9 @@ class _Shapes:
 class Points:
     """What all the points of one solution share."""
 
-    def __init__(self, solution: Solution, lock: RLock) -> None:
+    def __init__(self, solution: Solution) -> None:
         self.solution = solution
-        self.lock = lock
+        self.lock = solution.lock
         self._checkers: dict[tuple[str, ...], _Checker] = {}
         function = solution.analysis.function
         self.inputs = self.shapes(function.body.arguments)
@@ -99,8 +98,6 @@ class Points:
             numbers.append(number)
         checker = self._checkers.get(names := tuple(values))
         if checker is None:
-            if not all(isinstance(name, str) and name for name in names):
-                raise UsageError("a symbol goes by its name, as in at(N=2) or at({'N': 2})")
             with self.lock:
                 checker = self._checkers[names] = _Checker(self.solution.analysis, names)
         if not checker.fixes_all or len(self.solution.analyses) > 1:
@@ -133,7 +130,7 @@ class _PointSolution(Solution):
 
     @property
     def analyses(self) -> Sequence[Analysis]:
-        with self._lock:
+        with self.lock:
             self._analyses = self._analyses or self._shared.solution.narrowed(self._values)
         return self._analyses
 

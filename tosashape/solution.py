@@ -22,8 +22,8 @@ from tosashape.spelling import DimLike
 from tosashape.writeback import write_back
 
 if TYPE_CHECKING:
+    from tosashape.answers import Bounds, Example, Proof
     from tosashape.points import Points
-    from tosashape.questions import Bounds, Example, Inquiry, Proof
     from tosashape.solver.graph import Graph
 
 
@@ -55,7 +55,7 @@ class Solution:
         self.model = model
         self._analyses = analyses
         # An analysis fills in its answer on demand, and shares state with those that were narrowed from it.
-        self._lock = lock or RLock()
+        self.lock = lock or RLock()
 
     @property
     def analyses(self) -> Sequence[Analysis]:
@@ -69,7 +69,7 @@ class Solution:
     def functions(self) -> list[Solution]:
         if len(self.analyses) == 1:
             return [self]
-        return [Solution(self.model, [each], self._lock) for each in self.analyses]
+        return [Solution(self.model, [each], self.lock) for each in self.analyses]
 
     @property
     def name(self) -> str:
@@ -95,25 +95,25 @@ class Solution:
     @property
     def conditions(self) -> list[Condition]:
         """What the symbols must satisfy, beyond every input dim being at least 1."""
-        with self._lock:
+        with self.lock:
             return list(self.analysis.conditions)
 
     @property
     def exact(self) -> bool:
         """Whether the conditions are exactly the valid inputs, and every dim is a function of them."""
-        with self._lock:
+        with self.lock:
             return not self.analysis.gaps
 
     @property
     def reasons(self) -> list[Note]:
         """Why the answer is not exact."""
-        with self._lock:
+        with self.lock:
             return [Note(self.model.module.locate(gap.site), gap.reason) for gap in self.analysis.gaps]
 
     @property
     def statistics(self) -> Statistics:
         analysis, store = self.analysis, self.analysis.store
-        with self._lock:
+        with self.lock:
             stated = [symbol.dim for symbol, origin in store.symbols.items() if not origin.root]
             eliminated = len(stated) - len(symbols_in(map(store.resolve, stated)))
         counts = store.constraints, len(stated), eliminated, len(store.open), analysis.oracle.calls
@@ -121,12 +121,12 @@ class Solution:
 
     def __getitem__(self, value: str | Value) -> Shape:
         value = self._value(value)
-        with self._lock:
+        with self.lock:
             return Shape(self.analysis.dims(value), value.type.element)
 
     def value_as_shape(self, value: str | Value) -> Shape:
         """The contents of a shape value or a small integer tensor, as dims."""
-        with self._lock:
+        with self.lock:
             return contents_as_shape(self.analysis, self._value(value))
 
     def _value(self, key: object) -> Value:
@@ -171,12 +171,12 @@ class Solution:
     def _points(self) -> Points:
         from tosashape.points import Points
 
-        return Points(self, self._lock)
+        return Points(self)
 
     def at(self, values: Mapping[str, DimLike] | None = None, /, **more: DimLike) -> Solution:
         """The solution where some symbols have these values. Raises `ShapeConflict` if they are not valid."""
         values = {**values, **more} if values else more
-        return self._points.at(values) or Solution(self.model, self.narrowed(values), self._lock)
+        return self._points.at(values) or Solution(self.model, self.narrowed(values), self.lock)
 
     def accepts(self, values: Mapping[str, DimLike] | None = None, /, **more: DimLike) -> bool:
         """Whether `at` would succeed. It saves the time of explaining why not."""
@@ -187,7 +187,7 @@ class Solution:
         narrowed = []
         for each in self.analyses:
             try:
-                with self._lock:
+                with self.lock:
                     narrowed.append(each.narrowed(givens))
             except Contradiction as contradiction:
                 raise explain(
@@ -195,19 +195,17 @@ class Solution:
                 ) from None
         return narrowed
 
-    def _inquiry(self) -> Inquiry:
-        from tosashape.questions import Inquiry
-
-        with self._lock:
-            return Inquiry(self.analysis)
-
     def prove(self, claim: str | Condition) -> Proof:
         """Whether a condition on symbols and dims, such as `%42[1] == H // 2`, holds in every valid run."""
-        return self._inquiry().prove(claim)
+        from tosashape.questions import prove
+
+        return prove(self.analysis, self.lock, claim)
 
     def bounds(self, expression: DimLike) -> Bounds:
         """The least and the greatest value of an expression in a valid run, each with an input that reaches it."""
-        return self._inquiry().bounds(expression)
+        from tosashape.questions import bounds
+
+        return bounds(self.analysis, self.lock, expression)
 
     def sample(
         self,
@@ -221,7 +219,9 @@ class Solution:
 
         They meet the conditions `where`, and no dynamic dim exceeds `largest`. Raises `Undecided`.
         """
-        return self._inquiry().sample(n, seed, where, largest)
+        from tosashape.questions import sample
+
+        return sample(self.analysis, self.lock, n, seed, where, largest)
 
     def to_smtlib(self) -> str:
         """The rules' constraints and the given facts, as a script for an SMT solver."""

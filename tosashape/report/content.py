@@ -12,6 +12,7 @@ from tosashape.explanation.records import Conflict
 from tosashape.ir.dims import Flattening
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.questions import first_sizes
 from tosashape.report import slices
 from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
@@ -95,7 +96,7 @@ def _solved(number: int, solution: Solution) -> Section:
     caption = "Constants and arithmetic on shapes are left out."
     if len(shown) < len(flowing):
         caption = f"{len(shown)} of {len(flowing):,} tensors: the first of each kind. Dashed arrows skip ops."
-    return Section(_tensor_rows(rows), picture, caption, solution, solution._inquiry().first_sizes())
+    return Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.analysis, solution.lock))
 
 
 def conflict_page(error: ShapeConflict) -> Page:
