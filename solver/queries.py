@@ -94,18 +94,23 @@ class Runs:
         return Least(best, limit)
 
     def first(self, dims: Iterable[Dim]) -> tuple[Runs, bool]:
-        """Runs whose example makes each dim in turn as small as it can be, and whether that is certain."""
-        runs, certain = self, True
-        fixed: list[Condition] = []
-        for dim in dims:
-            if runs.number(dim) > runs.hull(dim)[0]:
-                try:
-                    narrowed = runs.where(*fixed) if fixed else runs
-                except Undecided:
-                    return runs, False
-                assert narrowed
-                runs, limit, _ = narrowed.least(dim)
-                certain &= runs.number(dim) == limit
-                fixed = []
-            fixed.append(Equal(dim, runs.number(dim)))
+        """Runs whose example makes each dim in turn as small as it can be, and whether that is certain.
+
+        Most dims can sit at the low end of their range, so that is tried for many at once.
+        """
+        runs, rest, certain = self, list(dims), True
+        span = len(rest)
+        try:
+            while any(runs.number(dim) > runs.hull(dim)[0] for dim in rest):
+                lows = [AtMost(dim, int(max(runs.hull(dim)[0], -BEYOND))) for dim in rest[:span]]
+                if lowest := runs.where(*lows):
+                    runs, rest = lowest, rest[span:]
+                elif span > 1:
+                    span //= 2
+                else:
+                    runs, limit, _ = runs.least(dim := rest.pop(0))
+                    certain &= runs.number(dim) == limit
+                    runs, span = runs.where(Equal(dim, runs.number(dim))) or runs, len(rest)
+        except Undecided:
+            return runs, False
         return runs, certain

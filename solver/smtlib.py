@@ -73,7 +73,8 @@ class Script:
             steps = [(n, 2**n) if isinstance(atom, Exp2) else (2 ** (n + 1) - 1, n) for n in range(MAX_EXPONENT + 1)]
             cases = "".join(f"(ite (<= {x} {limit}) {value} " for limit, value in steps[:-1])
             return f"{cases}{steps[-1][1]}{')' * MAX_EXPONENT}"
-        best = args[0]
-        for arg in args[1:]:
-            best = self._define(f"(ite ({'<' if isinstance(atom, Min) else '>'} {arg} {best}) {arg} {best})")
-        return best
+        # Nested cases would make a solver try them all just to see that a maximum is at least its members.
+        name, relation = f"t{len(self.declarations)}", "<=" if isinstance(atom, Min) else ">="
+        limits, choices = (" ".join(f"({each} {name} {arg})" for arg in args) for each in (relation, "="))
+        self.declarations.append(f"(declare-const {name} Int) (assert (and {limits} (or {choices})))")
+        return name

@@ -66,7 +66,7 @@ def test_samples_in_order_are_the_first_valid_inputs(assumption, engine):
 
 @pytest.mark.parametrize("assumption", ASSUMPTIONS)
 def test_seeded_samples_are_distinct_and_valid_and_leave_none_out(assumption):
-    solution, valid = boxed(f"({assumption}) and a + b + c <= 9")
+    solution, valid = boxed(f"({assumption}) and a + b + c <= 11")
     drawn = list(map(point_of, solution.sample(len(valid) + 1, seed=3)))
     assert sorted(drawn, key=lambda point: tuple(point.values())) == valid
 
