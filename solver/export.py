@@ -79,7 +79,7 @@ def _assertions(walker: EntryWalker, script: Script) -> Iterator[str]:
             yield ""
             yield _comment("given" if fact.kind == "user" else f"{location}: {location.excerpt}")
         where = f" line {location.line}" if location.line and fact.kind != "user" else ""
-        yield _comment(fact.text)
+        yield _comment(walker.module.source.shown(fact.text))
         yield f"(assert (! {script.condition(condition)} :named {_quoted(f'{fact.name}{where} #{number}')}))"
 
 

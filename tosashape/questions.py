@@ -22,6 +22,7 @@ from tosashape.spelling import DimLike, read_dim
 
 MOST_SAMPLES = 1_000_000
 _MOST_LISTED = 8
+_MOST_ORDERED = 64
 
 
 class _Inquiry:
@@ -57,6 +58,10 @@ class _Inquiry:
         shapes = {name: tuple(map(runs.number, dims)) for name, dims in self._inputs.items()}
         return Example(shapes, {each.name: runs.number(self.meaning[each]) for each in self.symbols}, self._dynamic)
 
+    def plainest(self, runs: Runs, *leading: Dim) -> Example:
+        """The first in order, unless there are so many dims that finding it would cost more than the answer."""
+        return self.example(runs.first([*leading, *self.varying])[0] if len(self.varying) <= _MOST_ORDERED else runs)
+
     def extreme(self, asked: Dim, sign: int) -> Extreme:
         dim = self.meaning(asked) * sign
         self.runs.space.oracle.renew_patience()
@@ -65,7 +70,7 @@ class _Inquiry:
             return Extreme("unbounded", None, None, None)
         value = runs.number(dim)
         if value == limit:
-            return Extreme("reached", value * sign, value * sign, self.example(runs.first([dim, *self.varying])[0]))
+            return Extreme("reached", value * sign, value * sign, self.plainest(runs, dim))
         return Extreme("undecided", value * sign, None if limit == -inf else int(limit) * sign, self.example(runs))
 
 
@@ -99,7 +104,7 @@ def prove(analysis: Analysis, lock: RLock, claim: str | Condition) -> Proof:
         certain = inquiry.exact or not inquiry.runs.where(meant)
     except Undecided:
         return Proof(text, "undecided", reason="Z3 could not settle it within its budget")
-    example = inquiry.example(failing.first(inquiry.varying)[0])
+    example = inquiry.plainest(failing)
     if certain:
         return Proof(text, "refuted", example)
     return Proof(text, "undecided", example, "the shapes are inexact, so that may not be a real run")

@@ -17,12 +17,13 @@ from tosashape.ir.program import Value
 from tosashape.model import Model
 from tosashape.shape import Shape, contents_as_shape
 from tosashape.solver.analysis import Analysis
-from tosashape.solver.facts import Contradiction
+from tosashape.solver.facts import Contradiction, Gap
 from tosashape.spelling import DimLike
 from tosashape.writeback import write_back
 
 if TYPE_CHECKING:
     from tosashape.answers import Bounds, Example, Proof
+    from tosashape.explanation.why import Why
     from tosashape.points import Points
     from tosashape.solver.graph import Graph
 
@@ -108,7 +109,19 @@ class Solution:
     def reasons(self) -> list[Note]:
         """Why the answer is not exact."""
         with self.lock:
-            return [Note(self.model.module.locate(gap.site), gap.reason) for gap in self.analysis.gaps]
+            return self._notes(self.analysis.gaps)
+
+    @property
+    def warnings(self) -> list[Note]:
+        """What may go wrong at shapes that are valid, in any of the functions."""
+        from tosashape.explanation.warnings import warnings
+
+        with self.lock:
+            return self._notes(gap for each in self.analyses for gap in warnings(each))
+
+    def _notes(self, gaps: Iterable[Gap]) -> list[Note]:
+        module = self.model.module
+        return [Note(module.locate(gap.site), module.source.shown(gap.reason)) for gap in gaps]
 
     @property
     def statistics(self) -> Statistics:
@@ -194,6 +207,13 @@ class Solution:
                     each.module, each.function, [*each.givens, *givens], each.options, contradiction.fact
                 ) from None
         return narrowed
+
+    def why(self, dim: str) -> Why:
+        """The facts that fix a dim such as `%42[1]`, or two valid inputs on which it differs."""
+        from tosashape.explanation.why import why
+
+        with self.lock:
+            return why(self.analysis, dim)
 
     def prove(self, claim: str | Condition) -> Proof:
         """Whether a condition on symbols and dims, such as `%42[1] == H // 2`, holds in every valid run."""

@@ -65,13 +65,14 @@ def _accepted_lines(solution: Solution) -> list[str]:
 
 
 def _reason_lines(solution: Solution, each: bool) -> list[str]:
-    gaps, locate = solution.analysis.gaps, solution.model.module.locate
+    module = solution.model.module
+    gaps, locate, shown = solution.analysis.gaps, module.locate, module.source.shown
     if each:
         return [f"  inexact {reason}" for reason in solution.reasons]
     counts = Counter(gap.reason for gap in gaps)
     firsts = {gap.reason: gap.site for gap in reversed(gaps)}
     lines = [
-        f"  inexact {locate(firsts[reason])}: {reason}" + (f" ({count} places)" if count > 1 else "")
+        f"  inexact {locate(firsts[reason])}: {shown(reason)}" + (f" ({count} places)" if count > 1 else "")
         for reason, count in list(counts.items())[:_MOST_REASONS]
     ]
     return lines + [f"  inexact for {len(counts) - _MOST_REASONS} more reasons: see --all"] * (

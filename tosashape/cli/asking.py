@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
@@ -10,7 +9,8 @@ from collections.abc import Callable, Iterable
 from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.output import write_whole
+from tosashape.ir.program import Module
+from tosashape.saving import save_text
 from tosashape.solution import Solution
 
 
@@ -46,24 +46,17 @@ def write_answer(
     args: Namespace, solve: Callable[[Namespace], Solution], render: Callable[[Solution | ShapeConflict], str]
 ) -> int:
     """A conflict is written too, and then reported as by any command."""
-    if (
-        "-" not in (args.output, args.model)
-        and os.path.exists(args.output)
-        and os.path.samefile(args.output, args.model)
-    ):
-        raise UsageError("the output would replace the model: name another file")
     try:
         solution = solve(args)
     except ShapeConflict as conflict:
-        _write(args.output, render(conflict))
+        _write(render(conflict), args.output, conflict.module)
         raise
-    _write(args.output, render(solution))
+    _write(render(solution), args.output, solution.model.module)
     return OK
 
 
-def _write(path: str, text: str) -> None:
-    data = text.encode(errors="replace")
+def _write(text: str, path: str, about: Module) -> None:
     if path == "-":
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.write(text.encode(errors="replace"))
     else:
-        write_whole(path, [data])
+        save_text(text, path, about)

@@ -6,6 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
+from tosashape.cli.diagnostics import report_warnings
 from tosashape.summary import solution_json, statistics_text, summary
 
 
@@ -18,6 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     solution = solve_model(args)
+    report_warnings(solution)
     if args.json:
         print_json(solution_json(solution))
     else:

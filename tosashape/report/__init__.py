@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.output import write_whole
+from tosashape.saving import save_text
 from tosashape.solution import Solution
 from tosashape.summary import signature_rows
 
@@ -39,7 +39,7 @@ def report(answer: Solution | ShapeConflict, path: str | os.PathLike[str] | None
     page = conflict_page(answer) if isinstance(answer, ShapeConflict) else solution_page(answer)
     text = _templates().get_template("page.html").render(page=page)
     if path is not None:
-        write_whole(path, [text.encode(errors="replace")])
+        save_text(text, path, answer.module if isinstance(answer, ShapeConflict) else answer.model.module)
     return text
 
 
