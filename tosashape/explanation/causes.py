@@ -122,6 +122,9 @@ class Cause:
                     excuses.ranks[subject] = rank
                 on_path = {node.place.value for node in self.story.path if node.place.slot.is_entry}
                 excuses.constants.update((fact.name, v) for v in site.operands if v in on_path and is_constant(v))
+        if self.blame == "program":  # either of two paths that disagree may be the one at fault
+            owners = [node.place.value.owner for node in self.story.branches if node.role == "computed"]
+            excuses.ops.update(owner for owner in owners if isinstance(owner, Operation))
         scope = self.failing.scope
         while len(excuses) == before and scope.caller:
             scope, op = scope.caller
@@ -134,7 +137,8 @@ class Cause:
         if self.blame == "annotation":
             advice = self._fitting_type(culprit)
         elif self.blame == "program":
-            advice = ["no input can avoid this: the fault lies in the program"]
+            inputs = "no input of the declared types" if any(each.is_root for each in self.core) else "no input"
+            advice = [f"{inputs} can avoid this: the fault lies in the program"]
         message, advice = module.source.shown(self._headline(culprit)), list(map(module.source.shown, advice))
         core = [premise.fact for premise in self.core]
         location = module.locate(culprit.fact.site)

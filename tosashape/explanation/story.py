@@ -10,7 +10,7 @@ from tosashape.explanation.layers import layer_of
 from tosashape.explanation.records import Step
 from tosashape.explanation.trace import Node, Premise, Trace, ancestry
 from tosashape.explanation.wording import Wording
-from tosashape.ir.dims import symbols_in
+from tosashape.ir.dims import Broadcast, atom_of, symbols_in
 from tosashape.ir.program import Operation
 from tosashape.solver.facts import Site
 
@@ -24,11 +24,12 @@ class Interest(IntEnum):
     CAUSE = 0  # the failure, and what the user or a type says
     REQUIREMENT = 1
     ORIGIN = 2  # a constant or an input that the failing condition compares directly
-    BRANCH = 3  # it could change the dim on just one of two paths that disagree
-    COMPUTED = 4
-    ARITHMETIC = 5  # on shape values
-    DETAIL = 6  # a constant that goes into a computation
-    NONE = 7
+    BRANCH = 3  # it changes the dim on just one of two paths that disagree
+    WINDOW = 4  # on such a path, it keeps a dim that another stride would change
+    COMPUTED = 5
+    ARITHMETIC = 6  # on shape values, or a broadcast
+    DETAIL = 7  # a constant that goes into a computation
+    NONE = 8
 
 
 class Part:
@@ -75,10 +76,7 @@ class Story:
             self._part_of[node].interest = Interest.CAUSE
 
     def _gather_nodes(self) -> None:
-        ends = [node for premise in self.core if premise.fact.kind == "requirement" for node in premise.nodes]
-        on_path = set(self.path)
-        reach = Counter(node for end in on_path.intersection(ends) for node in ancestry([end]))
-        forked = any(count > 1 and not isinstance(node.dim, int) for node, count in reach.items())
+        self.branches = self._branches()
         compared = self._compared()
         said = {dim for each in self.core if each.fact.name == "--set" for dim in each.fact.condition.dims}
         # A constant is told just before its first use.
@@ -93,7 +91,16 @@ class Story:
             part.nodes.append(node)
             self._part_of[node] = part
             if node.role != "input" or node.dim not in said:
-                part.interest = min(part.interest, _interest(node, node in compared, forked and reach[node] == 1))
+                part.interest = min(part.interest, _interest(node, node in compared, node in self.branches))
+
+    def _branches(self) -> set[Node]:
+        """Where a requirement compares two dims of one origin: the nodes that lead to just one of them."""
+        on_path = set(self.path)
+        for premise in sorted(self.core, key=lambda premise: premise is not self.failing):
+            reach = Counter(node for end in on_path.intersection(premise.nodes) for node in ancestry([end]))
+            if any(count > 1 and not isinstance(node.dim, int) for node, count in reach.items()):
+                return {node for node, count in reach.items() if count == 1 and not isinstance(node.dim, int)}
+        return set()
 
     def _compared(self) -> set[Node]:
         """The nodes whose dim reaches a condition unchanged, and the lists that a failing op is given."""
@@ -196,7 +203,7 @@ def _interest(node: Node, compared: bool, on_branch: bool) -> Interest:
         return Interest.ORIGIN if compared or node.role != "computed" else Interest.NONE
     if node.role == "carried":
         is_window = isinstance(op, Operation) and ("conv" in op.name or "pool" in op.name)
-        return Interest.BRANCH if on_branch and is_window else Interest.NONE
-    if node.place.slot.is_entry:
+        return Interest.WINDOW if on_branch and is_window else Interest.NONE
+    if node.place.slot.is_entry or isinstance(atom_of(node.formula), Broadcast):
         return Interest.ARITHMETIC
     return Interest.BRANCH if on_branch else Interest.COMPUTED
