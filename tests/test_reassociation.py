@@ -1,0 +1,181 @@
+"""Reassociations against NumPy's reshape, and the rewrite against each era's verifier."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tosashape
+from support import solve, texts, verified
+from tosashape import rewrites
+from tosashape.rewrites import compose_reassociations, first_bad_group, reassociation
+
+shapes = st.lists(st.integers(1, 4), min_size=1, max_size=5).map(tuple)
+
+
+def groupings(rank, count):
+    for cuts in itertools.combinations(range(1, rank), count - 1):
+        yield [list(range(*ends)) for ends in itertools.pairwise([0, *cuts, rank])]
+
+
+def collapse(array, groups):
+    """Moves each element by its indices, without NumPy's reshape."""
+    sizes = [[array.shape[axis] for axis in group] for group in groups]
+    result, indices = np.empty([math.prod(each) for each in sizes], int), np.indices(array.shape)
+    result[*[np.ravel_multi_index(indices[group], each) for group, each in zip(groups, sizes)]] = array
+    return result
+
+
+def numbered(shape):
+    return np.arange(math.prod(shape)).reshape(shape)
+
+
+def draw_groups(data, rank):
+    return data.draw(st.sampled_from(list(groupings(rank, data.draw(st.integers(1, rank))))))
+
+
+@given(shapes, st.data())
+def test_groups_are_found_just_where_a_collapse_is_numpys_reshape(high, data):
+    array = numbered(high)
+    low = tuple(data.draw(st.permutations(collapse(array, draw_groups(data, len(high))).shape)))
+    fitting = [groups for groups in groupings(len(high), len(low)) if collapse(array, groups).shape == low]
+    found = reassociation(high, low)
+    assert found == reassociation(low, high) == (fitting[0] if fitting and len(low) < len(high) else None)
+    if found:
+        np.testing.assert_array_equal(collapse(array, found), array.reshape(low))
+
+
+@given(shapes, st.data())
+def test_a_composition_does_both_collapses(shape, data):
+    first = draw_groups(data, len(shape))
+    second = draw_groups(data, len(first))
+    both = compose_reassociations(first, second)
+    assert both == compose_reassociations(second, first)
+    assert rewrites.from_affine_maps(rewrites.to_affine_maps(both)) == both
+    np.testing.assert_array_equal(collapse(numbered(shape), both), collapse(collapse(numbered(shape), first), second))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "groups"),
+    [
+        ("2x3x4", "6x4", [[0, 1], [2]]),
+        ("2x3x1x1", "2x3", [[0], [1, 2, 3]]),
+        ("1x1", "[]", []),
+        ("2x1", "[]", None),
+        ("2x3", "2x3", None),
+        ("2x3x4", "4x6", None),
+        ("0x3x2", "0x2", [[0, 1], [2]]),
+        ("Bx4xSx16", "[4*B, S, 16]", [[0, 1], [2], [3]]),
+        ("[B, S + P, 2]", "[B*S + B*P, 2]", [[0, 1], [2]]),
+        ("BxSx2", "[B*T, 2]", None),
+    ],
+)
+def test_reassociation(one, other, groups):
+    assert reassociation(one, other) == groups
+
+
+@pytest.mark.parametrize(
+    ("groups", "bad"),
+    [([[0, 1], [2]], None), ([], None), ([[1, 0], [2]], 0), ([[0], [2]], 1), ([[0], [], [1, 2]], 1), ([[0], [1]], 1)],
+)
+def test_the_first_bad_group_is_named(groups, bad):
+    assert first_bad_group(groups, rank=3) == bad
+    if bad is not None:
+        with pytest.raises(tosashape.UsageError, match=f"group {bad},"):
+            rewrites.check_reassociation(groups, 3)
+
+
+def test_what_does_not_fit_is_refused():
+    assert compose_reassociations([[0, 1], [2]], [[0, 1, 2, 3]]) is None
+    with pytest.raises(tosashape.UsageError):
+        reassociation("?x2x2", "?x4")
+    for maps in ["(i, j) -> (i + j)"], ["(i, j) -> (k)"], ["(i, j) -> (i)"], ["(i) -> (i)", "(i, j) -> (j)"]:
+        with pytest.raises(tosashape.UsageError):
+            rewrites.from_affine_maps(maps)
+
+
+def chain(source, *targets, era=22):
+    """Reshapes in a row. A `?` is a -1."""
+    types = [f"tensor<{''.join(f'{size}x' for size in shape)}f32>" for shape in (source, *targets)]
+    lines = []
+    for index, shape in enumerate(targets):
+        entries, new, old = [-1 if size == "?" else size for size in shape], types[index + 1], types[index]
+        if era == 22:
+            lines.append(rewrites.const_shape(entries, f"%s{index}", "dictionary"))
+            lines.append(
+                f"%{index + 1} = tosa.reshape %{index}, %s{index} : ({old}, !tosa.shape<{len(shape)}>) -> {new}"
+            )
+        else:
+            listed = entries if era == 14 else f"array<i64: {str(entries)[1:-1]}>"
+            lines.append(f'%{index + 1} = "tosa.reshape"(%{index}) {{new_shape = {listed}}} : ({old}) -> {new}')
+    body = "\n  ".join([*lines, f"return %{len(targets)} : {types[-1]}"])
+    return f"{'func' if era == 14 else 'func.func'} @main(%0: {types[0]}) -> {types[-1]} {{\n  {body}\n}}\n"
+
+
+def op_names(text):
+    ops = tosashape.parse(text).module.functions[0].body.walk()
+    return [op.name for op in ops if op.name.startswith(("tosa.", "tensor.")) and op.name != "tensor.dim"]
+
+
+@pytest.mark.parametrize("era", [14, 19, 22])
+@pytest.mark.parametrize(
+    ("shapes", "ops"),
+    [
+        ([(2, 3, 4), (6, 4)], ["tensor.collapse_shape"]),
+        ([("?", 4), ("?", 2, 4)], ["tensor.expand_shape"]),
+        ([("?", 3, 4, 5), ("?", 4, 5), ("?", 20)], ["tensor.collapse_shape"]),
+        ([(24,), (6, 4), (2, 3, 4)], ["tensor.expand_shape"]),
+        ([("?", 12), ("?", 3, 4), ("?", 12)], []),
+    ],
+)
+def test_chains_merge_and_pairs_go(shapes, ops, era):
+    solution = solve(chain(*shapes, era=era))
+    text = solution.apply(reassociate=True).text
+    assert op_names(text) == ops
+    assert texts(solve(text).results) == texts(solution.results)
+    assert solve(text).apply(reassociate=True).text == text
+    verified(text, f"mlir-opt-{era}")
+
+
+def test_a_reshape_that_mixes_axes_stays():
+    text = chain((2, 3, 4), (4, 6))
+    assert solve(text).apply(reassociate=True).text == text
+
+
+@settings(max_examples=60, deadline=None)
+@given(shapes, st.data())
+def test_any_chain_keeps_its_result(shape, data):
+    orders = data.draw(st.lists(st.just(shape) | st.permutations(shape), min_size=2, max_size=5))
+    steps = [collapse(numbered(order), draw_groups(data, len(shape))).shape for order in orders]
+    text = solve(chain(*[("?", *step) for step in steps])).apply(reassociate=True).text
+    assert solve(text, [(7, *steps[0])]).results == [(7, *steps[-1])]
+
+
+SPLIT = """func.func @main(%x: tensor<?x?x8xf32>) -> tensor<?x?x8xf32> {
+  %flat = tosa.const_shape {values = dense<[-1, 8]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %0 = tosa.reshape %x, %flat : (tensor<?x?x8xf32>, !tosa.shape<2>) -> tensor<?x8xf32>
+  %1 = tosa.abs %0 : (tensor<?x8xf32>) -> tensor<?x8xf32>
+  %b = tosa.dim %x {axis = 0 : i32} : (tensor<?x?x8xf32>) -> !tosa.shape<1>
+  %s = tosa.concat_shape %b, %flat : (!tosa.shape<1>, !tosa.shape<2>) -> !tosa.shape<3>
+  %2 = tosa.reshape %1, %s : (tensor<?x8xf32>, !tosa.shape<3>) -> tensor<?x?x8xf32>
+  return %2 : tensor<?x?x8xf32>
+}
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--mlir-print-op-generic"]])
+def test_a_dim_splits_into_two_symbols(flags):
+    text = solve(verified(SPLIT, "mlir-opt-22", *flags)).apply(reassociate=True).text
+    assert op_names(text) == ["tensor.collapse_shape", "tosa.abs", "tensor.expand_shape"]
+    assert solve(text, "arg0:BxSx8").results == solve(text, "arg0:BxSx8").inputs
+    verified(text)
+
+
+def test_types_that_were_not_refined_get_casts():
+    text = rewrites.reassociate(solve(SPLIT, "arg0:2x3x8")).text
+    assert solve(text).results == [(2, 3, 8)]
+    assert "tosa.reshape" not in text
+    verified(text)
