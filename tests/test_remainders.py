@@ -94,7 +94,7 @@ def test_windows_that_lie_wholly_in_the_padding(tmp_path):
     assert reference_values(repaired, np.ones((1, 1, 4, 1), np.float32), tmp_path).tolist() == [[[[3], [3]]] * 2]
 
 
-@pytest.mark.parametrize(("n", "d", "offset", "border"), [(2, 3, 0, 0), (4, 5, -1, 3), (1, 7, 0, -16), (2, 9, 1, -30)])
+@pytest.mark.parametrize(("n", "d", "offset", "border"), [(2, 3, 0, 0), (4, 5, -1, 2), (1, 7, 0, -16), (2, 9, 1, -32)])
 def test_a_repaired_resize_samples_the_same_places(n, d, offset, border, tmp_path):
     image = np.random.default_rng(0).integers(-9, 9, (1, 30, 1, 1)).astype(np.float32)
     operands = [type_of(image), [n, d, 1, 1], [offset, 0], [border, 0]]
@@ -143,16 +143,17 @@ def test_the_rules_of_0_80_repair_a_new_file_and_leave_an_old_one():
 
 
 def test_padding_that_is_computed_is_trimmed_by_shape_arithmetic():
-    text = """func.func @main(%x: tensor<1x8x9x3xf32>, %pad: !tosa.shape<4>) -> tensor<*xf32> {
+    text = """func.func @main(%x: tensor<1x8x9x3xf32>) -> tensor<*xf32> {
       %k = tosa.const_shape values(dense<3> : tensor<2xindex>) : () -> !tosa.shape<2>
       %s = tosa.const_shape values(dense<2> : tensor<2xindex>) : () -> !tosa.shape<2>
+      %pad = tosa.concat_shape %s, %s : (!tosa.shape<2>, !tosa.shape<2>) -> !tosa.shape<4>
       %0 = tosa.max_pool2d_adaptive %x, %k, %s, %pad
         : (tensor<1x8x9x3xf32>, !tosa.shape<2>, !tosa.shape<2>, !tosa.shape<4>) -> tensor<*xf32>
       return %0 : tensor<*xf32>
     }"""
-    repaired = solve(text, values={"%pad": [1, 1, 1, 1]}, floor_division=True).apply().text
+    repaired = solve(text, floor_division=True).apply(fold=False).text
     assert "tosa.sub_shape %pad" in repaired
-    assert solve(repaired, values={"%pad": [1, 1, 1, 1]}).results == [(1, 4, 5, 3)]
+    assert solve(repaired).results == [(1, 5, 6, 3)]
     verified(repaired, "tosa-opt")
 
 

@@ -44,19 +44,21 @@ class Shapes:
         self.added = added  # the dims of the values that rewrites made, by name
         self.is_entry = is_entry
         self._here = analysis  # inside a region, what it requires holds too
-        self._analyses: dict[Block, Analysis] = {}
+        self._runs = True
+        self._analyses: dict[Block, Analysis | None] = {}  # None for a region that cannot run
         self._originals: dict[Value, Value] = {}
         self._pair(function.body, analysis.function.body, analysis)
 
-    def _pair(self, new: Block, old: Block, analysis: Analysis) -> None:
+    def _pair(self, new: Block, old: Block, analysis: Analysis | None) -> None:
         self._analyses[new] = analysis
         named = {value.name: value for value in _defined_in(old)}
         self._originals.update((value, named[value.name]) for value in _defined_in(new) if value.name in named)
         for new_region, old_region in zip(_regions(new), _regions(old)):
-            self._pair(new_region, old_region, analysis.region(old_region) or analysis)
+            self._pair(new_region, old_region, analysis and analysis.region(old_region))
 
     def enter(self, block: Block) -> None:
-        self._here = self._analyses[block]
+        self._runs = self._analyses[block] is not None
+        self._here = self._analyses[block] or self.analysis
 
     def blocks(self) -> Iterator[Block]:
         """Enters each in turn."""
@@ -65,9 +67,11 @@ class Shapes:
             yield block
 
     def dims(self, value: Value) -> Dims | None:
-        """In the solver's own symbols. None if the rank is unknown, or if a region that cannot run has a `?`."""
+        """In the solver's own symbols. None if the rank is unknown, or for a `?` seen from a region that cannot run."""
         if value.type.is_static:
             return tuple([size for size in value.type.dims or () if size is not None])
+        if not self._runs:
+            return None
         if value in self._originals:
             original = self._originals[value]
             state = self._here.scope.states.get(original) or self.analysis.owner(original).scope.states.get(original)

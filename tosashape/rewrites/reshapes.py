@@ -83,7 +83,7 @@ class _Reassociating:
             return
         if operand.type.with_dims(None) != result.type.with_dims(None):
             return
-        chain = [*self.chains.get(operand, []), operand]
+        chain = [value for value in [*self.chains.get(operand, []), operand] if self.shapes.dims(value) is not None]
         self.chains[result] = chain = chain[:1] + chain[1:][-_LONGEST_CHAIN:]
         dims = self._dims(result)
         for source in chain[:-1]:
