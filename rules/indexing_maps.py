@@ -26,6 +26,7 @@ _CONTRACTIONS = {
     "batch_matmul_transpose_a": "bkm,bkn,bmn",
     "batch_matmul_transpose_b": "bmk,bnk,bmn",
     "batch_reduce_matmul": "bmk,bkn,mn",
+    "mmt4d": "mkab,nkcb,mnac",
     "quantized_batch_matmul": "bmk,bkn,,,bmn",
 }
 _ELEMENTWISE = re.compile(
@@ -73,6 +74,9 @@ def _maps(form: Form, name: str, ranks: list[int]) -> Maps | None:
         depthwise, image, kernel, quantized = match.groups()
         result = image + "m" * ("m" in kernel) if depthwise else image.replace("c", "f")
         return [*_window(form, image, kernel), *[(), ()] * bool(quantized), _loops(result)]
+    if name in ("conv_1d", "conv_2d", "conv_3d"):
+        axes = _SPATIAL[-int(name[-2]) :]
+        return [*_window(form, axes, axes), _loops(axes)]
     if match := _POOLING.fullmatch(name):
         return [*_window(form, match[1], match[1].strip("nc")), _loops(match[1])]
     return None
