@@ -179,3 +179,14 @@ def test_types_that_were_not_refined_get_casts():
     assert solve(text).results == [(2, 3, 8)]
     assert "tosa.reshape" not in text
     verified(text)
+
+
+def test_a_reshape_that_ties_two_inputs_stays():
+    text = SPLIT.replace("8xf32>) ->", "8xf32>, %y: tensor<?x?x8xf32>) ->", 1).replace("dim %x", "dim %y")
+    text = text.replace("%b, %flat : (!tosa.shape<1>, !tosa.shape<2>)", "%b, %rest : (!tosa.shape<1>, !tosa.shape<2>)")
+    rest = rewrites.const_shape([2, 4], "%rest")
+    text = text.replace("  %s =", f"  {rest}\n  %s =").replace("-> tensor<?x?x8xf32>", "-> tensor<?x2x4xf32>")
+    solution = solve(text.replace("%2 : tensor<?x?x8xf32>", "%2 : tensor<?x2x4xf32>"))
+    rewritten = solution.apply(reassociate=True).text
+    assert op_names(rewritten).count("tosa.reshape") == 1
+    assert texts(solve(rewritten).inputs) == texts(solution.inputs)

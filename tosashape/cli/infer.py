@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, solve_model
-from tosashape.cli.diagnostics import report
+from tosashape.cli.diagnostics import diagnose, report, report_warnings
 from tosashape.cli.files import write_model
 from tosashape.givens import supposes_contents
 from tosashape.model import Model
@@ -44,6 +43,7 @@ def run(args: Namespace) -> int:
         report(error)
         return CONFLICT
     write_model(model, args.output)
+    report_warnings(solution)
     _warn_of_gaps(solution)
     if not args.no_fold and any(map(supposes_contents, solution.analyses)):
         _warn("tosashape", "the types written hold only for the supposed contents; nothing was folded")
@@ -53,7 +53,7 @@ def run(args: Namespace) -> int:
 
 
 def _warn(where: object, message: str) -> None:
-    print(f"{where}: warning: {message}", file=sys.stderr)
+    diagnose(f"{where}: warning: {message}")
 
 
 def _warn_of_gaps(solution: Solution) -> None:

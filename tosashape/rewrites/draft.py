@@ -46,13 +46,13 @@ class Shapes:
         self._here = analysis  # inside a region, what it requires holds too
         self._runs = True
         self._analyses: dict[Block, Analysis | None] = {}  # None for a region that cannot run
-        self._originals: dict[Value, Value] = {}
+        self.originals: dict[Value, Value] = {}  # the values that were solved
         self._pair(function.body, analysis.function.body, analysis)
 
     def _pair(self, new: Block, old: Block, analysis: Analysis | None) -> None:
         self._analyses[new] = analysis
         named = {value.name: value for value in _defined_in(old)}
-        self._originals.update((value, named[value.name]) for value in _defined_in(new) if value.name in named)
+        self.originals.update((value, named[value.name]) for value in _defined_in(new) if value.name in named)
         for new_region, old_region in zip(_regions(new), _regions(old)):
             self._pair(new_region, old_region, analysis and analysis.region(old_region))
 
@@ -72,8 +72,8 @@ class Shapes:
             return tuple([size for size in value.type.dims or () if size is not None])
         if not self._runs:
             return None
-        if value in self._originals:
-            original = self._originals[value]
+        if value in self.originals:
+            original = self.originals[value]
             state = self._here.scope.states.get(original) or self.analysis.owner(original).scope.states.get(original)
             return None if state is None else tuple(map(self._here.resolve, state.dims))
         if isinstance(value.owner, Operation) and value.owner.name == "tensor.cast":
@@ -85,7 +85,7 @@ class Shapes:
         if is_constant(value):
             assert isinstance(value.owner, Operation)
             return as_values(read_const_shape(value.owner))
-        scope, original = self._here.scope, self._originals[value]
+        scope, original = self._here.scope, self.originals[value]
         state = scope.states.get(original)
         entries = state.entries if state and state.entries is not None else scope.invented.get(original)
         return None if entries is None else tuple(map(self._here.resolve, as_values(entries)))
@@ -95,7 +95,7 @@ class Shapes:
 
     def locate(self, value: Value) -> Location:
         """Where the value stood in the model that was solved."""
-        return self.analysis.module.locate(self._originals.get(value) or self.analysis.function)
+        return self.analysis.module.locate(self.originals.get(value) or self.analysis.function)
 
     def always(self, claim: Claim) -> bool:
         """Whether it is proved for every valid run."""

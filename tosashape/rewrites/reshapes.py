@@ -14,6 +14,7 @@ from tosashape.ir.types import Type
 from tosashape.rewrites.building import Builder, Tensor, typed, with_sizes
 from tosashape.rewrites.draft import Shapes
 from tosashape.rewrites.groups import Groups, find_groups
+from tosashape.rewrites.ties import tying_reshapes
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Dims
 
@@ -38,6 +39,7 @@ class _Reassociating:
         self.builder = builder
         self.editor = builder.editor
         self.shapes = builder.shapes
+        self.ties = tying_reshapes(self.shapes.analysis)  # without them the model would accept more inputs
         self.plans: dict[Operation, _Plan] = {}
         self.undone: dict[Value, Value] = {}  # a result that is an earlier value again
         self.chains: dict[Value, list[Value]] = {}  # the values with the same elements, earliest first
@@ -67,7 +69,11 @@ class _Reassociating:
             for region in op.regions:
                 self._plan_block(region, holders.new_child())
                 self.shapes.enter(block)
-            if op.name in _RESHAPES and len(op.results) == 1:
+            if (
+                op.name in _RESHAPES
+                and len(op.results) == 1
+                and self.shapes.originals.get(op.results[0]) not in self.ties
+            ):
                 self._plan(op, holders)
             self._hold([value for value in op.results if value not in self.undone], holders)
 

@@ -1,0 +1,37 @@
+"""Finds the reshapes that tie symbols together, such as one that takes its sizes from another input."""
+
+from __future__ import annotations
+
+from copy import copy
+
+from tosashape.ir.dims import Poly, cancel, product
+from tosashape.ir.program import Value
+from tosashape.rules.op import Op, Outcome
+from tosashape.solver.analysis import Analysis
+from tosashape.solver.application import Application
+from tosashape.solver.entry import EntryWalker, new_store
+
+
+def _ties_symbols(op: Op) -> bool:
+    entries = op.entries("shape")
+    source, given = map(product, cancel(op.operand(0), [entry for entry in entries if entry is not None]))
+    return isinstance(given, Poly) and source != given and (isinstance(source, Poly) or None in entries)
+
+
+def tying_reshapes(analysis: Analysis) -> set[Value]:
+    """Their results. Only a walk can tell, since in the answer each tie looks as if it had always held."""
+    found: set[Value] = set()
+    if not analysis.store.symbols:
+        return found
+    rule = analysis.options.rules["tosa.reshape"]
+
+    def watch(op: Op) -> Outcome:
+        if isinstance(op, Application) and op.known_rank(0) is not None and _ties_symbols(op):
+            found.update(op.op.results)
+        return rule.function(op)
+
+    watching = copy(rule)
+    watching.function = watch
+    options = analysis.options._replace(rules={**analysis.options.rules, "tosa.reshape": watching}, engine="propagate")
+    EntryWalker(analysis.module, analysis.function, options, new_store(options)).run(analysis.givens)
+    return found
