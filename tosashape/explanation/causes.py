@@ -150,7 +150,7 @@ class Cause:
         op = quoted(fact.site) if is_requirement and isinstance(fact.site, Operation) else ""
         place = f"this {op}" if op else f"the declared type of {self.failing.subject}"
         if self.blame == "override" and self.users and fact.kind != "user":
-            causes = list(dict.fromkeys(map(self._named, self.users)))
+            causes = sorted(set(map(self._named, self.users)))
             if len(self.users) == 1 and not self.users[0].is_root:
                 return f"{wording.premise(self.users[0])}, which does not fit {place}"
             more = [f"{len(causes) - 2} more"] if len(causes) > 3 else causes[2:]

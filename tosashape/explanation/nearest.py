@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from tosashape.ir.dims import Dim, maximum, minimum, total
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.solver.queries import Runs
 from tosashape.solver.space import components
+
+_FEW = 16  # wishes that bear on each other
 
 
 class Wish(NamedTuple):
@@ -59,13 +61,31 @@ def _independent(runs: Runs, counts: Counter[Wish]) -> Iterator[dict[Wish, int]]
 
 def _moves(runs: Runs, group: dict[Wish, int]) -> list[_Move | None]:
     """The closest, below and above, of those that change as few numbers as any."""
-    if len(group) > 1:
-        changes = total(minimum(1, _distance(wish)) * count for wish, count in group.items())
-        fewest = next(limit for limit in _sums(group) if runs.where(AtMost(changes, limit)))
-        runs = runs.where(AtMost(changes, fewest)) or runs
-    below, above = (_closest(runs, group, sign) for sign in (-1, 1))
-    found = [below, above, _closest(runs, group, 0) if len(group) > 1 else None]
-    return [min(filter(None, found), key=lambda move: move[:2], default=None), below, above]
+    options = _giving_up_one(runs, group) if len(group) <= _FEW else []
+    signs = (-1, 1) if options else (-1, 1, 0)
+    options = options or [_fewest_changes(runs, group)]
+    moves = [_best(_closest(option, group, sign) for option in options) for sign in signs]
+    return [_best(moves), *moves[:2]]
+
+
+def _best(moves: Iterable[_Move | None]) -> _Move | None:
+    return min(filter(None, moves), key=lambda move: move[:2], default=None)
+
+
+def _giving_up_one(runs: Runs, group: dict[Wish, int]) -> list[Runs]:
+    """The usual case, which needs no Z3: the runs that grant all wishes but one, if no two would cost less."""
+    counts = sorted(group.values())
+    for count in dict.fromkeys(count for count in counts if count <= sum(counts[:2])):
+        spared = [wish for wish in group if group[wish] == count]
+        found = [runs.where(*[Equal(*other) for other in group if other != wish]) for wish in spared]
+        if any(found):
+            return list(filter(None, found))
+    return []
+
+
+def _fewest_changes(runs: Runs, group: dict[Wish, int]) -> Runs:
+    changes = total(minimum(1, _distance(wish)) * count for wish, count in group.items())
+    return next(filter(None, (runs.where(AtMost(changes, limit)) for limit in _sums(group))))
 
 
 def _sums(group: dict[Wish, int]) -> list[int]:

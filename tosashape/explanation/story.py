@@ -10,6 +10,7 @@ from tosashape.explanation.layers import layer_of
 from tosashape.explanation.records import Step
 from tosashape.explanation.trace import Node, Premise, Trace, ancestry
 from tosashape.explanation.wording import Wording
+from tosashape.ir.conditions import SameProduct
 from tosashape.ir.dims import Broadcast, atom_of, symbols_in
 from tosashape.ir.program import Operation
 from tosashape.solver.facts import Site
@@ -104,12 +105,19 @@ class Story:
 
     def _compared(self) -> set[Node]:
         """The nodes whose dim reaches a condition unchanged, and the lists that a failing op is given."""
-        work = [node for premise in self.core for node in premise.alone]
-        if self.failing:
-            work += [node for node in self.failing.nodes if node.place.slot.is_entry and node.dim not in (0, 1)]
+        work = [node for premise in self.core for node in premise.alone if not self._cancels(node, premise)]
+        for node in self.failing.nodes if self.failing else ():
+            work += [node] if node.role == "constant" and node.place.slot.is_entry and node.dim not in (0, 1) else []
         for node in work:
             work += node.sources.values() if node.role == "carried" else ()
         return set(work)
+
+    def _cancels(self, node: Node, premise: Premise) -> bool:
+        """Whether it is a factor that makes no difference between two products."""
+        if not isinstance(products := premise.fact.condition, SameProduct) or node.role == "constant":
+            return False
+        left, right = (list(map(self.wording.actual, side)) for side in (products.left, products.right))
+        return node.dim == 1 or left.count(node.dim) == right.count(node.dim)
 
     def _gather_premise(self, premise: Premise) -> None:
         fact = premise.fact

@@ -49,7 +49,7 @@ class Wording:
         return f"{part} of {shorten(value.name)}"
 
     def input_dim(self, node: Node) -> str:
-        """As a headline names it: "height 224"."""
+        """As a headline names it: "input height 224", or "arg3[0] = 2"."""
         module, function, _, _ = self.trace.rerun.problem
         _, value, slot = node.place
         if value not in function.body.arguments or slot == RANK or slot.is_entry:
@@ -57,7 +57,7 @@ class Wording:
         index = function.body.arguments.index(value)
         if letter := image_names(module, function).get(input_name(index, slot.position)):
             return f"input {_IMAGE_DIMS[letter]} {self.size(node.dim)}"
-        return f"{self.size(node.dim)} as dim {slot.position} of arg{index}"
+        return f"arg{index}[{slot.position}] = {self.size(node.dim)}"
 
     def premise(self, premise: Premise) -> str:
         fact = premise.fact
