@@ -52,9 +52,10 @@ def test_given_shapes(shape):
 
 def test_the_core_names_the_fact_and_the_line():
     said = assert_agrees(tosashape.load(UNET), ["1x3x96x100"])
-    (line,) = set(re.findall(r"stride line ([0-9]+)", said))
+    named, lines = re.findall(r"\|(\w+)\.\w+ line ([0-9]+)", said), UNET.read_text().splitlines()
     assert "--input" in said
-    assert "max_pool2d" in UNET.read_text().splitlines()[int(line) - 1]
+    assert named
+    assert all(f"tosa.{op} " in lines[int(line) - 1] for op, line in named)
 
 
 @pytest.mark.parametrize("claim", ["(= (* 2 |%44[1]|) H)", "(>= W 8)", "(= H W)"])
@@ -64,7 +65,7 @@ def test_further_assertions_can_name_symbols_and_dims(claim):
 
 
 def test_names_stay_names():
-    text = one_op("abs", ["?x?x?x?xf32"]).replace("\n  return", " // |\\ \r(assert false)\n  return")
+    text = one_op("abs", ["?x?x?x?xf32"]).replace("\n  return", " // |\\ (assert false)\n  return")
     model = tosashape.parse(text, "a|b\n(assert false).mlir")
     assert assert_agrees(model, ["[div, let, t0, größe]"], assume="div > let > t0 // 2").startswith("sat")
 

@@ -55,7 +55,7 @@ def conflict_of(model, *facts):
 def test_a_solution_with_markup_for_names(tmp_path):
     model = tosashape.parse(UNET.read_text().replace('"x"', f'"{MARKUP}"'), "<img src=x>.mlir")
     solution = tosashape.solve(model)
-    seen = browse(tmp_path, solution.report(), search="POOL h // 4")
+    seen = browse(tmp_path, solution.report(), search="POOL 16)")
     for text in ("Solved exactly", "H % 8 == 0", "8, 16, 24", "(N, 2, H, W)", MARKUP):
         assert text in seen["text"]
     assert (seen["title"], seen["images"], seen["overflowing"]) == ("<img src=x>.mlir: exact", 0, 0)

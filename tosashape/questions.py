@@ -25,26 +25,25 @@ _MOST_LISTED = 8
 _MOST_ORDERED = 64
 
 
-class _Inquiry:
-    """A question about some dims in the user's names. It works on a copy, so others can be asked at the same time."""
+class Inquiry:
+    """A question about some dims in the user's names. Once made it works on a copy, and needs no lock."""
 
-    def __init__(self, analysis: Analysis, lock: RLock, asked: Sequence[Dim] = ()) -> None:
+    def __init__(self, analysis: Analysis, asked: Sequence[Dim] = ()) -> None:
         arguments = enumerate(analysis.function.body.arguments)
         tensors = {f"arg{index}": value for index, value in arguments if value.type.kind == "tensor"}
         self._dynamic = []
-        self._inputs: dict[str, list[Dim]] = {}
-        with lock:
-            shown: list[Dim] = []
-            for name, value in tensors.items():
-                if state := analysis.walker.states.get(value):
-                    self._inputs[name] = list(map(analysis.resolve, state.dims))
-                    self._dynamic += [] if value.type.is_static else [name]
-                    shown += analysis.dims(value) or ()
-            self.symbols = symbols_in([*shown, *asked])
-            scope, self.meaning = _meanings(analysis, self.symbols)
-            self.exact = not analysis.gaps
-            self.runs = Runs.of(scope)
-        self.varying = list(dict.fromkeys(d for dims in self._inputs.values() for d in dims if isinstance(d, Poly)))
+        self.inputs: dict[str, list[Dim]] = {}
+        shown: list[Dim] = []
+        for name, value in tensors.items():
+            if state := analysis.walker.states.get(value):
+                self.inputs[name] = list(map(analysis.resolve, state.dims))
+                self._dynamic += [] if value.type.is_static else [name]
+                shown += analysis.dims(value) or ()
+        self.symbols = symbols_in([*shown, *asked])
+        scope, self.meaning = _meanings(analysis, self.symbols)
+        self.exact = not analysis.gaps
+        self.runs = Runs.of(scope)
+        self.varying = list(dict.fromkeys(d for dims in self.inputs.values() for d in dims if isinstance(d, Poly)))
         for atom in atoms_in(asked):
             if isinstance(atom, Exp2):
                 self._check_exponent(atom.args[0])
@@ -55,7 +54,7 @@ class _Inquiry:
             raise UsageError(f"an exponent needs limits: assume '0 <= {shorten(str(exponent))} <= {MAX_EXPONENT}'")
 
     def example(self, runs: Runs) -> Example:
-        shapes = {name: tuple(map(runs.number, dims)) for name, dims in self._inputs.items()}
+        shapes = {name: tuple(map(runs.number, dims)) for name, dims in self.inputs.items()}
         return Example(shapes, {each.name: runs.number(self.meaning[each]) for each in self.symbols}, self._dynamic)
 
     def plainest(self, runs: Runs, *leading: Dim) -> Example:
@@ -95,7 +94,8 @@ def _meanings(analysis: Analysis, symbols: Sequence[Symbol]) -> tuple[Analysis, 
 
 def prove(analysis: Analysis, lock: RLock, claim: str | Condition) -> Proof:
     condition, text = read_condition(claim), shorten(str(claim), 200)
-    inquiry = _Inquiry(analysis, lock, condition.dims)
+    with lock:
+        inquiry = Inquiry(analysis, condition.dims)
     meant = condition.map(inquiry.meaning)
     try:
         if not (failing := inquiry.runs.where(meant.negated())):
@@ -113,7 +113,8 @@ def prove(analysis: Analysis, lock: RLock, claim: str | Condition) -> Proof:
 def bounds(analysis: Analysis, lock: RLock, expression: DimLike) -> Bounds:
     if (asked := read_dim(expression)) is None:
         raise UsageError("bounds takes an expression, such as H*W or %42[1]")
-    inquiry = _Inquiry(analysis, lock, [asked])
+    with lock:
+        inquiry = Inquiry(analysis, [asked])
     return Bounds(shorten(str(expression), 200), inquiry.extreme(asked, 1), inquiry.extreme(asked, -1), inquiry.exact)
 
 
@@ -128,7 +129,8 @@ def sample(
     if not 0 <= count <= MOST_SAMPLES:
         raise UsageError(f"the number of samples must lie between 0 and {MOST_SAMPLES}")
     wanted = AllOf(given.condition for given in assumptions(where))
-    inquiry = _Inquiry(analysis, lock, wanted.dims)
+    with lock:
+        inquiry = Inquiry(analysis, wanted.dims)
     dims = inquiry.varying
     limits = [] if largest is None else [AtMost(dim, operator.index(largest)) for dim in dims]
     if not (runs := inquiry.runs.where(wanted.map(inquiry.meaning), *limits)):
@@ -144,7 +146,8 @@ def first_sizes(analysis: Analysis, lock: RLock) -> list[tuple[str, list[int], b
     """Each symbol's least values and whether it has more, where that is certain, short and not just 1, 2, 3."""
     found = []
     with suppress(Undecided):
-        inquiry = _Inquiry(analysis, lock)
+        with lock:
+            inquiry = Inquiry(analysis)
         for each in inquiry.symbols if inquiry.exact and len(inquiry.symbols) <= _MOST_LISTED else ():
             dim = inquiry.meaning[each]
             sizes = [runs.number(dim) for runs in islice(sampling.in_order(inquiry.runs, [dim]), _MOST_LISTED + 1)]

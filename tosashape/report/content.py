@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tosashape.conflict import ShapeConflict
-from tosashape.explanation.records import Conflict
+from tosashape.explanation.records import Conflict, Step
 from tosashape.ir.dims import Flattening
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
@@ -17,10 +17,10 @@ from tosashape.report import slices
 from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
 from tosashape.solution import Solution
-from tosashape.solver.graph import dataflow_graph
+from tosashape.solver.graph import Graph, dataflow_graph
 from tosashape.solver.transcript import transcribe
 
-_MOST_CONFLICTS = 20  # that get a picture
+_MOST_PICTURES = 20
 
 
 class Section(NamedTuple):
@@ -48,8 +48,8 @@ def _count_ops(functions: Iterable[Function]) -> int:
     return sum(1 for function in functions for _ in function.body.walk())
 
 
-def _rows(module: Module, function: Function, section: int, shape_of: Callable[[Value], Shape]) -> dict[Value, Row]:
-    text_of = cache(lambda shape: shorten(str(shape), 400))
+def _rows(module: Module, function: Function, section: int, describe: Callable[[Value], object]) -> dict[Value, Row]:
+    text_of = cache(lambda shape: shorten(str(shape), 400))  # a long expression is slow to print, and repeats
     inputs = set(function.body.arguments)
     rows = {}
     for index, value in enumerate(function.body.values()):
@@ -59,7 +59,7 @@ def _rows(module: Module, function: Function, section: int, shape_of: Callable[[
             f"v{section}-{index}",
             shorten(module.source.shown(value.name), 100),
             shorten(op.removeprefix("tosa.")),
-            text_of(shape_of(value)) if is_tensor else shorten(str(value.type)),
+            text_of(describe(value)),
             shorten(value.type.element) if is_tensor else "",
             module.source.line(module.place(value)),
         )
@@ -93,44 +93,48 @@ def _solved(number: int, solution: Solution) -> Section:
     links = slices.links(dataflow_graph(function), shown, set(flowing))
     boxes = {value: row for value, row in rows.items() if value in shown}
     picture = draw(boxes, links, roles | dict.fromkeys(marked, "unsure"), {}, ()) if shown else None
-    caption = "Constants and arithmetic on shapes are left out."
+    caption = "Without constants and shape arithmetic."
     if len(shown) < len(flowing):
-        caption = f"{len(shown)} of {len(flowing):,} tensors: the first of each kind. Dashed arrows skip ops."
+        caption = f"The first of each kind: {len(shown)} of {len(flowing):,} tensors."
     return Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.analysis, solution.lock))
 
 
 def conflict_page(error: ShapeConflict) -> Page:
     function, module = error.function, error.module
     states = transcribe(module, function, error.givens, error.options).states
-    at_ops = [each.steps[-1].site for each in error.conflicts if each.steps]
+    sites = [each.steps[-1].site for each in error.conflicts if each.steps]
     # Past the first op that breaks, what the rules compute means nothing.
-    horizon = min((site.start for site in at_ops if isinstance(site, Operation)), default=len(module.source.text))
+    ops = [site.owner if isinstance(site, Value) else site for site in sites]
+    horizon = min((op.start for op in ops if isinstance(op, Operation)), default=len(module.source.text))
     flatten = Flattening()
 
-    def shape_of(value: Value) -> Shape:
+    def describe(value: Value) -> object:
         state = states.get(value)
-        return Shape(map(flatten, state.dims) if state and value.owner.start < horizon else None)
+        if state is None or (isinstance(value.owner, Operation) and value.owner.start >= horizon):
+            return value.type
+        if value.type.kind == "tensor":
+            return Shape(map(flatten, state.dims))
+        return str([-1 if each is None else flatten(each) for each in state.entries]) if state.entries else value.type
 
-    rows = _rows(module, function, 0, shape_of)
-    for value, row in rows.items():
-        if value.type.kind == "tensor" and not shape_of(value).has_rank:
-            rows[value] = row._replace(shape=shorten(str(value.type), 400))
-    sections = [_broken(each, rows, index < _MOST_CONFLICTS) for index, each in enumerate(error.conflicts)]
+    rows = _rows(module, function, 0, describe)
+    graph, flowing = dataflow_graph(function), set(slices.activations(function))
+    caption = "Numbers mark the steps of the story."
+    sections = [
+        Section([], _path(each.steps, graph, flowing, rows) if index < _MOST_PICTURES else None, caption, conflict=each)
+        for index, each in enumerate(error.conflicts)
+    ]
     sections[-1] = sections[-1]._replace(rows=_tensor_rows(rows))
     return Page(_title(module), "conflict", _count_ops([function]), error.options.spec.version, sections)
 
 
-def _broken(conflict: Conflict, rows: dict[Value, Row], with_picture: bool) -> Section:
-    steps, picture = conflict.steps, None
-    graph = dataflow_graph(conflict.function) if with_picture and steps else None
-    if graph and (shown := {value for value in slices.around(graph, steps, lambda v: v.owner.start) if value in rows}):
-        badges: dict[Value, str] = {}
-        for number, step in enumerate(steps, 1):
-            for value in slices.values_at(step.site)[:1]:
-                badges[value] = f"{badges[value]},{number}" if value in badges else str(number)
-        path = {value for step in steps for value in slices.path_of(step)} | set(badges)
-        roles = dict.fromkeys(path, "path") | dict.fromkeys(slices.values_at(steps[-1].site)[:1], "broken")
-        links = slices.links(graph, shown, path | set(slices.activations(conflict.function)))
-        picture = draw({value: row for value, row in rows.items() if value in shown}, links, roles, badges, path)
-    caption = "Numbers are the steps of the story. From where it breaks on, types are as declared."
-    return Section([], picture, caption, conflict=conflict)
+def _path(steps: Sequence[Step], graph: Graph, flowing: set[Value], rows: dict[Value, Row]) -> Picture | None:
+    if not (shown := slices.around(graph, steps)):
+        return None
+    badges: dict[Value, str] = {}
+    for number, step in enumerate(steps, 1):
+        for value in slices.values_at(step.site)[:1]:
+            badges[value] = f"{badges[value]},{number}" if value in badges else str(number)
+    path = {value for step in steps for value in slices.path_of(step)} | set(badges)
+    roles = dict.fromkeys(path, "path") | dict.fromkeys(slices.values_at(steps[-1].site)[:1], "broken")
+    boxes = {value: row for value, row in rows.items() if value in shown}
+    return draw(boxes, slices.links(graph, shown, path | flowing), roles, badges, path)

@@ -14,7 +14,6 @@ from tosashape.solver.graph import Graph
 
 _MOST_BOXES = 120
 _MOST_DISTANT_SOURCES = 2  # a residual stream would otherwise link every block to every later one
-_ENDS_OF_A_RUN = 3
 _MOST_NEIGHBOURS = 4
 
 # From, to, and how many ops are left out between them.
@@ -65,16 +64,14 @@ def path_of(step: Step) -> list[Value]:
     return [*step.values, *[value for op in step.ops for value in op.results]]
 
 
-def around(graph: Graph, steps: Sequence[Step], place: Callable[[Value], int]) -> list[Value]:
-    """The steps of a story, the ends of each long run, and what feeds and follows the last step."""
-    wanted: list[Value] = []
-    for step in steps:
-        path = sorted(dict.fromkeys(path_of(step)), key=place)
-        wanted += [*values_at(step.site)[:_MOST_NEIGHBOURS], *path[:_ENDS_OF_A_RUN], *path[-_ENDS_OF_A_RUN:]]
-    for value in values_at(steps[-1].site)[:1]:
-        for side in (graph.pred, graph.succ) if value in graph else ():
-            wanted += [other for op in side[value] for other in side[op] if isinstance(other, Value)][:_MOST_NEIGHBOURS]
-    return [value for value in dict.fromkeys(wanted) if value in graph]
+def around(graph: Graph, steps: Sequence[Step]) -> set[Value]:
+    """A value for each step of a story, and the tensors that feed and follow the last."""
+    wanted = [value for step in steps for value in values_at(step.site)[:1] if value in graph]
+    for value in wanted[-1:]:
+        for side in (graph.pred, graph.succ):
+            near = [other for op in side[value] for other in side[op] if isinstance(other, Value)]
+            wanted += [other for other in near if other.type.kind == "tensor"][:_MOST_NEIGHBOURS]
+    return set(wanted)
 
 
 def links(graph: Graph, shown: Collection[Value], through: Collection[Value]) -> list[Link]:
