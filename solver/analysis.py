@@ -153,7 +153,7 @@ class Analysis:
         return dim if isinstance(dim, int) else None
 
     def static_dims(self, state: State) -> DeclaredDims:
-        return tuple(map(self.number, state.dims))
+        return state.numbers or tuple(map(self.number, state.dims))
 
     def dims(self, value: Value) -> tuple[Dim, ...] | None:
         """None if even the rank is unknown. In a region that cannot run, only a static type says anything."""

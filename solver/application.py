@@ -53,7 +53,7 @@ class Application(Op):
                 dims, entries = result if isinstance(result, Known) else (result, None)
                 self.walker.give(value, tuple(dims), self.reason("result"), entries)
                 # While this op waited for a rank, its users may have made symbols for the contents.
-                for symbol, entry in zip(self.walker.invented.get(value, ()), entries or ()):
+                for symbol, entry in zip(self.walker.invented.get(value, ()), entries) if entries else ():
                     self.require("result", entry is None or equal(symbol, entry))
         self._touch(op.results)
 
@@ -62,22 +62,23 @@ class Application(Op):
 
     def _touch(self, values: Sequence[Value]) -> None:
         """What TOSA asks of every tensor."""
-        if not self.form.name.startswith("tosa."):
-            return
-        checked, states = self.walker.positive, self.walker.states
-        for value in values:
-            if value.type.kind == "tensor" and (state := states.get(value)):
-                for dim in state.dims:
-                    if dim not in checked:
-                        self.require("positive", at_least(dim, 1), (f"a dim of {value.name} is {{}}", dim))
-                        self.require("fits", not isinstance(dim, int) or dim <= MAX_DIM, ("a dim is {}", dim))
-                        checked.add(dim)
-                if value.type.element.startswith("!tosa.block_scaled"):
-                    self.require(
-                        "block_scaled", bool(state.dims) and multiple_of(state.dims[-1], value.type.block_size)
-                    )
-            if self.spec.level and (state := states.get(value)):
-                self._within_level(value, state.dims)
+        checked, states, level = self.walker.positive, self.walker.states, self.spec.level
+        for value in values if self.form.name.startswith("tosa.") else ():
+            if state := states.get(value):
+                if not checked.issuperset(state.dims) and value.type.kind == "tensor":
+                    self._require_sizes(value, state.dims)
+                if "!" in value.type.element and (block := value.type.block_size) > 1:
+                    self.require("block_scaled", bool(state.dims) and multiple_of(state.dims[-1], block))
+                if level:
+                    self._within_level(value, state.dims)
+
+    def _require_sizes(self, value: Value, dims: Dims) -> None:
+        checked = self.walker.positive
+        for dim in dims:
+            if dim not in checked and not (isinstance(dim, int) and 1 <= dim <= MAX_DIM):
+                self.require("positive", at_least(dim, 1), (f"a dim of {value.name} is {{}}", dim))
+                self.require("fits", not isinstance(dim, int), ("a dim is {}", dim))
+            checked.add(dim)
 
     def _within_level(self, value: Value, dims: Dims) -> None:
         assert self.spec.level
@@ -113,7 +114,7 @@ class Application(Op):
             self._touch([value])
         if rank is not None and len(state.dims) != rank:
             self.require("rank", False, (f"{value.name} has rank {{}}, not {{}}", len(state.dims), rank))
-        return tuple(map(self.walker.store.resolve, state.dims))
+        return state.numbers or tuple(map(self.walker.store.resolve, state.dims))
 
     def known_entries(self, index: int) -> Entries | None:
         state = self.walker.states.get(self.op.operands[index])

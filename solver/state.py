@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Dim
+from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.program import Form, Value
 from tosashape.rules import BUILTIN_RULES, fallback_rule
 from tosashape.rules.op import Dims, Entries
@@ -56,11 +56,13 @@ Given = GivenShape | GivenCondition
 class State:
     """A value's dims and contents. Equal states are one object, so a rule's outcome can be looked up by them."""
 
-    __slots__ = ("dims", "entries")
+    __slots__ = ("dims", "entries", "numbers")
 
     def __init__(self, dims: Dims, entries: Entries | None) -> None:
         self.dims = dims
         self.entries = entries
+        # The dims again, if they are all numbers and so can never be refined.
+        self.numbers = None if Poly in map(type, dims) else cast("tuple[int, ...]", dims)
 
 
 class States(dict[tuple[Dims, "Entries | None"], State]):

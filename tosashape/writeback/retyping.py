@@ -52,6 +52,11 @@ def signature(analysis: Analysis, keep: bool) -> Signature:
     return inputs, [_solved(analysis, state_of(value), value.type) for value in function.results]
 
 
+class _Texts(dict[Type, str]):
+    def __missing__(self, type: Type) -> str:
+        return self.setdefault(type, str(type))
+
+
 class Retyping(Casts):
     """Types are handled as their printed text, which is what gets written and is quick to compare."""
 
@@ -60,24 +65,26 @@ class Retyping(Casts):
         editor: Editor,
         analysis: Analysis,
         rewritten: Container[Operation],
-        signatures: Mapping[Function, Signature] | bool,
+        signatures: Mapping[Function, Signature],
         drop_casts: bool,
         function: Function | None = None,
     ) -> None:
         super().__init__(editor, function or analysis.function)
         self.analysis = analysis  # of the block that is being retyped
         self.rewritten = rewritten  # ops whose text is someone else's to write
-        self.signatures = (
-            signatures if not isinstance(signatures, bool) else {self.function: signature(analysis, signatures)}
-        )
+        self.signatures = signatures
         self.drop_casts = drop_casts
+        self._text = _Texts()
         self._kept: set[Value] = set()
 
     def state(self, value: Value) -> State | None:
         return self.analysis.scope.states.get(value)
 
     def solved(self, value: Value) -> str:
-        return _solved(self.analysis, self.state(value), value.type)
+        state, type = self.analysis.scope.states.get(value), value.type
+        if state is None or (state.numbers and state.numbers == type.dims):
+            return self._text[type]
+        return _solved(self.analysis, state, type)
 
     def retype(self) -> None:
         function, body = self.function, self.function.body
@@ -171,15 +178,14 @@ class Retyping(Casts):
                     self.set_operands(op, list(map(type_of, op.operands)))
 
     def _edit(self, op: Operation, new: Sequence[str]) -> tuple[int, int, str] | None:
-        old = op.form.operand_types + op.form.result_types
-        changed = sorted(
-            (start, end, new[slot]) for start, end, slot in op.form.mentions if new[slot] != str(old[slot])
-        )
+        old, printed, text, origin = op.form.operand_types + op.form.result_types, self._text, self.editor.text, op.end
+        changed = [mention for mention in op.form.mentions if new[mention[2]] != printed[old[mention[2]]]]
         if not changed:
             return None
+        changed.sort()
         pieces, done = [], changed[0][0]
-        for start, end, text in changed:
-            pieces += [self.editor.text[op.end + done : op.end + start], text]
+        for start, end, slot in changed:
+            pieces += [text[origin + done : origin + start], new[slot]]
             done = end
         return changed[0][0], done, "".join(pieces)
 
