@@ -13,7 +13,7 @@ from tosashape.explanation.story import Story
 from tosashape.explanation.templates import Slot, is_constant
 from tosashape.explanation.trace import RANK, Place, Premise, Trace
 from tosashape.explanation.wording import listed, quoted
-from tosashape.ir.dims import Dim
+from tosashape.ir.dims import Dim, Substitution
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Operation, Value
 from tosashape.solver.facts import Fact
@@ -34,11 +34,12 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     conflicts = [cause.conflict() for cause in causes]
     if free.analysis and all(conflict.blame == "override" for conflict in conflicts):
         ways = Alternatives(problem, free.analysis)
-        conflicts = [
-            each._replace(accepted=ways.accepted, suggestions=ways.suggestions, advice=ways.advice(each.core))
-            for each in conflicts
-        ]
+        conflicts = [each._replace(accepted=ways.accepted, suggestions=ways.suggestions) for each in conflicts]
+        for conflict in conflicts:
+            conflict.advice.extend(ways.advice(conflict.core))
     conflicts[0].advice.extend(option_advice(problem, [each for conflict in conflicts for each in conflict.core]))
+    if any(conflict.blame == "annotation" for conflict in conflicts):
+        conflicts[-1].advice.append("--forget solves without the types that ops and results declare")
     if len(conflicts) == MOST_CONFLICTS:
         conflicts[-1].advice.append(f"the search stopped here, after {MOST_CONFLICTS} conflicts")
     return conflicts
@@ -139,10 +140,22 @@ class Cause:
         elif self.blame == "program":
             inputs = "no input of the declared types" if any(each.is_root for each in self.core) else "no input"
             advice = [f"{inputs} can avoid this: the fault lies in the program"]
+        advice = self._other_branches() + advice
         message, advice = module.source.shown(self._headline(culprit)), list(map(module.source.shown, advice))
         core = [premise.fact for premise in self.core]
         location = module.locate(culprit.fact.site)
         return Conflict(message, self.blame, location, function, self.story.steps(), core, None, [], advice)
+
+    def _other_branches(self) -> list[str]:
+        """A branch that cannot run is a conflict only if the other cannot, or is not taken."""
+        notes, scope = [], self.failing.scope
+        while scope.caller:
+            inner, (scope, op) = scope, scope.caller
+            for block in op.regions if op.name == "tosa.cond_if" else ():
+                if (region := scope.regions.get(block)) and region.walker is not inner and region.failure:
+                    fact, locate = region.failure, scope.module.locate
+                    notes.append(f"the other branch cannot run either: {fact.text} [{fact.name}] ({locate(fact.site)})")
+        return notes
 
     def _headline(self, culprit: Premise) -> str:
         wording, fact = self.story.wording, self.failing.fact
@@ -156,7 +169,7 @@ class Cause:
             more = [f"{len(causes) - 2} more"] if len(causes) > 3 else causes[2:]
             return f"{listed(causes[:2] + more)} {'do' if len(causes) > 1 else 'does'} not fit {place}"
         if culprit is not self.failing:
-            return f"{culprit.fact.text}, which does not fit {f'a {op}' if op else place}"
+            return f"{wording.claim(culprit)}, which does not fit {f'a {op}' if op else place}"
         return f"{op}: {wording.premise(self.failing)}" if op else wording.premise(self.failing)
 
     def _named(self, premise: Premise) -> str:
@@ -180,7 +193,7 @@ class Cause:
             elif node in nodes:
                 size = self.premises.only_value(node.dim, others)
             else:
-                size = scope.store.resolve(self.story.wording.given(node.dim))
+                size = scope.store.resolve(Substitution(self.trace.numbers)(node.dim))
             dims.append(size if isinstance(size, int) and size >= 0 else None)
         if fact.site is value and value.type.dims is not None and len(value.type.dims) == rank:
             dims = [None if old is None else new for old, new in zip(value.type.dims, dims)]

@@ -11,10 +11,9 @@ from tosashape.explanation.trace import RANK, Node, Place, Premise, Trace, ances
 from tosashape.ir.conditions import Condition, Equal
 from tosashape.ir.dims import Atom, Dim, Poly, Substitution, symbols_in
 from tosashape.ir.errors import TooComplex, Undecided
-from tosashape.ir.program import Operation, Value
+from tosashape.ir.program import Operation
 from tosashape.solver.facts import Fact
 from tosashape.solver.oracle import Oracle, Unsatisfiable
-from tosashape.solver.propagation import Propagator
 from tosashape.solver.queries import Runs
 from tosashape.solver.space import components, range_conditions
 from tosashape.solver.state import GivenCondition
@@ -118,10 +117,15 @@ class Premises:
             arguments = [(value, walker.states.get(value)) for value in walker.function.body.arguments]
             holders = [(value, state.dims) for value, state in arguments if state and walker.names[name] in state.dims]
             return next((Place(walker, value, Slot(dims.index(walker.names[name]))) for value, dims in holders), None)
-        match walker.place(name):
-            case (Value() as value, int(axis)) if state := walker.states.get(value):
-                is_entry = value.type.kind == "shape" and state.entries is not None
-                return Place(walker, value, Slot(axis % len(state.entries or () if is_entry else state.dims), is_entry))
+        if (found := walker.place(name)) is None:
+            return None
+        value, axis = found
+        regions = [inner for walks in self.trace.rerun.inner.values() for inner in reversed(walks)]
+        for scope in (walker, *regions):
+            if state := scope.states.get(value):
+                is_entry = value.type.kind == "shape"
+                count = len(state.entries or () if is_entry else state.dims)
+                return Place(scope, value, Slot(axis % count, is_entry)) if count else None
         return None
 
     def structural(self, stated: Stated) -> list[Premise]:
@@ -180,7 +184,7 @@ class Premises:
     @cached_property
     def _all_runs(self) -> Runs:
         fact = Fact(Equal(0, 0), "user", self.walker.function, "", "")
-        return Runs(Propagator(self.trace.symbols), self.oracle, fact)
+        return Runs(self.trace.ranges, self.oracle, fact)
 
     def runs(self, premises: Iterable[Premise]) -> Runs | None:
         """Where they all hold. Raises `Undecided`."""

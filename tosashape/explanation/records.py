@@ -28,9 +28,14 @@ class Step(NamedTuple):
     ops: tuple[Operation, ...]  # the part of the path that this step stands for
     values: tuple[Value, ...]
 
-    def __str__(self) -> str:
+    @property
+    def tags(self) -> str:
+        """The requirement's id and the layer's name, as they follow the text."""
         requirement = f" [{self.rule}]" if self.rule and "." in self.rule else ""
-        return f"{self.location}: note: {self.text}{requirement}{f' (in {self.layer})' if self.layer else ''}"
+        return requirement + (f" (in {self.layer})" if self.layer else "")
+
+    def __str__(self) -> str:
+        return f"{self.location}: note: {self.text}{self.tags}"
 
     def to_json(self) -> dict[str, object]:
         place = {"line": self.location.line, "column": self.location.column}
@@ -52,8 +57,9 @@ class Conflict(NamedTuple):
 
     def __str__(self) -> str:
         """As MLIR's diagnostics. The source is quoted at the error, and at each other line that asks something."""
-        lines = [f"{self.location}: error: {self.message}{self.location.quote()}"]
-        for step in self.steps:
+        said = [step for step in self.steps if step.location == self.location and self.message.endswith(step.text)]
+        lines = [f"{self.location}: error: {self.message}{said[0].tags if said else ''}{self.location.quote()}"]
+        for step in [step for step in self.steps if step not in said]:
             asks = step.rule and not step.rule.startswith("--") and step.location != self.location
             lines.append(f"{step}{step.location.quote() if asks else ''}")
         return "\n".join(lines + [f"note: {text}" for text in self.advice])

@@ -150,7 +150,7 @@ class Alternatives:
             for value in blamed[:_MOST_LISTED]
             if (dims := base.dims(value)) is not None
         ]
-        conditions = [f"({text})" if " or " in text else text for text in self.accepted]
+        conditions = [f"({text})" if " or " in text and len(base.conditions) > 1 else text for text in self.accepted]
         more = f" (and {len(conditions) - _MOST_LISTED} more: see tosashape show)" * (len(conditions) > _MOST_LISTED)
         terms = [listed(shapes), shorten(" and ".join(conditions[:_MOST_LISTED]), 400) + more]
         subject = "with the other facts, this model" if base.givens else "this model"

@@ -84,9 +84,8 @@ class Story:
         first_use = {source: 2 * node.depth for node in reversed(self.path) for source in node.sources.values()}
         last_depth = 2 * max([node.depth for node in self.path], default=0) + 2
         for node in self.path:
-            scope, value, _ = node.place
+            scope, site = node.place.scope, node.place.site
             depth = first_use.get(node, last_depth) - 1 if node.role == "constant" else 2 * node.depth
-            site = value.owner if isinstance(value.owner, Operation) else value
             part = self._parts.setdefault((scope, site), Part(site, (_BY_DEPTH, depth, len(self._parts))))
             part.order = max(part.order, (_BY_DEPTH, depth, part.order[2]))
             part.nodes.append(node)
@@ -178,7 +177,7 @@ class Story:
     def _run(self, nodes: list[Node], backwards: bool) -> Step:
         moving = [node for node in nodes if node.sources]
         text = (self.wording.run_back if backwards else self.wording.run)(moving, len(_ops(nodes)))
-        return self._record(moving[-1].place.value, None, text, nodes)
+        return self._record(moving[-1].place.site, None, text, nodes)
 
     def _step(self, part: Part, passed: list[Node]) -> Step:
         if not part.premises:
@@ -200,7 +199,7 @@ class Story:
 
 
 def _ops(nodes: Sequence[Node]) -> set[object]:
-    return {(node.place.scope, node.place.value.owner) for node in nodes if node.sources}
+    return {(node.place.scope, node.place.site) for node in nodes if node.sources}
 
 
 def _interest(node: Node, compared: bool, on_branch: bool) -> Interest:
@@ -210,7 +209,9 @@ def _interest(node: Node, compared: bool, on_branch: bool) -> Interest:
     if not node.sources:
         return Interest.ORIGIN if compared or node.role != "computed" else Interest.NONE
     if node.role == "carried":
-        is_window = isinstance(op, Operation) and ("conv" in op.name or "pool" in op.name)
+        if not isinstance(op, Operation):  # which call it was
+            return Interest.COMPUTED
+        is_window = "conv" in op.name or "pool" in op.name
         return Interest.WINDOW if on_branch and is_window else Interest.NONE
     if node.place.slot.is_entry or isinstance(atom_of(node.formula), Broadcast):
         return Interest.ARITHMETIC

@@ -18,6 +18,7 @@ from tosashape.ir.dims import Atom, Broadcast, Dim, Substitution, Symbol, atom_o
 from tosashape.ir.errors import TooComplex
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.solver.facts import Fact
+from tosashape.solver.propagation import Propagator
 from tosashape.solver.scope import declared
 from tosashape.solver.state import GivenShape
 from tosashape.solver.symbols import Symbols, Tier
@@ -29,6 +30,12 @@ class Place(NamedTuple):
     scope: Recorder
     value: Value
     slot: Slot
+
+    @property
+    def site(self) -> Operation | Value:
+        """The op that gives the value: its own, or the one that passes it in. An input has none."""
+        owner = self.value.owner
+        return owner if isinstance(owner, Operation) else self.scope.caller[1] if self.scope.caller else self.value
 
     @property
     def found(self) -> Dim | None:
@@ -77,6 +84,7 @@ class Trace:
     def __init__(self, rerun: Rerun) -> None:
         self.rerun = rerun
         self.symbols = Symbols(rerun.walker.store.symbols)
+        self.ranges = Propagator(self.symbols)  # it knows no fact, only that dims are positive
         self.numbers: dict[Atom, Dim] = {}  # what each symbol made here stands for
         self.nodes: dict[Place, Node | None] = {}
         self._templates: dict[tuple[object, ...], Template | None] = {}
@@ -169,12 +177,14 @@ class Trace:
         sources = {symbol: node for symbol, each in plan[1].items() if (node := self.nodes.get(each))}
         if len(sources) < len(plan[1]):
             return self._leaf(place)
+        if _SOURCE in sources and sources[_SOURCE].place.value is place.value:  # a region uses an outer value
+            return sources[_SOURCE]
         dim = None
         if (atom := atom_of(formula)) in sources:
             dim = sources[atom].dim
         else:
             with suppress(TooComplex):
-                dim = Substitution({symbol: node.dim for symbol, node in sources.items()})(formula)
+                dim = self.ranges.resolve(Substitution({atom: node.dim for atom, node in sources.items()})(formula))
         if dim is None:
             return None if place.found is None else Node(place, "untraced", place.found, sources)
         same = [node for node in sources.values() if node.dim == dim]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from tosashape.explanation.premises import Premises
@@ -12,7 +13,7 @@ from tosashape.explanation.trace import Premise, Trace
 from tosashape.explanation.wording import listed
 from tosashape.ir.conditions import Equal, Unequal
 from tosashape.ir.dims import Dim, Symbol, atom_of, symbol, symbols_in
-from tosashape.ir.errors import shorten
+from tosashape.ir.errors import UsageError, shorten
 from tosashape.questions import Inquiry
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Fact
@@ -73,23 +74,27 @@ class Why(NamedTuple):
 
 
 def why(analysis: Analysis, name: str) -> Why:
-    """`name` is a dim such as `%42[1]`, or a symbol. Raises `UsageError` if there is none, and `Undecided`."""
+    """`name` is a dim such as `%42[1]` or `arg0[2]`, or a symbol. Raises `UsageError` if there is none, and `Undecided`."""
     name = name.strip()
-    dim = analysis.walker.meanings([symbol(name)])(symbol(name))
-    inquiry = Inquiry(analysis)
+    if name.startswith("%") and not name.endswith("]"):
+        raise UsageError(f"name one dim of the value, as in '{shorten(name)}[0]'")
+    asked = symbol(re.sub(r"^arg([0-9]+)\[([0-9]+)\]$", r"arg\1_\2", name))
+    inquiry = Inquiry(analysis, [asked])
+    dim = inquiry.meaning(asked)
     least = inquiry.runs.first(inquiry.varying)[0]
     size = least.number(dim)
     others = inquiry.runs.where(Unequal(dim, size))
-    steps = _steps(analysis, name, None if others else size)
+    steps = _steps(analysis, str(asked), None if others else size)
     if others is None:
         return Why(shorten(name), size, steps, [], [], [])
     examples = [
         Example({name: tuple(map(runs.number, dims)) for name, dims in inquiry.inputs.items()}, runs.number(dim))
         for runs in (least, others.first(inquiry.varying)[0])
     ]
-    public = analysis.public(dim)
+    place = analysis.walker.place(str(asked))
+    public = (analysis.owner(place[0]) if place else analysis).public(dim)
     symbols = symbols_in([public])
-    gaps = [gap for each in symbols if (gap := analysis.store.symbols[each].gap)]
+    gaps = [gap for each in symbols if (gap := inquiry.runs.store.symbols[each].gap)]
     shown = analysis.module.source.shown
     unknowns = [shown(f"{gap.reason} ({analysis.module.locate(gap.site)})") for gap in dict.fromkeys(gaps)]
     return Why(shorten(name), public, steps, examples, _input_dims(analysis, inquiry, symbols), unknowns)

@@ -8,7 +8,7 @@ from tosashape.explanation.trace import RANK, Node, Premise, Trace
 from tosashape.ir.conditions import AnyOf, Broadcastable, Condition, Equal, SameProduct
 from tosashape.ir.dims import Dim, Flattening, Substitution, Symbol, atom_of, product, symbol
 from tosashape.ir.errors import shorten
-from tosashape.ir.program import Operation
+from tosashape.ir.program import Function, Operation
 from tosashape.rules.op import as_values
 from tosashape.solver.symbols import image_names, input_name
 
@@ -29,7 +29,6 @@ class Wording:
     def __init__(self, trace: Trace, core: Sequence[Premise], failing: Premise | None) -> None:
         self.trace = trace
         self.failing = failing
-        self.given = Substitution(trace.numbers)
         settings = Flattening()
         for premise in core:
             match premise.fact.condition:
@@ -52,16 +51,26 @@ class Wording:
         """As a headline names it: "input height 224", or "arg3[0] = 2"."""
         module, function, _, _ = self.trace.rerun.problem
         _, value, slot = node.place
-        if value not in function.body.arguments or slot == RANK or slot.is_entry:
+        if slot == RANK:
+            return f"rank {self.size(node.dim)} of {shorten(value.name)}"
+        if value not in function.body.arguments or slot.is_entry:
             return f"{self.size(node.dim)} as {self.spot(node)}"
         index = function.body.arguments.index(value)
         if letter := image_names(module, function).get(input_name(index, slot.position)):
             return f"input {_IMAGE_DIMS[letter]} {self.size(node.dim)}"
         return f"arg{index}[{slot.position}] = {self.size(node.dim)}"
 
+    @staticmethod
+    def claim(premise: Premise) -> str:
+        fact = premise.fact
+        if fact.kind == "declared" and fact.site is not premise.subject and premise.subject:
+            verb = "returned" if isinstance(fact.site, Function) else "used"
+            return fact.text.replace(" is declared as ", f" is {verb} as ", 1)
+        return f"{fact.text} (from {fact.name})" if fact.kind == "user" else fact.text
+
     def premise(self, premise: Premise) -> str:
         fact = premise.fact
-        text = f"{fact.text} (from {fact.name})" if fact.kind == "user" else fact.text
+        text = self.claim(premise)
         if premise is self.failing:
             return f"{text}, but {self.breach(premise)}"
         if fact.kind == "requirement":
@@ -106,7 +115,7 @@ class Wording:
     def _outcome(self, node: Node) -> str:
         size = self.size(node.dim)
         if node.role == "carried":
-            return f"stays {size}"
+            return f"stays {size}" if isinstance(node.place.value.owner, Operation) else f"is passed in as {size}"
         sources = {atom: (source.dim, self.actual(source.dim)) for atom, source in node.sources.items()}
         if node.role == "computed" and all(isinstance(number, int) for _, number in sources.values()):
             # A symbol that is named after its number keeps the formula from being worked out.
@@ -126,7 +135,10 @@ class Wording:
         last = nodes[-1]
         ops = f"{count} ops" if count > 1 else "1 op"
         if all(node.role == "carried" for node in nodes):
-            return f"{ops} {'carry' if count > 1 else 'carries'} {self.size(last.dim)} along, to {self.spot(last)}"
+            verb, size = "carry" if count > 1 else "carries", self.size(last.dim)
+            if last.place.slot == RANK:
+                return f"{ops} {verb} rank {size} along, to {shorten(last.place.value.name)}"
+            return f"{ops} {verb} {size} along, to {self.spot(last)}"
         return f"after {ops}, {self.spot(last)} is {self.size(last.dim)}"
 
 
