@@ -1,11 +1,19 @@
 """Other ways to write one program, and what the reader must make of them all."""
 
 import re
+from pathlib import Path
+
+import tosashape
+from tosashape.ir.reader import read_module
 
 _TOKEN = re.compile(
-    r'"(?:[^"\\\n]|\\.)*"|//[^\n]*|\{-#|#-\}|->|[!#][\w.]+<[^<>]*(?:<[^<>]*>[^<>]*)*>|-?[0-9.]+[eE][-+][0-9]+'
-    r"|[%#@^!][\w$.-]+|-?[\w$.?*]+|\S"
+    r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|\{-#|#-\}|->|[!#][\w.]+<[^<>]*(?:<[^<>]*>[^<>]*)*>|-?[0-9.]+[eE][-+][0-9]+'
+    r"|[%#@^!][\w$.-]+(?:#[0-9]+)?|-?[\w$.?*]+|\S"
 )
+
+
+def sample(name):
+    return (Path(__file__).parent / "eras" / f"{name}.mlir").read_text()
 
 
 def tokens(text):
@@ -26,3 +34,23 @@ def structure(module):
         )
 
     return [op_structure(op) for ops in (module.ops, *(each.body.walk() for each in module.functions)) for op in ops]
+
+
+def reading(source, reuse_forms):
+    try:
+        return structure(read_module(source, reuse_forms))
+    except tosashape.ReadError as error:
+        return str(error)
+
+
+def answer(model, *args, **options):
+    """What a solve says, without the names of values, which tools change."""
+    solution = tosashape.solve(model if isinstance(model, tosashape.Model) else tosashape.parse(model), *args, **options)
+    return [
+        (each.name, each.spec, each.exact, each.input_names, str(each.inputs), str(each.results), str(each.conditions))
+        for each in solution.functions
+    ]
+
+
+def rewritten(text, *args, **options):
+    return tosashape.solve(tosashape.parse(text), *args, **options).apply().text

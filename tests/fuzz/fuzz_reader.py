@@ -16,25 +16,16 @@ sys.path[:0] = [str(TESTS.parent), str(TESTS)]
 
 with atheris.instrument_imports(include=["tosashape"]):
     import tosashape
-    from tosashape.ir.reader import read_module
-
-from spellings import structure  # noqa: E402
+    from spellings import reading
 
 LONGEST_MESSAGE = 5000
-
-
-def outcome_of_reading(source, reuse_forms):
-    try:
-        return structure(read_module(source, reuse_forms))
-    except tosashape.ReadError as error:
-        return str(error)
 
 
 def check(data):
     try:
         model = tosashape.parse(data)
         assert b"".join(model.chunks()) == data
-        assert outcome_of_reading(model.source, True) == outcome_of_reading(model.source, False)
+        assert reading(model.source, reuse_forms=True) == reading(model.source, reuse_forms=False)
         written = tosashape.solve(model, budget=20_000).apply()
     except tosashape.Error as error:
         assert len(str(error)) < LONGEST_MESSAGE

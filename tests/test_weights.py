@@ -1,0 +1,83 @@
+"""Weights stay in their file, and come out again byte for byte."""
+
+import io
+import os
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tosashape
+from tosashape.ir import weights
+from tosashape.ir.source import Source
+
+PIECES = [b'"', b'"0x', b"0x", b"\\", b"\n", b"\r", b" ", b"AB", b"ABCDEF0123", b"A" * 40, "é".encode()]
+
+
+@settings(max_examples=400, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map(b"".join), st.integers(4, 40))
+def test_where_chunks_end_changes_nothing(data, chunk):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(weights, "LONGEST_KEPT", 8)
+        whole = Source.read(io.BytesIO(data), "f")
+        patch.setattr(weights, "CHUNK", chunk)
+        pieces = Source.read(io.BytesIO(data), "f")
+        assert pieces.text == whole.text
+        assert b"".join(pieces.chunks()) == data
+
+
+def model_with_weights(count, size, resources):
+    type, data = f"tensor<{size}xi8>", os.urandom(size).hex()
+    values = [f"dense_resource<w{i}>" if resources else f'dense<"0x{data}">' for i in range(count)]
+    ops = "".join(f'%{i} = "tosa.const"() <{{values = {each} : {type}}}> : () -> {type}\n' for i, each in enumerate(values))
+    blobs = ",\n".join(f'w{i}: "0x01000000{data}"' for i in range(count * resources))
+    metadata = f"{{-# dialect_resources: {{ builtin: {{\n{blobs}\n}} }} #-}}"
+    return f"func.func @main(%x: tensor<?xf32>) {{\n{ops}return\n}}\n{metadata}"
+
+
+@pytest.mark.parametrize("resources", [False, True])
+@pytest.mark.parametrize(("count", "size"), [(2, 6_000_000), (1500, 8000)])
+def test_memory_does_not_grow_with_the_weights(tmp_path, count, size, resources):
+    path, text = tmp_path / "large.mlir", model_with_weights(count, size, resources)
+    path.write_text(text)
+    tracemalloc.start()
+    try:
+        tosashape.solve(tosashape.load(path), "arg0:7").apply().save(path)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < len(text) / 4
+    assert path.read_text() == text.replace("<?x", "<7x")
+
+
+def test_a_large_file_that_changed_is_not_copied_from(tmp_path):
+    path, out = tmp_path / "large.mlir", tmp_path / "out.mlir"
+    path.write_text(model_with_weights(1, 3_000_000, resources=False))
+    model = tosashape.load(path)
+    path.write_text(model_with_weights(1, 3_000_001, resources=False))
+    with pytest.raises(tosashape.ReadError, match="changed"):
+        model.save(out)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_small_file_is_not_needed_after_loading(tmp_path):
+    path, text = tmp_path / "small.mlir", model_with_weights(3, 1000, resources=False)
+    path.write_text(text)
+    model = tosashape.load(path)
+    path.write_text("gone")
+    assert model.text == text
+
+
+def test_a_model_can_be_saved_over_its_file_twice(tmp_path):
+    path, text = tmp_path / "large.mlir", model_with_weights(1, 3_000_000, resources=True)
+    path.write_text(text)
+    model = tosashape.load(path)
+    for size in (1234, 5):
+        tosashape.solve(model, f"arg0:{size}").apply().save(path)
+        assert path.read_text() == text.replace("<?x", f"<{size}x")
+
+
+def test_text_cannot_pose_as_a_hole():
+    with pytest.raises(tosashape.ReadError):
+        Source.read(io.BytesIO(b'"0x\x000+5\x00"'), "f")
