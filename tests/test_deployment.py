@@ -39,6 +39,10 @@ def test_static_says_what_no_input_can_fix():
         solve(one_op("my.op", ["2xf32"], "?xf32")).apply(static=True)
     with pytest.raises(rewrites.MissingFacts, match=r"%v0 would keep the type tensor<\?xf32>"):
         solve(one_op("abs", ["?xf32"]), "arg0:2").apply(static=True, keep_signature=True)
+    region = '"my.op"() ({ %x = "my.inner"() : () -> tensor<?xf32> }) : () -> ()'
+    assert solve(ABS.replace("return", "// tensor<?xf32>\nreturn")).apply(static=True)
+    with pytest.raises(rewrites.MissingFacts, match=r"begins tensor<\?"):
+        solve(ABS.replace("return", f"{region}\nreturn")).apply(static=True)
 
 
 def test_spec_1_0_stamps_what_tosa_opt_validates():

@@ -128,7 +128,7 @@ def test_symbols_may_remain_where_the_remainder_is_a_number(text, verifier, fact
 
 
 def test_a_remainder_that_depends_on_a_symbol_fails_and_writes_nothing(tmp_path):
-    with pytest.raises(MissingFacts, match=r"<string>:2:8: error: .* its remainder, .*H.*, depends on the input"):
+    with pytest.raises(MissingFacts, match=r"<string>:2:8: error: .* its remainder, .*H.*, is not one number"):
         solve(DICTIONARY, floor_division=True).apply()
     done = cli("infer", "-", "--floor-division", "-o", tmp_path / "out.mlir", stdin=DICTIONARY)
     assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
@@ -154,6 +154,15 @@ def test_padding_that_is_computed_is_trimmed_by_shape_arithmetic():
     repaired = solve(text, floor_division=True).apply(fold=False).text
     assert "tosa.sub_shape %pad" in repaired
     assert solve(repaired).results == [(1, 5, 6, 3)]
+    verified(repaired, "tosa-opt")
+
+
+def test_a_block_scaled_convolution_has_its_scale_sliced_too():
+    image, weight = ["1x4x3x32xf8E4M3FN", "1x4x3x1xf8E8M0FNU"], ["2x1x1x32xf8E4M3FN", "2x1x1x1xf8E8M0FNU"]
+    operands = [*image, *weight, "2xf32", [0, 0, 0, 0], [2, 2], [1, 1]]
+    text = one_op("conv2d_block_scaled", operands, attributes="block_size = #tosa.block_size<BLOCK_SIZE_32>")
+    repaired = solve(text, floor_division=True).apply().text
+    assert (repaired.count("tosa.slice"), solve(repaired).results) == (2, [(1, 2, 2, 2)])
     verified(repaired, "tosa-opt")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from tosashape.ir.conditions import Unequal
 from tosashape.ir.dims import Substitution, Symbol, symbol, symbols_in
 from tosashape.ir.errors import Location, shorten
 from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.syntax import STRING
 from tosashape.model import Model
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.oracle import Unsatisfiable
@@ -80,6 +82,9 @@ def _open_places(module: Module) -> Iterator[str]:
         for name, type in types:
             if type.kind == "tensor" and not type.is_static:
                 yield f"in @{shorten(function.name)}, {shorten(name)} would keep the type {shorten(str(type))}"
+    for match in re.finditer(rf"{STRING}|//[^\n]*+|(tensor<[0-9x]*+[?*])", module.source.text):
+        if match[1]:
+            yield f"a type that begins {shorten(match[1])} would remain outside the values that were solved"
 
 
 def require_static(refined: Model, analyses: Sequence[Analysis]) -> None:

@@ -66,14 +66,16 @@ class _Repair:
         return entries
 
     def _failure(self, reason: str) -> MissingFacts:
-        hint = "note: give the sizes with --input or --set, or fix their remainders, as in --assume 'H % 32 == 0'"
+        gaps = self.shapes.analysis.gaps
+        notes = [f"{self.shapes.analysis.module.locate(gap.site)}: note: {gap.reason}" for gap in gaps[:1]]
+        notes += ["note: give the sizes with --input or --set, or fix their remainders, as in --assume 'H % 32 == 0'"]
         location = self.shapes.locate(self.op.results[0])
-        return MissingFacts(f"this '{self.op.name}' cannot be made to divide exactly: {reason}", location, [hint])
+        return MissingFacts(f"this '{self.op.name}' cannot be made to divide exactly: {reason}", location, notes)
 
     def _number(self, dim: Dim, what: str) -> int:
         number = self.shapes.number(dim)
         if number is None:
-            raise self._failure(f"{what}, {shorten(str(self.shapes.public(dim)), 200)}, depends on the input")
+            raise self._failure(f"{what}, {shorten(str(self.shapes.public(dim)), 200)}, is not one number")
         return number
 
     def window(self, following: Operation) -> None:
@@ -147,7 +149,8 @@ class _Repair:
     def _slice_operands(self, before: Operation, source: Tensor, kept: Dims, cuts: list[int]) -> list[Tensor]:
         builder, cuts = self.builder, [0, *cuts, 0]
         # TOSA 1.0 has no `tosa.dim`, so there a size of -1 stands for a whole dim wherever that is enough.
-        computed = builder.version != "1.0" or any(cut and not isinstance(dim, int) for dim, cut in zip(kept, cuts))
+        is_1_0 = "1.0" in (builder.version, self.shapes.analysis.options.spec.version)
+        computed = not is_1_0 or any(cut and not isinstance(dim, int) for dim, cut in zip(kept, cuts))
         sizes: list[int | Tensor] = []
         for axis, (dim, cut) in enumerate(zip(kept, cuts)):
             if isinstance(dim, int):
