@@ -58,7 +58,8 @@ def test_spec_1_0_stamps_what_tosa_opt_validates():
 
 
 ABS = one_op("abs", ["2xf32"], "2xf32")
-TARGET = '#tosa.target_env<specification_version = "1.1.draft", level = "8k", profiles = [pro_fp], extensions = [fft, shape]>'
+KEPT = 'level = "8k", profiles = [pro_fp], extensions = [fft'
+TARGET = f'#tosa.target_env<specification_version = "1.1.draft", {KEPT}, shape]>'
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_any_module_can_be_stamped(text):
     for verifier in "mlir-opt-22", "tosa-opt":
         printed = verified(stamped, verifier, VALIDATE)
         assert 'specification_version = "1.0"' in printed
-        assert ('level = "8k", profiles = [pro_fp], extensions = [fft]' in printed) == (TARGET in text)
+        assert (f"{KEPT}]" in printed) == (TARGET in text)
 
 
 def test_ops_that_1_0_lacks_are_listed_and_an_old_file_gets_no_stamp():

@@ -120,7 +120,7 @@ CLAUSES = POOL.replace("ATTRIBUTES", "kernel([3, 3]) stride([2, 2]) pad([1, 1, 0
 @pytest.mark.parametrize("facts", [{"inputs": "arg0:?x8x8x3"}, {"assume": ["H % 2 == 0", "W % 2 == 0"]}])
 def test_symbols_may_remain_where_the_remainder_is_a_number(text, verifier, facts):
     solution = solve(text, floor_division=True, **facts)
-    for repaired in solution.apply(), divide_exactly(solution):
+    for repaired in solution.apply(), solution.apply(keep_signature=True), divide_exactly(solution):
         assert "1, 0, 0, 0" in repaired.text
         assert tosashape.solve(repaired, "arg0:5x8x8x3").results == [(5, 4, 3, 3)]
         verified(repaired.text, verifier)
