@@ -26,7 +26,7 @@ _INPUT_DIM = re.compile("arg(0|[1-9][0-9]{0,8})_(0|[1-9][0-9]{0,8})")
 
 
 def new_store(options: Options) -> Store:
-    return (PlainStore if options.engine == "z3" else Propagator)(Symbols())
+    return PlainStore(Symbols()) if options.engine == "z3" else Propagator(Symbols(), options.stage)
 
 
 def _reason(given: GivenShape) -> Reason:

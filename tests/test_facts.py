@@ -220,6 +220,7 @@ def test_a_malformed_condition_is_refused(text, hint):
         "-" * 50_000 + "a",
         "(a+b+c+d+e+f)**100",
         "+".join(["(a+b)**100"] * 5000),
+        "*4 %W % V%U".join("abcdefghijkl"),
         "a" + "".join(f" % b{index}" for index in range(50)),
     ],
     ids=lambda text: text[:20],

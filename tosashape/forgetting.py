@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tosashape.ir.editor import Editor
 from tosashape.ir.program import Function, Module, Operation, Span, Value
 from tosashape.ir.source import Source
 from tosashape.ir.types import Type
+from tosashape.solver.calls import Calls
 from tosashape.solver.state import Options
 
 # In MLIR's own dialects a result's type is part of what the op means, and few ops take an unranked tensor.
@@ -18,12 +19,14 @@ _MEANINGFUL_TYPES = (
 
 
 def forget_types(module: Module, entries: Sequence[Function], options: Options) -> Source:
-    """Covers the entry functions and all that they call."""
-    calls = {function: list(callees(module, function)) for function in module.functions}
+    """Covers the entry functions and the private ones that they call, since write-back refines just those."""
+    calls = Calls(module).callees
     reached = dict.fromkeys(entries)
     work = list(entries)
     for function in work:
-        new = [callee for callee in dict.fromkeys(calls[function]) if callee.has_body and callee not in reached]
+        new = [
+            each for each in dict.fromkeys(calls[function]) if each.has_body and not each.public and each not in reached
+        ]
         reached.update(dict.fromkeys(new))
         work += new
     # A function that is not solved goes on calling others by their old signatures.
@@ -33,12 +36,6 @@ def forget_types(module: Module, entries: Sequence[Function], options: Options) 
     for function in reached:
         _Eraser(editor, function, options, fixed).erase(keep_inputs=function in entries or function in fixed)
     return editor.finish()
-
-
-def callees(module: Module, function: Function) -> Iterator[Function]:
-    for op in function.body.walk():
-        if op.name == "func.call" and (callee := module.callee(function, op)):
-            yield callee
 
 
 def _blank(type: Type) -> Type:

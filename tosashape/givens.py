@@ -13,9 +13,17 @@ from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.program import Function, Module, Value
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.state import Given, GivenCondition, GivenShape
-from tosashape.spelling import ContentsLike, ShapeLike, format_list, read_contents, read_dim, read_shape, split_facts
-from tosashape.spelling import DimLike as DimLike
-from tosashape.spelling import format_shape as format_shape
+from tosashape.spelling import (
+    ContentsLike,
+    DimLike,
+    ShapeLike,
+    format_list,
+    format_shape,
+    read_contents,
+    read_dim,
+    read_shape,
+    split_facts,
+)
 
 Key: TypeAlias = "str | int"
 # By name or position; as a list, one shape for each in order; or as text, the way the command line takes it.

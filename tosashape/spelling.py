@@ -93,7 +93,11 @@ def _split_shape(text: str, type: Type) -> list[str]:
     if type.dims is None or len(type.dims) != len(parts):
         if len(parts) == 1 and not re.fullmatch(r"-?[\w?]+", dims):
             raise UsageError(f"cannot read '{shorten(text)}': {_SPELLING}")
-        if re.search(r"[^\W\dxX][^\WxX]*?[^\W\dxX][xX]|[^\W\d][xX][^\W\dxX]{2}", dims):
+        names = [part.isidentifier() for part in parts]
+        if any(
+            names[at] and (len(parts[at]) > 1 or (names[at + 1] and len(parts[at + 1]) > 1))
+            for at in range(len(parts) - 1)
+        ):
             raise UsageError(f"'{shorten(text)}' would be [{shorten(', '.join(parts))}]: {_SPELLING}")
     return parts
 

@@ -1,0 +1,193 @@
+"""Upstream's TOSA shape passes, as `opt` runs them: each on every function, from a model to a model."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from tosashape.conflict import ShapeConflict
+from tosashape.givens import GivenReader
+from tosashape.ir import printing
+from tosashape.ir.editor import Editor
+from tosashape.ir.errors import Error, UsageError, shorten
+from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.types import Type
+from tosashape.model import Model
+from tosashape.solution import Solution
+from tosashape.solver.analysis import Analysis
+from tosashape.solver.calls import Calls
+from tosashape.solving import options_for, solve_function
+from tosashape.spelling import read_shape, split_facts
+
+
+class PassFailure(Error):
+    """What upstream's pass refuses too, in its words."""
+
+
+class Passes:
+    """`on_conflict` may raise. If it returns, the function stays as it was."""
+
+    def __init__(self, model: Model, on_conflict: Callable[[ShapeConflict], None]) -> None:
+        self.model = model
+        self._on_conflict = on_conflict
+        self._overridden: tuple[Module, str] | None = None  # what the last override started from
+
+    def override_inputs(self, args: str) -> None:
+        module = self.model.module
+        editor, called = Editor(module), Calls(module).sites
+        for function in _defined(module):
+            types = _requested_types(module, function, args)
+            if types and function in called:
+                message = f"@{shorten(function.name)} is called, and its callers would keep their old types"
+                raise PassFailure(message, module.locate(function))
+            _retype_arguments(editor, function, types)
+        self._overridden = module, args
+        self.model = self.model.with_source(editor.finish())
+
+    def infer_shapes(self, convert_boundaries: bool, fold: bool) -> None:
+        if analyses := self._solve(equalize_ranks=False):
+            self.model = Solution(self.model, analyses).apply(keep_signature=True, fold=fold)
+        if fold:
+            self._edit(lambda editor, function: _merge_constants(editor, function.body, {}))
+        if convert_boundaries:
+            called = Calls(self.model.module).sites
+            self._edit(lambda editor, function: None if function in called else _return_uncast(editor, function))
+
+    def make_broadcastable(self) -> None:
+        from tosashape.rewrites import equalize_ranks
+
+        if analyses := self._solve(equalize_ranks=True):
+            self.model = equalize_ranks(Solution(self.model, analyses))
+
+    def _edit(self, change: Callable[[Editor, Function], None]) -> None:
+        editor = Editor(self.model.module)
+        for function in _defined(self.model.module):
+            change(editor, function)
+        self.model = self.model.with_source(editor.finish())
+
+    def _solve(self, equalize_ranks: bool) -> list[Analysis]:
+        module = self.model.module
+        options, analyses = options_for(module, equalize_ranks=equalize_ranks), []
+        for index, function in enumerate(_defined(module)):
+            try:
+                analyses.append(solve_function(module, function, [], options))
+            except ShapeConflict as conflict:
+                self._on_conflict(self._blamed_on_override(index, equalize_ranks) or conflict)
+        return analyses
+
+    def _blamed_on_override(self, index: int, equalize_ranks: bool) -> ShapeConflict | None:
+        """Told as a fact about the model as it came, the conflict can name the sizes that would work."""
+        if self._overridden:
+            module, args = self._overridden
+            function, options = _defined(module)[index], options_for(module, equalize_ranks=equalize_ranks)
+            try:
+                solve_function(module, function, GivenReader(module, function).inputs(args), options)
+            except ShapeConflict as conflict:
+                return conflict
+        return None
+
+
+def _defined(module: Module) -> list[Function]:
+    return [function for function in module.functions if function.has_body]
+
+
+def _requested_types(module: Module, function: Function, args: str) -> dict[Value, Type]:
+    arguments, types = function.body.arguments, dict[Value, Type]()
+    for key, shape in split_facts(args, (), "args=arg0:1x224x224x3,arg1:5x10") if args else ():
+        digits = key.removeprefix("arg")
+        if not (key.startswith("arg") and digits.isascii() and digits.isdigit() and len(digits) < 10):
+            raise UsageError(f"expected 'arg' and an index, as in arg0:5x10, not '{shorten(key)}'")
+        if int(digits) >= len(arguments):
+            message = f"provided arg index {int(digits)} is larger than number of inputs {len(arguments)}."
+            raise PassFailure(message, module.locate(function))
+        value = arguments[int(digits)]
+        old = types.get(value, value.type)
+        if old.kind != "tensor":
+            raise PassFailure(f"expected tensor type, got '{shorten(str(old))}'", module.locate(function))
+        dims = read_shape(shape, old)
+        sizes = tuple([dim for dim in dims if isinstance(dim, int) and dim > 0])
+        if len(sizes) < len(dims):
+            raise UsageError(f"this pass takes only positive integers, not '{shorten(shape)}'; see tosashape infer")
+        if old.dims is not None and (
+            len(old.dims) != len(sizes) or any(a not in (None, b) for a, b in zip(old.dims, sizes))
+        ):
+            listed = ", ".join(map(str, sizes))
+            message = (
+                f"{key} has incompatible shape with requested input shape ({listed}), got '{shorten(str(old), 200)}'"
+            )
+            raise PassFailure(message, module.locate(function))
+        types[value] = old.with_dims(sizes)
+    return {value: type for value, type in types.items() if type != value.type}
+
+
+def _retype_arguments(editor: Editor, function: Function, types: Mapping[Value, Type]) -> None:
+    body, casts = function.body, dict[Value, str]()
+    for spans in (body.argument_spans, function.input_spans):
+        for span, value in zip(spans, body.arguments):
+            if value in types:
+                editor.replace(span, str(types[value]))
+    for op in body.walk():
+        for slot, value in enumerate(op.operands):
+            if value in types and _takes_any_type(op, slot):
+                _write_type(editor, op, slot, types[value])
+            elif value in types:
+                if value not in casts:
+                    casts[value] = editor.new_name(f"cast_{value.name}")
+                    cast = printing.tensor_cast(
+                        (value.name, types[value]), (casts[value], value.type), function.generic
+                    )
+                    editor.define_after(value, cast)
+                editor.set_operand(op, slot, casts[value])
+    for span, value in zip(function.result_spans, function.results):
+        if value in types:
+            editor.replace(span, str(types[value]))
+
+
+def _takes_any_type(op: Operation, slot: int) -> bool:
+    """A region without a label of its own takes its types from the op's operands, so those must stay."""
+    if not (op.name.startswith("tosa.") or op.name in ("func.return", "tensor.cast")):
+        return False
+    labelled = all(region.argument_spans or not region.arguments for region in op.regions)
+    return labelled and any(mention[2] == slot for mention in op.form.mentions)
+
+
+def _write_type(editor: Editor, op: Operation, slot: int, type: Type) -> None:
+    for start, end, place in op.form.mentions:
+        if place == slot:
+            editor.replace((op.end + start, op.end + end), str(type))
+
+
+def _return_uncast(editor: Editor, function: Function) -> None:
+    """Return the source of each cast that feeds the return, and drop the casts that this leaves dead."""
+    if (terminator := function.body.terminator) is None:
+        return
+    uses = Counter(value for op in function.body.walk() for value in op.operands)
+    for slot, (span, returned) in enumerate(zip(function.result_spans, terminator.operands)):
+        source = returned
+        while isinstance(cast := source.owner, Operation) and cast.name == "tensor.cast":
+            uses[source] -= 1
+            if uses[source]:
+                uses[cast.operands[0]] += 1
+            else:
+                editor.remove(cast)
+            source = cast.operands[0]
+        if source is not returned:
+            editor.set_operand(terminator, slot, source.name)
+            _write_type(editor, terminator, slot, source.type)
+            editor.replace(span, str(source.type))
+
+
+def _merge_constants(editor: Editor, block: Block, merged: dict[Value, Value]) -> None:
+    """Upstream's folder keeps one of each constant. Ours stay in their regions, as strict validation wants."""
+    firsts: dict[tuple[Type, str], Value] = {}
+    for op in block.ops:
+        if op.name == "tosa.const_shape":
+            for value in op.results:
+                if (first := firsts.setdefault((value.type, op.form.text), value)) is not value:
+                    merged[value] = first
+                    editor.remove(op)
+        for slot, value in enumerate(op.operands):
+            if value in merged:
+                editor.set_operand(op, slot, merged[value].name)
+        for region in op.regions:
+            _merge_constants(editor, region, merged)
