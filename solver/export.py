@@ -31,8 +31,7 @@ def export(module: Module, function: Function, givens: Sequence[Given], options:
         _comment(f"The shapes of @{function.name} in {module.source.name}, by TOSA {options.spec.version}."),
         _comment(f"tosashape answers {'sat' if satisfiable else 'unsat'}."),
         *[_comment(f"Inexact: {reason}") for reason in sorted(gaps)],
-        "(set-option :produce-models true)",
-        "(set-option :produce-unsat-cores true)",
+        f"(set-option :produce-{'models' if satisfiable else 'unsat-cores'} true)",  # cores slow a solver down
         "(set-logic ALL)",
         *script.declarations,
         *body,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition, Equal, Unequal
-from tosashape.ir.dims import MAX_EXPONENT, Atom, Dim, Exp2, Floor, Log2, Min, Symbol
+from tosashape.ir.dims import MAX_EXPONENT, Atom, Dim, Exp2, Floor, Log2, Min, Subtotal, Symbol
 
 _RELATIONS: dict[type, str] = {Equal: "=", Unequal: "distinct", AtMost: "<="}
 
@@ -53,7 +53,7 @@ class Script:
                 self.symbols.append(atom)
                 self.declarations.append(f"(declare-const {self._names[atom]} Int)")
             else:
-                self._names[atom] = self._define(self._expression(atom, [self.dim(arg) for arg in atom.args]))
+                self._names[atom] = self._declare(atom, [self.dim(arg) for arg in atom.args])
         return self._names[atom]
 
     def _define(self, expression: str) -> str:
@@ -61,18 +61,20 @@ class Script:
         self.declarations.append(f"(define-fun {name} () Int {expression})")
         return name
 
-    def _expression(self, atom: Atom, args: list[str]) -> str:
+    def _declare(self, atom: Atom, args: list[str]) -> str:
+        if isinstance(atom, Subtotal):
+            return self._define(args[0])
         if isinstance(atom, Floor):
             a, b = args
             # SMT-LIB rounds towards minus infinity only for a positive divisor.
             if isinstance(atom.args[1], int):
-                return f"(div {a} {b})"
-            return f"(ite (> {b} 0) (div {a} {b}) (ite (< {b} 0) (div (- {a}) (- {b})) 0))"
+                return self._define(f"(div {a} {b})")
+            return self._define(f"(ite (> {b} 0) (div {a} {b}) (ite (< {b} 0) (div (- {a}) (- {b})) 0))")
         if isinstance(atom, Exp2 | Log2):
             x = self._define(args[0])
             steps = [(n, 2**n) if isinstance(atom, Exp2) else (2 ** (n + 1) - 1, n) for n in range(MAX_EXPONENT + 1)]
             cases = "".join(f"(ite (<= {x} {limit}) {value} " for limit, value in steps[:-1])
-            return f"{cases}{steps[-1][1]}{')' * MAX_EXPONENT}"
+            return self._define(f"{cases}{steps[-1][1]}{')' * MAX_EXPONENT}")
         # Nested cases would make a solver try them all just to see that a maximum is at least its members.
         name, relation = f"t{len(self.declarations)}", "<=" if isinstance(atom, Min) else ">="
         limits, choices = (" ".join(f"({each} {name} {arg})" for arg in args) for each in (relation, "="))

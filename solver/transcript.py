@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosashape.ir.conditions import Condition, as_condition
+from tosashape.ir.dims import Dim
 from tosashape.ir.program import Function, Module
 from tosashape.solver.entry import EntryWalker
 from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.propagation import Propagator
 from tosashape.solver.state import Given, Options
 from tosashape.solver.store import PlainStore
 from tosashape.solver.symbols import Symbols
@@ -15,6 +17,14 @@ from tosashape.solver.symbols import Symbols
 
 class _Transcript(PlainStore):
     """Takes down every fact and judges none."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        super().__init__(symbols)
+        self._unaided = Propagator(symbols)
+
+    def resolve(self, dim: Dim) -> Dim:
+        """By the symbols' own lower ends alone. Without them, exporters' tests for a -1 grow past any solver."""
+        return self._unaided.resolve(dim)
 
     def add(self, condition: Condition, fact: Fact) -> None:
         self.open.setdefault(condition, fact)

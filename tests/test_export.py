@@ -37,6 +37,7 @@ def test_cases(path):
     [
         ("tflite/resnet50.dynamic", "arg0:1x224x224x3"),
         ("tflite/resnet50.dynamic", "arg0:1x225x225x3"),
+        ("torch-mlir/espcn.dynamic", ""),
         ("executorch/llama32_kv_core.dynamic", ""),
         ("executorch/llama32_kv_core.dynamic", "arg0:1x5x8,arg3:2x6x72"),
     ],
