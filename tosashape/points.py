@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Dim, Poly, Substitution, Symbol, symbol, symbols_in
+from tosashape.ir.dims import Dim, Poly, Substitution, Symbol, scaled_symbol, symbol, symbols_in
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.program import Value
@@ -27,12 +27,10 @@ class _Checker:
         self._readings: dict[Symbol, tuple[int, int, int, float, float]] = {}
         self._others: list[tuple[int, Dim]] = []
         for position, dim in enumerate(map(store.resolve, map(analysis.walker.meanings(named), named))):
-            if isinstance(dim, Poly) and len(dim.terms) == 1:
-                (atom, *factors), scale = dim.terms[0]
-                if isinstance(atom, Symbol) and not factors and atom not in self._readings:
-                    self._readings[atom] = (position, scale, dim.constant, *store.range(atom))
-                    continue
-            self._others.append((position, dim))
+            if isinstance(dim, Poly) and (read := scaled_symbol(dim - dim.constant)) and read not in self._readings:
+                self._readings[read] = (position, dim.terms[0][1], dim.constant, *store.range(read))
+            else:
+                self._others.append((position, dim))
         self._conditions = list(store.open)
         remaining = symbols_in([store.resolve(each.dim) for each, origin in store.symbols.items() if not origin.root])
         self.fixes_all = all(each in self._readings for each in remaining)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+from _thread import RLock  # threading's, without the time that it takes to import
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import explain
