@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from tosashape.solver.regions import Region
     from tosashape.solver.walk import Walker
 
+# A region that requires nothing, and has no dim of its own, shares all but these with the scope around it.
+_OF_ONE_SCOPE = ("_states", "_symbolic", "_owners", "regions", "warnings", "gaps")
+
 
 def analyze(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Analysis:
     """Raises `Contradiction` or `Undecided`."""
@@ -84,6 +87,12 @@ class Analysis:
     def _inside(self, region: Region) -> Analysis:
         from tosashape.solver.guarded import assuming
 
+        if not region.needs:
+            inner = object.__new__(Analysis)
+            inner.__dict__ = {key: item for key, item in vars(self).items() if key not in _OF_ONE_SCOPE}
+            inner.scope = region.walker
+            if self._symbolic.keys() >= inner._symbolic.keys():
+                return inner
         try:
             return Analysis(self.walker, assuming(self.store, region.needs), self.givens, 0, region.walker)
         except Undecided:
@@ -120,9 +129,9 @@ class Analysis:
         return found
 
     @cached_property
-    def _symbolic(self) -> list[Dim]:
+    def _symbolic(self) -> dict[Dim, None]:
         stated = [dim for state in self._states for dim in state.dims + (state.entries or ())]
-        return [dim for dim in dict.fromkeys(stated + self.scope.settled_dims()) if isinstance(dim, Poly)]
+        return dict.fromkeys(dim for dim in stated + self.scope.settled_dims() if isinstance(dim, Poly))
 
     @cached_property
     def refinement(self) -> Refinement:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import Claim, at_least, equal, multiple_of
-from tosashape.ir.dims import Dim, product
+from tosashape.ir.dims import Dim, limit_numbers, product
 from tosashape.ir.limits import MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
 from tosashape.ir.program import Operation, Value
 from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op
@@ -51,6 +51,8 @@ class Application(Op):
                 self.walker.hold_to(value, value.type, value, f"'{op.name}' does not say what it is")
             else:
                 dims, entries = result if isinstance(result, Known) else (result, None)
+                if entries:
+                    limit_numbers([entry for entry in entries if isinstance(entry, int)])
                 self.walker.give(value, tuple(dims), self.reason("result"), entries)
                 # While this op waited for a rank, its users may have made symbols for the contents.
                 for symbol, entry in zip(self.walker.invented.get(value, ()), entries) if entries else ():

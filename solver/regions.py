@@ -44,6 +44,8 @@ class Region:
         captured = [value for inner in block.walk() for value in inner.operands if value in outer.states]
         walker.states.update((value, outer.states[value]) for value in captured)
         walker.invented = outer.invented
+        known = [*walker.states.values(), *filter(None, arguments)]
+        walker.positive = outer.positive.intersection([dim for state in known for dim in state.dims])
         try:
             for value, state in zip(block.arguments, arguments):
                 if state and not block.argument_spans:

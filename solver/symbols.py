@@ -77,6 +77,6 @@ def image_names(module: Module, function: Function) -> dict[str, str]:
     first_use = next((op for op in function.body.ops if value in op.operands), None)
     if first_use and "conv" in first_use.name and first_use.operands[0] is not value:
         return {}
-    if not any(map(_IMAGE_OP.search, {form.name for form in module.forms})):
+    if not any(map(_IMAGE_OP.search, {op.form.name for op in function.body.walk()})):
         return {}
     return {input_name(index, axis): letter for axis, letter in enumerate(letters) if letter != "C"}

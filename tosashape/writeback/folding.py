@@ -4,21 +4,34 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from tosashape.ir import printing
 from tosashape.ir.editor import Editor
-from tosashape.ir.program import Block, Form, Operation, Value
+from tosashape.ir.program import Block, Form, Module, Operation, Value
 from tosashape.rules.op import Entries
 from tosashape.solver.analysis import Analysis
 from tosashape.writeback.old_lists import fill_open_list, has_open_list
 
 Numbers = tuple[int, ...]
 _PLAIN_NUMBERS = re.compile(r"[^/#]*?\b(dense<[^/>]*+>)")
+_KIND = attrgetter("kind")
 _POOL_PARAMETERS = ("kernel", "stride", "pad")
 
 
 def _computes_shape(form: Form) -> bool:
     return form.name.startswith("tosa.") and (form.name.endswith("_shape") or form.name == "tosa.dim")
+
+
+def forms_to_fold(module: Module) -> set[Form]:
+    """Those that compute or take a shape, and those whose regions may."""
+    return {
+        form
+        for form in module.forms
+        if form.name in ("tosa.cond_if", "tosa.while_loop")
+        or "shape" in map(_KIND, form.operand_types + form.result_types)
+        or has_open_list(form)
+    }
 
 
 class Folding:
@@ -34,14 +47,7 @@ class Folding:
         self._released: set[Value] = set()  # operands of ops that went
         self._known: dict[tuple[object, ...], Numbers | None] = {}
 
-    def fold(self) -> None:
-        involved = {
-            form
-            for form in self.analysis.module.forms
-            if form.name in ("tosa.cond_if", "tosa.while_loop")
-            or has_open_list(form)
-            or "shape" in [t.kind for t in form.operand_types + form.result_types]
-        }
+    def fold(self, involved: set[Form]) -> None:
         if involved:
             self._block(self.analysis.function.body, self.analysis, involved)
 

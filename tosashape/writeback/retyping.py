@@ -10,7 +10,7 @@ from tosashape.ir.types import Type
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.state import State
 from tosashape.writeback.casts import Casts
-from tosashape.writeback.folding import Folding
+from tosashape.writeback.folding import Folding, forms_to_fold
 
 Signature = tuple[list[str], list[str]]  # the types of the inputs and of the results
 # An op's result types, and one edit that covers all its changed mentions, counted back from its end.
@@ -21,7 +21,8 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
     """Write the answers for these functions into them, and into the private functions that they call."""
     module = editor.module
     signatures = {each.function: signature(each, keep_signature) for each in analyses}
-    has_calls = any(form.name == "func.call" for form in module.forms)
+    names = {form.name for form in module.forms}
+    has_calls, involved = "func.call" in names, forms_to_fold(module) if fold else set()
     if has_calls:
         from tosashape.writeback.signatures import with_callees
 
@@ -29,10 +30,9 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
         signatures = {each.function: signatures.get(each.function) or signature(each, False) for each in analyses}
     for analysis in analyses:
         folding = Folding(editor, analysis)
-        if fold:
-            folding.fold()
+        folding.fold(involved)
         retyping = Retyping(editor, analysis, folding.rewritten, signatures, fold)
-        retyping.retype()
+        retyping.retype(has_casts="tensor.cast" in names)
         folding.write_plain_pools(retyping.typed)
     for function in module.functions if has_calls else ():
         if function not in signatures:
@@ -86,7 +86,7 @@ class Retyping(Casts):
             return self._text[type]
         return _solved(self.analysis, state, type)
 
-    def retype(self) -> None:
+    def retype(self, has_casts: bool) -> None:
         function, body = self.function, self.function.body
         inputs, results = self.signatures[function]
         self._arguments(body, inputs)
@@ -94,7 +94,7 @@ class Retyping(Casts):
             self._mention(span, old, new)
         for span, old, new in zip(function.result_spans, function.result_types, results):
             self._mention(span, old, new)
-        if any(form.name == "tensor.cast" for form in self.editor.module.forms):
+        if has_casts:
             self._kept = {value for op in body.walk() for value in self._shielded(op)}
         if self.analysis.givens:
             self._refine_kept_arguments()
