@@ -113,7 +113,8 @@ POOL = """func.func @main(%x: tensor<?x?x?x3xf32>) -> tensor<?x?x?x3xf32> {
 }
 """
 DICTIONARY = POOL.replace("ATTRIBUTES", "{" + arrays(kernel=[3, 3], pad=[1, 1, 0, 0], stride=[2, 2]) + "}")
-CLAUSES = POOL.replace("ATTRIBUTES", "kernel([3, 3]) stride([2, 2]) pad([1, 1, 0, 0])")
+STAMPED = f'module attributes {{tosa.fbs_version = "1.0.0"}} {{\n{POOL}}}'
+CLAUSES = STAMPED.replace("ATTRIBUTES", "kernel([3, 3]) stride([2, 2]) pad([1, 1, 0, 0])")
 
 
 @pytest.mark.parametrize(("text", "verifier"), [(DICTIONARY, "mlir-opt-22"), (CLAUSES, "tosa-opt")])
@@ -135,8 +136,7 @@ def test_a_remainder_that_depends_on_a_symbol_fails_and_writes_nothing(tmp_path)
 
 
 def test_the_rules_of_0_80_repair_a_new_file_and_leave_an_old_one():
-    stamped = f'module attributes {{tosa.fbs_version = "1.0.0"}} {{\n{DICTIONARY}}}'
-    assert "tosa.slice" in solve(stamped, "arg0:1x8x8x3", spec="0.80").apply().text
+    assert "tosa.slice" in solve(CLAUSES, "arg0:1x8x8x3", spec="0.80").apply().text
     old = solve(DICTIONARY, "arg0:1x8x8x3", spec="0.80").apply().text
     assert "tosa.slice" not in old
     verified(old, "mlir-opt-19")

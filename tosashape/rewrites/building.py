@@ -34,7 +34,7 @@ class Builder:
     def __init__(self, editor: Editor, shapes: Shapes) -> None:
         self.editor = editor
         self.shapes = shapes
-        self.generic = editor.needs_generic_form(shapes.function)
+        self.generic = shapes.function.generic
         self._made: dict[str, str] = {}
 
     @cached_property
