@@ -125,7 +125,9 @@ def test_only_what_has_no_limit_is_unbounded(unet):
     assert large.greatest.value == 3 * 2**40 - 1
 
 
-def test_a_power_that_may_overflow_is_refused(unet):
+def test_arithmetic_that_may_be_undefined_is_refused(unet):
+    with pytest.raises(tosashape.UsageError, match="divisor"):
+        unet.prove("H // (W - 8) >= 0")
     with pytest.raises(tosashape.UsageError, match="exponent"):
         unet.prove("2**H <= 2**64")
     assert unet.at(H=8).prove("2**H == 256")

@@ -11,8 +11,8 @@ from threading import RLock
 
 from tosashape.answers import Bounds, Example, Extreme, Proof
 from tosashape.givens import assumptions, read_condition
-from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition
-from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Poly, Substitution, Symbol, atoms_in, symbols_in
+from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition, Equal
+from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Floor, Poly, Substitution, Symbol, atoms_in, symbols_in
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.expressions import DIM_REFERENCE
 from tosashape.solver import sampling
@@ -47,6 +47,12 @@ class Inquiry:
         for atom in atoms_in(asked):
             if isinstance(atom, Exp2):
                 self._check_exponent(atom.args[0])
+            elif isinstance(atom, Floor) and isinstance(atom.args[1], Poly):
+                self._check_divisor(atom.args[1])
+
+    def _check_divisor(self, divisor: Dim) -> None:
+        if self.runs.where(Equal(self.meaning(divisor), 0)):
+            raise UsageError(f"a divisor may be 0: assume '{shorten(str(divisor))} != 0'")
 
     def _check_exponent(self, exponent: Dim) -> None:
         """The solver's `2**n` stops growing where sizes end, so beyond that it would answer another question."""
