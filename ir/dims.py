@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import gcd
 from threading import RLock
 from typing import Any, ClassVar, Self, TypeAlias, cast
-from weakref import WeakValueDictionary
+from weakref import ReferenceType, WeakValueDictionary, ref
 
 from tosashape.ir.errors import TooComplex
 from tosashape.ir.limits import MAX_COEFFICIENT, MAX_DEGREE, MAX_EXPRESSION_DEPTH, MAX_PRODUCT_TERMS
@@ -34,12 +34,16 @@ _MOST_OPERATIONS = 5000
 class Atom:
     """A factor that polynomial arithmetic cannot look into. Equal atoms are the same object."""
 
-    __slots__ = ("__weakref__", "args", "depth", "operations", "order")
+    __slots__ = ("__weakref__", "_dim", "args", "depth", "operations", "order")
     args: tuple[Dim, ...]
     depth: int
     operations: int  # how many divisions, minima and the like its text holds
     order: tuple[Any, ...]
     kind: ClassVar[int]
+
+    def __init__(self) -> None:
+        # Weak, because the table of dims holds their atoms.
+        self._dim: ReferenceType[Poly] | None = None
 
     @classmethod
     def of(cls, *args: Dim) -> Self:
@@ -66,7 +70,10 @@ class Atom:
 
     @property
     def dim(self) -> Poly:
-        return _intern((((self,), 1),), 0)
+        found = self._dim and self._dim()
+        if found is None:
+            self._dim = ref(found := _intern((((self,), 1),), 0))
+        return found
 
     def rebuild(self, args: Sequence[Dim]) -> Dim:
         """The same operation on other arguments, simplified."""
@@ -160,17 +167,14 @@ class Subtotal(Atom):
 class Poly:
     """A dim that is not a number. `==` asks whether two dims are the same expression, not whether they can be equal."""
 
-    __slots__ = ("__weakref__", "constant", "terms")
-    terms: Terms
-    constant: int
+    __slots__ = ("__weakref__", "atom", "constant", "order", "terms")
 
-    @property
-    def atom(self) -> Atom | None:
-        """The atom that this dim consists of, if it is no more than that."""
-        if self.constant or len(self.terms) > 1:
-            return None
-        monomial, coefficient = self.terms[0]
-        return monomial[0] if coefficient == 1 and len(monomial) == 1 else None
+    def __init__(self, terms: Terms, constant: int) -> None:
+        self.terms, self.constant = terms, constant
+        monomial, coefficient = terms[0]
+        # The atom that this dim consists of, if it is no more than that.
+        self.atom = monomial[0] if len(terms) == len(monomial) == coefficient == 1 and not constant else None
+        self.order: tuple[Any, ...] | None = None
 
     def __add__(self, other: Dim) -> Dim:
         if isinstance(other, int):
@@ -243,10 +247,8 @@ def _intern(terms: Terms, constant: int) -> Poly:
     found = _POLYS.get(key)
     if found is None:
         _limit_numbers([constant, *[coefficient for _, coefficient in terms]])
-        found = Poly()
-        found.terms, found.constant = key
         with _INTERNING:
-            found = _POLYS.setdefault(key, found)
+            found = _POLYS.setdefault(key, Poly(terms, constant))
     return found
 
 
@@ -265,14 +267,18 @@ def _term_order(term: tuple[Monomial, int]) -> tuple[Any, ...]:
 
 
 def _depth(dim: Dim) -> int:
-    return 0 if isinstance(dim, int) else max([monomial[-1].depth for monomial, _ in dim.terms])
+    if isinstance(dim, int):
+        return 0
+    return max([monomial[-1].depth for monomial, _ in dim.terms]) if dim.atom is None else dim.atom.depth
 
 
 def sort_key(dim: Dim) -> tuple[Any, ...]:
     """An order of dims that is the same in every run: numbers first."""
     if isinstance(dim, int):
         return (), dim
-    return tuple([(tuple([atom.order for atom in m]), c) for m, c in dim.terms]), dim.constant
+    if dim.order is None:
+        dim.order = tuple([(tuple([atom.order for atom in m]), c) for m, c in dim.terms]), dim.constant
+    return dim.order
 
 
 def symbol(name: str) -> Poly:
@@ -355,10 +361,11 @@ def floordiv(numerator: Dim, denominator: Dim) -> Dim:
     if isinstance(numerator, int):
         return numerator // denominator
     carried, left = divmod(numerator.constant, denominator)
+    if content(numerator) % denominator == 0:
+        return _intern(tuple([(m, c // denominator) for m, c in numerator.terms]), carried)
     whole = polynomial([(m, c // denominator) for m, c in numerator.terms if c % denominator == 0], carried)
     rest = polynomial([(m, c) for m, c in numerator.terms if c % denominator], left)
-    if isinstance(rest, int):
-        return whole
+    assert isinstance(rest, Poly)
     common = gcd(content(rest), denominator)
     if common > 1:
         return whole + floordiv(floordiv(rest, common), denominator // common)
@@ -534,7 +541,9 @@ class Substitution(dict[Atom, Dim]):
         return result
 
     def __call__(self, dim: Dim) -> Dim:
-        return dim if isinstance(dim, int) else map_atoms(dim, self.__getitem__)
+        if isinstance(dim, int):
+            return dim
+        return map_atoms(dim, self.__getitem__) if dim.atom is None else self[dim.atom]
 
 
 class Flattening(Substitution):

@@ -19,6 +19,8 @@ def _clamp(low: float, high: float) -> Range:
 
 
 def times(left: Range, right: Range) -> Range:
+    if left[0] > 0 and right[0] > 0:
+        return _clamp(left[0] * right[0], left[1] * right[1])
     corners = [a * b if a and b else 0 for a in left for b in right]
     return _clamp(min(corners), max(corners))
 
@@ -36,7 +38,6 @@ def ceil_divide(end: float, divisor: float) -> float:
 
 def of_atom(atom: Atom, args: Sequence[Range]) -> Range:
     """The range of an atom other than a symbol, from those of its arguments."""
-    args = [_clamp(*arg) for arg in args]
     lows, highs = zip(*args)
     if isinstance(atom, Floor):
         if lows[1] < 1:
@@ -67,6 +68,8 @@ def _termwise(dim: Dim, range_of: Callable[[Atom], Range]) -> Range:
 
 def of_poly(poly: Dim, range_of: Callable[[Atom], Range], effort: int = 8) -> Range:
     """Term by term, then sharpened where terms of both signs are related."""
+    if isinstance(poly, Poly) and poly.atom is not None:
+        return range_of(poly.atom)
     low, high = _termwise(poly, range_of)
     if isinstance(poly, int) or not effort or len({coefficient > 0 for _, coefficient in poly.terms}) == 1:
         return low, high

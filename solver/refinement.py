@@ -68,20 +68,30 @@ class Refinement:
     def _equations(self, component: Component) -> Iterator[tuple[Symbol, Dim]]:
         varying: list[Symbol] = []
         for symbol in sorted(component.symbols, key=self.store.symbols.seniority):
-            if self._always(Equal(symbol.dim, component.example[symbol])):
-                yield symbol, component.example[symbol]
+            size = component.example[symbol]
+            if all(point[symbol] == size for point in self.space.samples()) and self._always(Equal(symbol.dim, size)):
+                yield symbol, size
             else:
                 varying.append(symbol)
-        if len(varying) < 2:
-            return
-        points = list(self.space.samples())
-        alike: dict[tuple[Dim, ...], list[Symbol]] = {}
-        for symbol in varying:
-            others = alike.setdefault(tuple([point[symbol] for point in points]), [])
-            if twin := next((other for other in others if self._always(Equal(symbol.dim, other.dim))), None):
-                yield symbol, twin.dim
-            else:
-                others.append(symbol)
+        for group in self._alike(varying):
+            distinct: list[Symbol] = []
+            for symbol in group:
+                if twin := next((other for other in distinct if self._always(Equal(symbol.dim, other.dim))), None):
+                    yield symbol, twin.dim
+                else:
+                    distinct.append(symbol)
+
+    def _alike(self, symbols: list[Symbol]) -> list[list[Symbol]]:
+        """The groups of symbols that no sample tells apart."""
+        groups = [symbols]
+        for point in self.space.samples():
+            parts: dict[tuple[int, Dim], list[Symbol]] = {}
+            for index, group in enumerate(groups):
+                for symbol in group:
+                    parts.setdefault((index, point[symbol]), []).append(symbol)
+            if not (groups := [part for part in parts.values() if len(part) > 1]):
+                break
+        return groups
 
     def _inspect(self, dims: list[Dim]) -> bool:
         """Finds the constants and the members. Whether that gave the store anything to simplify."""

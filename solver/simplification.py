@@ -70,7 +70,18 @@ class Simplifier(Knowledge):
             return self._non_negative(self.resolve(fraction[0]))
         if (scale := dims.content(gap)) > 1:
             return self._non_negative(gap // scale)
+        if gap.constant in (0, -1) and len(gap.terms[0][0]) > 1:
+            return self._sign_of_product(gap - gap.constant, -gap.constant)
         return AtMost(0, gap)
+
+    def _sign_of_product(self, whole: Dim, least: int) -> Claim:
+        """`b*(s - 1) >= 1` just when both factors are at least 1, given that b is not negative."""
+        _, *shared, rest = dims.factorize(whole)
+        signed = [factor for factor in shared if self.bounds(factor)[0] >= 1 - least]
+        if not signed:
+            return AtMost(0, whole - least)
+        rest *= dims.product([factor for factor in shared if factor not in signed])
+        return all_of([self._non_negative(factor - least) for factor in (*signed, rest)])
 
     def _zero(self, gap: Dim) -> Claim:
         low, high = self.bounds(gap)

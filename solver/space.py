@@ -12,6 +12,7 @@ from random import Random
 from tosashape.ir.conditions import AtMost, Condition
 from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, symbols_in
 from tosashape.ir.errors import Undecided
+from tosashape.ir.limits import MAX_COEFFICIENT
 from tosashape.solver.enumeration import decide
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable
@@ -19,6 +20,7 @@ from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable
 Values = dict[Symbol, int]
 _GUESSES = 12  # and two more each time that the number of symbols doubles
 _REPAIRED_SYMBOLS = 6
+_MOST_FOUND = 16  # of the points that Z3 found, since each later question tries them all
 
 
 class Empty(Exception):
@@ -34,6 +36,7 @@ class Component:
     def __init__(self) -> None:
         self.symbols: list[Symbol] = []
         self.conditions: dict[Condition, list[Symbol]] = {}
+        self.lowest: Values = {}
         self.example: Values = {}
 
 
@@ -101,6 +104,7 @@ class Space:
         self._guesses = _GUESSES + 2 * len(self._component_of).bit_length() if guess else 0
         self._guessed = 0
         for component in self.components:
+            component.lowest = {symbol: self.lowest(symbol) for symbol in component.symbols}
             component.example = self._example(component)
         self.points = [self._point({}, self.lowest)]
 
@@ -109,7 +113,7 @@ class Space:
 
     def _nearest(self, symbol: Symbol, value: int) -> int:
         low, high = self.range_of(symbol)
-        return int(min(max(value, low), high))
+        return value if low <= value <= high else int(low if value < low else high)
 
     def _point(self, values: Values, choose: Callable[[Symbol], int]) -> Point:
         def pick(symbol: Symbol) -> int:
@@ -138,9 +142,11 @@ class Space:
 
     def _guess(self, component: Component, size: int) -> Values | None:
         """Each symbol is as low as it can be or has one shared size, as broadcasts want; then mend what that breaks."""
+        share = 1 if size in (2, 3) else 0.6
         if size % 2:
-            size += max(map(self.lowest, component.symbols), default=0)
-        values = {s: self._nearest(s, size if self._random.random() < 0.6 else 0) for s in component.symbols}
+            size += max(component.lowest.values(), default=0)
+        values = dict(component.lowest)
+        values |= {symbol: self._nearest(symbol, size) for symbol in values if self._random.random() < share}
         for _ in range(3):
             broken = [each for each in component.conditions.items() if not holds_at(*each, values)]
             if not broken:
@@ -170,7 +176,9 @@ class Space:
         yield from self.points
         while self._guessed < self._guesses:
             self._guessed += 1
-            size, scale = 1 + self._guessed, 2 ** (self._guessed % 14 + 2)
+            # One early guess is huge, because a dim behind many strides changes only then.
+            size = 1 + self._guessed
+            scale = MAX_COEFFICIENT**2 if self._guessed == 9 else 2 ** (self._guessed % 14 + 2)
             values: Values = {}
             for component in self.components:
                 values |= self._guess(component, size) or {}
@@ -196,5 +204,7 @@ class Space:
             raise Undecided("Z3 could not settle this within its budget")
         if isinstance(answer, Unsatisfiable):
             return None
+        if len(self.points) > self._guessed + _MOST_FOUND:
+            del self.points[self._guessed + 1]
         self.points.append(self._point(answer, self.lowest))
         return self.points[-1]
