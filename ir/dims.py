@@ -29,13 +29,15 @@ _BUNDLE = 16
 MAX_EXPONENT = 64
 # Shared parts are written out each time that they occur, so text can double with each level of nesting.
 _MOST_OPERATIONS = 5000
+_MOST_INNER_FACTORS = 32  # or the digits of a value could multiply with each level of nesting
 
 
 class Atom:
     """A factor that polynomial arithmetic cannot look into. Equal atoms are the same object."""
 
-    __slots__ = ("__weakref__", "_dim", "args", "depth", "operations", "order")
+    __slots__ = ("__weakref__", "_dim", "args", "degree", "depth", "operations", "order")
     args: tuple[Dim, ...]
+    degree: int  # the most symbols that it multiplies, at any depth
     depth: int
     operations: int  # how many divisions, minima and the like its text holds
     order: tuple[Any, ...]
@@ -51,19 +53,27 @@ class Atom:
         if found is None:
             found = cls()
             found.args = args
-            found.depth = 1 + max(map(_depth, args))
-            if found.depth > MAX_EXPRESSION_DEPTH:
-                raise TooComplex(f"an expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
-            inside = [each.operations for arg in args if isinstance(arg, Poly) for m, _ in arg.terms for each in m]
-            # These two kinds are flattened before they are written, which drops what repeats.
-            found.operations = max(inside, default=0) if cls in (Broadcast, Subtotal) else 1 + sum(inside)
-            if found.operations > _MOST_OPERATIONS:
-                raise TooComplex(f"an expression holds more than {_MOST_OPERATIONS} divisions, minima and maxima")
-            _limit_numbers([arg for arg in args if isinstance(arg, int)])
+            found._measure()
             found.order = (found.depth, cls.kind, tuple(map(sort_key, args)))
             with _INTERNING:
                 found = cast(Self, _ATOMS.setdefault((cls, args), found))
         return found
+
+    def _measure(self) -> None:
+        """Raises `TooComplex` for an atom that would be too costly to print or to evaluate."""
+        limit_numbers([arg for arg in self.args if isinstance(arg, int)])
+        monomials = [monomial for arg in self.args if isinstance(arg, Poly) for monomial, _ in arg.terms]
+        self.depth = 1 + max([monomial[-1].depth for monomial in monomials], default=0)
+        self.degree = max([sum([atom.degree for atom in monomial]) for monomial in monomials], default=1)
+        inside = [atom.operations for monomial in monomials for atom in monomial]
+        # These two kinds are flattened before they are written, which drops what repeats.
+        self.operations = max(inside, default=0) if isinstance(self, Broadcast | Subtotal) else 1 + sum(inside)
+        if self.depth > MAX_EXPRESSION_DEPTH:
+            raise TooComplex(f"an expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
+        if self.degree > _MOST_INNER_FACTORS:
+            raise TooComplex(f"a division, minimum or maximum holds a product of more than {_MOST_INNER_FACTORS} dims")
+        if self.operations > _MOST_OPERATIONS:
+            raise TooComplex(f"an expression holds more than {_MOST_OPERATIONS} divisions, minima and maxima")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.of, self.args
@@ -91,7 +101,7 @@ class Symbol(Atom):
             if found is None:
                 found = _ATOMS[cls, name] = cls()
                 found.name, found.args, found.depth, found.order = name, (), 0, (0, len(name), name)
-                found.operations = 0
+                found.degree, found.operations = 1, 0
         return found
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -246,13 +256,13 @@ def _intern(terms: Terms, constant: int) -> Poly:
     key = (terms, constant)
     found = _POLYS.get(key)
     if found is None:
-        _limit_numbers([constant, *[coefficient for _, coefficient in terms]])
+        limit_numbers([constant, *[coefficient for _, coefficient in terms]])
         with _INTERNING:
             found = _POLYS.setdefault(key, Poly(terms, constant))
     return found
 
 
-def _limit_numbers(numbers: list[int]) -> None:
+def limit_numbers(numbers: list[int]) -> None:
     if numbers and max(map(abs, numbers)) > MAX_COEFFICIENT:
         raise TooComplex("an expression holds a number of more than 512 bits")
 
@@ -264,12 +274,6 @@ def _order(atom: Atom) -> tuple[Any, ...]:
 def _term_order(term: tuple[Monomial, int]) -> tuple[Any, ...]:
     """Highest degree first. Multiplying by a monomial keeps this order, which long division relies on."""
     return -len(term[0]), [atom.order for atom in term[0]]
-
-
-def _depth(dim: Dim) -> int:
-    if isinstance(dim, int):
-        return 0
-    return max([monomial[-1].depth for monomial, _ in dim.terms]) if dim.atom is None else dim.atom.depth
 
 
 def sort_key(dim: Dim) -> tuple[Any, ...]:

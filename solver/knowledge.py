@@ -120,7 +120,10 @@ class Knowledge:
     def _substitute(self, dim: Poly) -> Dim:
         unchanged = all(self._resolve_atom(atom) is atom.dim for monomial, _ in dim.terms for atom in monomial)
         found = dim if unchanged else dims.map_atoms(dim, self._resolve_atom)
-        return self._undo_exact_divisions(found) if self.multiples and isinstance(found, Poly) else found
+        if isinstance(found, int):
+            dims.limit_numbers([found])
+            return found
+        return self._undo_exact_divisions(found) if self.multiples else found
 
     def _stand_in(self, dim: Poly, error: TooComplex) -> Poly:
         if dim not in self._stand_ins:

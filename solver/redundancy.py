@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from tosashape.ir.conditions import AnyOf, Condition, Equal, Junction, Multiple
-from tosashape.ir.dims import Dim, Floor, Poly, Symbol, atoms_in
+from tosashape.ir.conditions import AnyOf, AtMost, Condition, Equal, Junction, Multiple
+from tosashape.ir.dims import Dim, Floor, Poly, Symbol, atoms_in, sort_key, symbols_in
 from tosashape.solver.enumeration import decide
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle, Unsatisfiable
@@ -19,14 +19,22 @@ def without_redundant(
     conditions: Iterable[Condition], ranges: Mapping[Symbol, Range], examples: Sequence[Values], oracle: Oracle
 ) -> list[Condition]:
     """`ranges` go without saying. `examples` are valid points, near which most conditions show that they are needed."""
-    listed = list(dict.fromkeys(conditions))
+    places = {symbol: place for place, symbol in enumerate(ranges)}
+    listed = sorted(dict.fromkeys(conditions), key=lambda condition: _order(condition, places))
     dropped = {
         condition
         for component in components(listed)
         for condition in _Pruning(component, ranges, examples, oracle).dropped
     }
-    # What keeps a divisor from 0 comes before the division, for those who evaluate the conditions in order.
-    return sorted((each for each in listed if each not in dropped), key=lambda each: len(_divisors(each)))
+    return [condition for condition in listed if condition not in dropped]
+
+
+def _order(condition: Condition, places: Mapping[Symbol, int]) -> tuple[object, ...]:
+    """The same whatever the order of the ops. What keeps a divisor from 0 comes before the division."""
+    symbols = sorted((places[symbol] for symbol in symbols_in(condition.dims)), reverse=True)
+    kind = type(condition)
+    rank = 0 if kind is Multiple else 1 if kind is AtMost else 2
+    return len(_divisors(condition)), len(symbols), symbols, rank, list(map(sort_key, condition.dims)), kind.__name__
 
 
 def _divisors(condition: Condition) -> list[Dim]:
@@ -56,12 +64,15 @@ class _Pruning:
             for symbol in symbols:
                 self.users.setdefault(symbol, []).append(condition)
         implied = [bound for symbol in component.symbols for bound in range_conditions(symbol, ranges[symbol])]
-        # The more symbols a condition has, the harder it is to read, so those are the first to go.
-        for condition in sorted(self.mentions, key=lambda each: len(self.mentions[each]))[::-1]:
+        for condition in sorted(self.mentions, key=self._reading_effort)[::-1]:
             if not any(self._breaks_alone(condition, example) for example in examples):
                 others = [self.premises[each] for each in self.mentions if self._is_other(each, condition)]
                 if isinstance(decide([*implied, *others, self.premises[condition].negated()], oracle), Unsatisfiable):
                     self.dropped.add(condition)
+
+    def _reading_effort(self, condition: Condition) -> tuple[int, int]:
+        """Where conditions imply each other, the hardest to read is the first to go."""
+        return len(atoms_in(condition.dims)), len(condition.dims)
 
     def _is_other(self, other: Condition, condition: Condition) -> bool:
         return other is not condition and other not in self.dropped

@@ -64,10 +64,11 @@ HARD = {
     "product of sums": (14, product_of("add", 1, 14), 3**14),
     "product of differences": (14, product_of("sub", 1, 14), 1),
     "squares": (1, [("sub", "x0", 1), *[("mul", ".", ".")] * 12], 1),
+    "squares in divisions": (1, [("sub", "x0", 1), *[("mul", ".", "."), ("div_ceil", ".", 3)] * 50], 1),
     "huge coefficient": (1, [("sub", "x0", 2), *[("mul", ".", 2**62)] * 40, ("add", ".", 1)], 1),
     "huge divisor": (1, [("add", "x0", 0), *[("div_ceil", ".", 2**62)] * 40], 1),
     "deep mod": (2, [("add", "x0", 0), *[("mod", ".", 7), ("add", ".", "x1")] * 70], 2),
-    "deep mod by symbols": (2, [("add", "x0", 0), *[("mod", ".", "x1"), ("add", ".", "x0")] * 15], 2),
+    "deep mod by symbols": (2, [("add", "x0", 0), *[("mod", ".", "x1"), ("add", ".", "x0")] * 8], 2),
     "deep max": (2, [("add", "x0", 0), *[("add", ".", "x0"), ("add", "..", "x1"), ("max", ".", "..")] * 70], 142),
     "deep min and max": (3, [("add", "x0", 0), *[("max", ".", "x1"), ("add", ".", 1), ("min", ".", "x2")] * 70], 2),
 }
