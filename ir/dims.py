@@ -80,7 +80,7 @@ class Atom:
 
     @property
     def dim(self) -> Poly:
-        found = self._dim and self._dim()
+        found = self._dim() if self._dim else None
         if found is None:
             self._dim = ref(found := _intern((((self,), 1),), 0))
         return found
