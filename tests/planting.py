@@ -18,7 +18,9 @@ def _changed(pattern, change, lines, chance, keep=lambda line: True):
 
 def declared_dim(lines, chance):
     pattern = r"(?<=[<x])([0-9]+)(?=x[^>]*>$)"
-    return _changed(pattern, lambda size: size + 1, lines, chance, lambda line: "= tosa." in line and "const" not in line)
+    return _changed(
+        pattern, lambda size: size + 1, lines, chance, lambda line: "= tosa." in line and "const" not in line
+    )
 
 
 def stride(lines, chance):

@@ -25,13 +25,12 @@ MOST_CONFLICTS = 20  # each costs a solve
 def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     """`fact` is the one at which the solve stopped."""
     excuses = Excuses()
-    causes: list[Cause] = []
-    free = _until_it_passes(problem._replace(givens=[]), excuses, causes)
+    found: dict[object, Conflict] = {}
+    free = _until_it_passes(problem._replace(givens=[]), excuses, found)
     if problem.givens and not free.failure:
-        _until_it_passes(problem, excuses, causes)
-    if not causes:  # the rerun, which always propagates, could not decide what the solve did
-        causes.append(Cause(free, Stated(fact, free.walker, None)))
-    conflicts = [cause.conflict() for cause in causes]
+        _until_it_passes(problem, excuses, found)
+    # The rerun always propagates, so it may leave undecided what `engine="z3"` has settled.
+    conflicts = list(found.values()) or [Cause(free, Stated(fact, free.walker, None)).conflict()]
     if free.analysis and all(conflict.blame == "override" for conflict in conflicts):
         ways = Alternatives(problem, free.analysis)
         conflicts = [each._replace(accepted=ways.accepted, suggestions=ways.suggestions) for each in conflicts]
@@ -45,12 +44,12 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     return conflicts
 
 
-def _until_it_passes(problem: Problem, excuses: Excuses, causes: list[Cause]) -> Rerun:
+def _until_it_passes(problem: Problem, excuses: Excuses, found: dict[object, Conflict]) -> Rerun:
     rerun = Rerun(problem, excuses)
-    while rerun.failure and len(causes) < MOST_CONFLICTS:
+    while rerun.failure and len(found) < MOST_CONFLICTS:
         cause, excused = Cause(rerun, rerun.failure), len(excuses)
-        if not any(cause.repeats(other) for other in causes):
-            causes.append(cause)
+        conflict = cause.conflict()
+        found.setdefault((cause.failing.fact.site, conflict.message), conflict)
         if cause.blame == "override":
             problem = problem._replace(givens=cause.other_givens())
             if not problem.givens:
@@ -101,10 +100,6 @@ class Cause:
         if fact.kind != "declared" or subject is None:
             return False
         return fact.site is not subject or not self.trace.is_input(scope, subject)
-
-    def repeats(self, other: Cause) -> bool:
-        mine, theirs = self.failing.fact, other.failing.fact
-        return self.blame != "override" and (mine.site, mine.name, mine.text) == (theirs.site, theirs.name, theirs.text)
 
     def other_givens(self) -> list[Given]:
         blamed = {(premise.fact.name, premise.fact.text) for premise in self.users}

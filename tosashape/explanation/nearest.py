@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from heapq import heapify, heappop
+from itertools import islice
+from math import inf
 from typing import NamedTuple
 
+from tosashape.explanation.shrinking import shrunk
 from tosashape.ir.conditions import AtMost, Condition, Equal
-from tosashape.ir.dims import Dim, maximum, minimum, total
+from tosashape.ir.dims import Dim, maximum, total
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.solver.queries import Runs
 from tosashape.solver.space import components
 
-_FEW = 16  # wishes that bear on each other
+_MOST_OPTIONS = 4  # equally cheap sets of wishes to give up
+_MOST_BRANCHES = 200
 
 
 class Wish(NamedTuple):
@@ -61,10 +66,9 @@ def _independent(runs: Runs, counts: Counter[Wish]) -> Iterator[dict[Wish, int]]
 
 def _moves(runs: Runs, group: dict[Wish, int]) -> list[_Move | None]:
     """The closest, below and above, of those that change as few numbers as any."""
-    options = _giving_up_one(runs, group) if len(group) <= _FEW else []
-    signs = (-1, 1) if options else (-1, 1, 0)
-    options = options or [_fewest_changes(runs, group)]
-    moves = [_best(_closest(option, group, sign) for option in options) for sign in signs]
+    options = list(islice(_cheapest_to_give_up(runs, group), _MOST_OPTIONS))
+    signs = (-1, 1, 0) if any(len(spared) > 1 for spared, _ in options) else (-1, 1)
+    moves = [_best(_closest(rest, group, spared, sign) for spared, rest in options) for sign in signs]
     return [_best(moves), *moves[:2]]
 
 
@@ -72,41 +76,46 @@ def _best(moves: Iterable[_Move | None]) -> _Move | None:
     return min(filter(None, moves), key=lambda move: move[:2], default=None)
 
 
-def _giving_up_one(runs: Runs, group: dict[Wish, int]) -> list[Runs]:
-    """The usual case, which needs no Z3: the runs that grant all wishes but one, if no two would cost less."""
-    counts = sorted(group.values())
-    for count in dict.fromkeys(count for count in counts if count <= sum(counts[:2])):
-        spared = [wish for wish in group if group[wish] == count]
-        found = [runs.where(*[Equal(*other) for other in group if other != wish]) for wish in spared]
-        if any(found):
-            return list(filter(None, found))
-    return []
+def _cheapest_to_give_up(runs: Runs, group: dict[Wish, int]) -> Iterator[tuple[list[Wish], Runs]]:
+    """Wishes, and the runs that grant all others. One wish of each conflict must go: this is Reiter's hitting set tree.
+
+    Where that tree grows too large, the search follows one branch to its end.
+    """
+    wishes = list(group)
+
+    def granting(chosen: list[int]) -> Runs | None:
+        return runs.where(*[Equal(*wishes[index]) for index in chosen])
+
+    queue: list[tuple[int, tuple[int, ...]]] = [(0, ())]
+    conflicts: list[list[int]] = []
+    seen, least = set(queue), inf
+    while queue and queue[0][0] <= least:
+        cost, spared = heappop(queue)
+        conflict = next((each for each in conflicts if set(spared).isdisjoint(each)), None)
+        if conflict is None:
+            others = [index for index in range(len(wishes)) if index not in spared]
+            if rest := granting(others):
+                least = cost
+                yield [wishes[index] for index in spared], rest
+                continue
+            conflicts.append(conflict := shrunk(others, lambda chosen: granting(chosen) is not None))
+        branches = {(cost + group[wishes[index]], tuple(sorted([*spared, index]))) for index in conflict}
+        if len(seen) > _MOST_BRANCHES:
+            queue = [min(branches)]
+        else:
+            queue += branches - seen
+            seen |= branches
+            heapify(queue)
 
 
-def _fewest_changes(runs: Runs, group: dict[Wish, int]) -> Runs:
-    changes = total(minimum(1, _distance(wish)) * count for wish, count in group.items())
-    return next(filter(None, (runs.where(AtMost(changes, limit)) for limit in _sums(group))))
-
-
-def _sums(group: dict[Wish, int]) -> list[int]:
-    """How many numbers a move can change, as a dim that several inputs share changes in all of them."""
-    sums = {0}
-    for count in group.values():
-        sums |= {each + count for each in sums}
-    return sorted(sums - {0})
-
-
-def _distance(wish: Wish) -> Dim:
-    return maximum(wish.dim - wish.size, wish.size - wish.dim, 0)
-
-
-def _closest(runs: Runs, group: dict[Wish, int], sign: int) -> _Move | None:
+def _closest(runs: Runs, group: dict[Wish, int], spared: list[Wish], sign: int) -> _Move | None:
     """With every change in the direction of `sign`; with any, if that is 0."""
-    gaps = {wish: (wish.dim - wish.size) * sign if sign else _distance(wish) for wish in group}
+    gaps = {wish: wish.dim - wish.size for wish in spared}
+    gaps = {wish: gap * sign if sign else maximum(gap, -gap, 0) for wish, gap in gaps.items()}
     if (side := runs.where(*[AtMost(0, gap) for gap in gaps.values()])) is None:
         return None
     best = side.least(total(gap * group[wish] for wish, gap in gaps.items())).runs
-    moved = {wish: abs(best.number(wish.dim) - wish.size) for wish in group}
-    changes = sum(count for wish, count in group.items() if moved[wish])
-    distance = sum(count * moved[wish] for wish, count in group.items())
-    return _Move(changes, distance, [Equal(wish.dim, best.number(wish.dim)) for wish in group])
+    distance = sum(group[wish] * abs(best.number(wish.dim) - wish.size) for wish in spared)
+    return _Move(
+        sum(map(group.__getitem__, spared)), distance, [Equal(wish.dim, best.number(wish.dim)) for wish in group]
+    )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from tosashape.explanation.rerun import Recorder, Stated
+from tosashape.explanation.shrinking import shrunk
 from tosashape.explanation.templates import Slot, Template, template_of
 from tosashape.explanation.trace import RANK, Node, Place, Premise, Trace, ancestry
 from tosashape.ir.conditions import Condition, Equal
@@ -146,18 +147,18 @@ class Premises:
         """A minimal set of premises that cannot hold. Most failures need no others than those of the inputs."""
         for premise in failing:
             if not self.can_hold(direct := self._with_inputs([premise])):
-                return self._shrunk(direct)
+                return shrunk(direct, self.can_hold)
         restated = [premise for stated in in_force for premise in self.restate(stated)]
         candidates = self._connected(self._with_inputs([*restated, *failing]), failing)
         if len(candidates) > _FEW and (smaller := self._z3_core(candidates)):
-            return self._shrunk(smaller)
-        return None if self.can_hold(candidates) else self._shrunk(candidates)
+            return shrunk(smaller, self.can_hold)
+        return None if self.can_hold(candidates) else shrunk(candidates, self.can_hold)
 
     def core_as_stated(self, stated: Sequence[Stated]) -> list[Premise] | None:
         """The last resort, where tracing has lost the conflict: the facts as the walk had them."""
         premises = [Premise(*each, ()) for each in stated]
         candidates = self._connected(premises, premises[-1:])
-        return None if self.can_hold(candidates) else self._shrunk(candidates)
+        return None if self.can_hold(candidates) else shrunk(candidates, self.can_hold)
 
     @staticmethod
     def _with_inputs(premises: Sequence[Premise]) -> list[Premise]:
@@ -199,16 +200,6 @@ class Premises:
             return self.runs(premises) is not None
         except Undecided:
             return True
-
-    def _shrunk(self, premises: list[Premise], kept: Sequence[Premise] = (), grew: bool = False) -> list[Premise]:
-        """Junker's QuickXplain: the part of `premises` that `kept` cannot hold with, preferring the early ones."""
-        if grew and not self.can_hold(kept):
-            return []
-        if len(premises) <= 1:
-            return premises
-        early, late = premises[: len(premises) // 2], premises[len(premises) // 2 :]
-        needed = self._shrunk(late, [*kept, *early], True)
-        return self._shrunk(early, [*kept, *needed], bool(needed)) + needed
 
     def only_value(self, dim: Dim, premises: Iterable[Premise]) -> int | None:
         """The dim's number, if the premises leave it just one."""

@@ -140,9 +140,9 @@ class Story:
                 part.nodes.append(node)
 
     def steps(self) -> list[Step]:
-        """The notable parts first get a step, then the runs between them, and details if there is still room."""
+        """Steps go to the notable parts, last ones first; then to the runs between them; then to details."""
         parts = sorted((part for part in self._parts.values() if part.nodes or part.premises), key=lambda p: p.order)
-        ranked = sorted(parts, key=lambda part: (part.interest, [-each for each in part.order]))
+        ranked = sorted(parts, key=lambda part: (part.interest, -getattr(part.site, "start", 0)))
         notable = [part for part in ranked if part.interest < Interest.DETAIL]
         # One step is kept free to say what the others leave out.
         told = set(notable[: MOST_STEPS - (len(notable) > MOST_STEPS)] or parts[:1])

@@ -21,7 +21,7 @@ from tosashape.solver.facts import Fact
 from tosashape.solver.propagation import Propagator
 from tosashape.solver.scope import declared
 from tosashape.solver.state import GivenShape
-from tosashape.solver.symbols import Symbols, Tier
+from tosashape.solver.symbols import Symbols, Tier, inner_name
 
 RANK = Slot(-1)
 
@@ -215,7 +215,8 @@ class Trace:
             true = as_condition(True)
             said += [(Fact(true, "user", value, given.flag, given.text), dim) for given, dim in self._given(place)]
         if said:
-            symbol = self.symbols.new(f"#in{len(self.numbers)}", Tier.INNER, min(1, *[_low(dim) for _, dim in said]))
+            name = inner_name(value, max(slot.position, 0))
+            symbol = self.symbols.new(name, Tier.INNER, min(1, *[_low(dim) for _, dim in said]))
             self.numbers[symbol] = said[-1][1]
             node = Node(place, "input", symbol.dim)
             for fact, dim in said:

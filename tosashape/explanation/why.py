@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from typing import NamedTuple
 
 from tosashape.explanation.premises import Premises
@@ -47,7 +48,9 @@ class Why(NamedTuple):
         for example, other in zip(self.examples, reversed(self.examples)):
             few = len(example.inputs) <= _MOST_LISTED
             shown = [name for name, dims in example.inputs.items() if few or dims != other.inputs[name]]
-            flags = [f"-i {name}:{format_shape(example.inputs[name])}" for name in shown[:_MOST_LISTED]]
+            flags = [
+                "-i " + shlex.quote(f"{name}:{format_shape(example.inputs[name])}") for name in shown[:_MOST_LISTED]
+            ]
             flags += [f"and {len(shown) - _MOST_LISTED} more"] * (len(shown) > _MOST_LISTED)
             verb = "may be" if self.unknowns else "is"
             lines.append(f"note: it {verb} {example.size}" + (f" with {' '.join(flags)}" if flags else ""))
@@ -74,7 +77,7 @@ class Why(NamedTuple):
 
 
 def why(analysis: Analysis, name: str) -> Why:
-    """`name` is a dim such as `%42[1]` or `arg0[2]`, or a symbol. Raises `UsageError` if there is none, and `Undecided`."""
+    """`name` is a dim such as `%42[1]` or `arg0[2]`, or a symbol. Raises `UsageError` or `Undecided`."""
     name = name.strip()
     if name.startswith("%") and not name.endswith("]"):
         raise UsageError(f"name one dim of the value, as in '{shorten(name)}[0]'")
