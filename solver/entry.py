@@ -11,7 +11,7 @@ from tosashape.ir.conditions import AtMost, Condition, equal
 from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, atom_of, symbols_in
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
-from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.program import Function, Module, Value
 from tosashape.rules.op import Dims, as_entries, as_values
 from tosashape.solver.facts import Fact, Gap
 from tosashape.solver.propagation import Propagator
@@ -101,7 +101,7 @@ class EntryWalker(Walker):
     def _walk_with(self, givens: Sequence[GivenShape]) -> None:
         """Each fact holds as soon as its value is defined, so that all its users see it."""
         ops, done = self.function.body.ops, 0
-        by_owner: dict[Operation | Block, list[Callable[[Scope], None]]] = {}
+        by_owner: dict[object, list[Callable[[Scope], None]]] = {}
         for given in givens:
             by_owner.setdefault(given.value.owner, []).append(partial(_suppose, given))
         for block in [region for op in self.function.body.walk() for region in op.regions] if givens else ():

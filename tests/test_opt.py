@@ -86,6 +86,16 @@ def test_passes_run_in_order_and_arguments_are_never_refined():
     assert opt(backwards, "--tosa-infer-shapes=convert-function-boundaries") == backwards
 
 
+def test_a_called_function_keeps_its_signature():
+    text = ABS.replace("@main", "private @f") + (
+        "func.func @main(%a: tensor<?x4xf32>) -> tensor<?x?xf32> {\n"
+        "  %0 = call @f(%a) : (tensor<?x4xf32>) -> tensor<?x?xf32>\n  return %0 : tensor<?x?xf32>\n}\n"
+    )
+    converted = verified(opt(text, "--tosa-infer-shapes=convert-function-boundaries"))
+    assert "@f(%arg0: tensor<?x4xf32>) -> tensor<?x?xf32>" in converted
+    assert "@f is called" in cli("opt", OVERRIDE, stdin=text).stderr
+
+
 def test_nothing_is_folded_by_default():
     text = one_op("reshape", ["6xf32", [2, -1]], "?x?xf32")
     assert "[2, -1]" in opt(text, "--tosa-infer-shapes")

@@ -200,6 +200,20 @@ func.func @unsolved(%c: tensor<7xf32>) -> tensor<7xf32> {
     assert repaired(stale) == stale.replace("<9x", "<4x")
 
 
+def test_forget_leaves_a_public_callee_its_types():
+    stale = """
+func.func @main(%a: tensor<4xf32>) -> tensor<9xf32> {
+  %0 = call @f(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  %1 = tosa.abs %0 : (tensor<4xf32>) -> tensor<9xf32>
+  return %1 : tensor<9xf32>
+}
+func.func @f(%b: tensor<4xf32>) -> tensor<4xf32> {
+  return %b : tensor<4xf32>
+}"""
+    assert repaired(stale) == stale.replace("<9x", "<4x")
+    assert repaired(stale.replace("@main", "@first")) == stale.replace("@main", "@first").replace("<9x", "<4x")
+
+
 def test_forget_keeps_lines_and_the_types_that_carry_meaning():
     text = """func.func @main(%a: tensor<4xf32>) -> tensor<9xf32> {
   %0 = tensor.empty() : tensor<3xf32>

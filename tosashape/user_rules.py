@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 def with_builtin(sources: RuleSource | Iterable[RuleSource]) -> dict[str, Rule]:
     """A new table of rules, in which the user's come before ours."""
-    listed = [sources] if isinstance(sources, str | ModuleType) or not isinstance(sources, Iterable) else sources
+    listed: Iterable[object] = sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     own: dict[str, Rule] = {}
     for each in (each for source in listed for each in _rules_of(source)):
         for name in each.names:
