@@ -249,9 +249,11 @@ class OpReader:
         """Blocks after the first need not run, so they become one op that we step over."""
         scanner = self.scanner
         start = scanner.ahead()
-        label = scanner.peek(_LABEL)
+        label = scanner.match(_LABEL)
         if label is None:
             raise scanner.expected("a block's label")
+        scanner.optional_group("(")
+        scanner.expect(":")
         parts = OpParts(scanner, self.scope, Form(label[0], label[0], generic=False), 0)
         while not scanner.at("}"):
             if scanner.at(("(", "[", "{", "<")):
