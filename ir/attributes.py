@@ -41,6 +41,9 @@ class Definitions:
         self.source = source
         self.aliases: dict[str, str] = {}  # the text of each `#name`
         self.metadata: list[str] = []  # the text of each `{-# ... #-}`
+        # Many ops hold the same lists, so each text is decoded once.
+        self.lists: dict[str, tuple[int, ...]] = {}
+        self.constants: dict[tuple[str, int, int, bool], tuple[int, ...] | None] = {}
 
     @cached_property
     def resources(self) -> dict[str, str]:
@@ -59,14 +62,13 @@ class Definitions:
 
 
 class Attributes:
-    __slots__ = ("_aliases", "_definitions", "_entries", "_lists", "text")
+    __slots__ = ("_aliases", "_definitions", "_entries", "text")
 
     def __init__(self, text: str, definitions: Definitions) -> None:
         self.text = text
         self._definitions = definitions
         self._aliases = definitions.aliases
         self._entries: dict[str, str] | None = None
-        self._lists: dict[str, tuple[int, ...]] = {}
 
     @property
     def entries(self) -> dict[str, str]:
@@ -113,16 +115,23 @@ class Attributes:
 
     def integers(self, name: str) -> tuple[int, ...]:
         """A list written as `array<i64: 1, 2>` or `[1, 2]`."""
-        if name not in self._lists:
-            match = compiled(_LIST).fullmatch(self[name])
+        text, lists = self[name], self._definitions.lists
+        if text not in lists:
+            match = compiled(_LIST).fullmatch(text)
             if match is None:
                 raise self._malformed(name, "a list of integers")
             found = self._split(name, match[1] or match[2] or "")
-            self._lists[name] = tuple([-1 if entry == _DYNAMIC else entry for entry in found])
-        return self._lists[name]
+            lists[text] = tuple([-1 if entry == _DYNAMIC else entry for entry in found])
+        return lists[text]
 
     def elements(self, name: str, count: int, bits: int, signed: bool = True) -> tuple[int, ...] | None:
         """The entries of a small integer constant, in a flat list. None if they are elided, or packed in bits."""
+        key, constants = (self[name], count, bits, signed), self._definitions.constants
+        if key not in constants:
+            constants[key] = self._elements(name, count, bits, signed)
+        return constants[key]
+
+    def _elements(self, name: str, count: int, bits: int, signed: bool) -> tuple[int, ...] | None:
         match = compiled(_DENSE).match(self[name])
         if match is None:
             return None

@@ -45,7 +45,9 @@ def reading(source, reuse_forms):
 
 def answer(model, *args, **options):
     """What a solve says, without the names of values, which tools change."""
-    solution = tosashape.solve(model if isinstance(model, tosashape.Model) else tosashape.parse(model), *args, **options)
+    solution = tosashape.solve(
+        model if isinstance(model, tosashape.Model) else tosashape.parse(model), *args, **options
+    )
     return [
         (each.name, each.spec, each.exact, each.input_names, str(each.inputs), str(each.results), str(each.conditions))
         for each in solution.functions

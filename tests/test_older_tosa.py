@@ -176,7 +176,10 @@ def test_variables_with_a_dot_in_their_names(flags):
         (one_op("dim", ["2xf32"], 1, "axis = 0 : i32"), "1.1"),
         (one_op("matmul", ["2x2xf32", "2x2xf32", "1xf32", "1xf32"]), "1.1"),
         (one_op("abs", ["2xf32"], module='tosa.fbs_version = "1.1.0"'), "1.1"),
-        (one_op("dim", ["2xf32"], 1, module='tosa.target_env = #tosa.target_env<specification_version = "1.0">'), "1.0"),
+        (
+            one_op("dim", ["2xf32"], 1, module='tosa.target_env = #tosa.target_env<specification_version = "1.0">'),
+            "1.0",
+        ),
     ],
 )
 def test_the_version_is_read_from_the_file(text, version):
@@ -190,7 +193,9 @@ def with_results_erased(text):
     erased = {value for op in ops if op.name != "tosa.const" for value in op.results}
     for op in ops:
         values = op.operands + op.results
-        edits += [(op.end + a, op.end + b, values[slot].type) for a, b, slot in op.form.mentions if values[slot] in erased]
+        edits += [
+            (op.end + a, op.end + b, values[slot].type) for a, b, slot in op.form.mentions if values[slot] in erased
+        ]
     for start, end, type in sorted(edits, reverse=True):
         text = f"{text[:start]}{type.with_dims(None)}{text[end:]}"
     # The checks name the expected type, which would give the answer away.

@@ -30,7 +30,9 @@ def test_the_output_may_be_the_input(model):
 
 
 def test_a_disk_that_fills_up_leaves_the_old_file(model):
-    done = cli("infer", model, *FACT, "-o", model, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
+    done = cli(
+        "infer", model, *FACT, "-o", model, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
+    )
     assert done.returncode == 2
     assert str(model) in done.stderr
     assert "Traceback" not in done.stderr

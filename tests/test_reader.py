@@ -82,7 +82,8 @@ def test_a_negative_number_in_hex():
 
 
 @pytest.mark.parametrize(
-    "spelling", ["BLOCK_SIZE_32", '"BLOCK_SIZE_32"', "#tosa.block_size<BLOCK_SIZE_32>", "#tosa.block_size<BLOCK_SIZE_32> : i32"]
+    "spelling",
+    ["BLOCK_SIZE_32", '"BLOCK_SIZE_32"', "#tosa.block_size<BLOCK_SIZE_32>", "#tosa.block_size<BLOCK_SIZE_32> : i32"],
 )
 def test_each_spelling_of_an_enum(spelling):
     module = tosashape.parse("").module

@@ -50,7 +50,9 @@ def test_layout_changes_nothing(name, layout):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_mlir_accepts_the_layouts_too(name, layout):
     tool, facts = SAMPLES[name]
-    assert verified(rewritten(LAYOUTS[layout](sample(name)), facts), tool) == verified(rewritten(sample(name), facts), tool)
+    assert verified(rewritten(LAYOUTS[layout](sample(name)), facts), tool) == verified(
+        rewritten(sample(name), facts), tool
+    )
 
 
 @pytest.mark.parametrize("layout", ["crlf", "bom", "a comment after each line", "bytes that are no UTF-8"])
@@ -100,7 +102,14 @@ def test_an_odd_file_name(tmp_path):
     assert tuple(tosashape.solve(tosashape.load(path)).inputs[0]) == (1, 3, 96, 128)
 
 
-TYPES = ["tensor<2xf32>", "tensor<?xf32>", "tensor<2xi8>", "!t", "tensor<2x!quant.uniform<i8:f32, 1.0>>", "!tosa.shape<1>"]
+TYPES = [
+    "tensor<2xf32>",
+    "tensor<?xf32>",
+    "tensor<2xi8>",
+    "!t",
+    "tensor<2x!quant.uniform<i8:f32, 1.0>>",
+    "!tosa.shape<1>",
+]
 ATTRIBUTES = [
     *("", " {}", " {a = 1 : i32}", "  {a = [1, -2], b = array<i64: 1>}", " axis(1) mode<A>", " axis(1) {a}"),
     *(' {a = " : ("}', ' {a = " loc(#a)"}', " {a = (i1) -> i1}", " <{a = dense<[1]>}>", " <{a}> {b}", " {a} // b"),

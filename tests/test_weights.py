@@ -30,7 +30,9 @@ def test_where_chunks_end_changes_nothing(data, chunk):
 def model_with_weights(count, size, resources):
     type, data = f"tensor<{size}xi8>", os.urandom(size).hex()
     values = [f"dense_resource<w{i}>" if resources else f'dense<"0x{data}">' for i in range(count)]
-    ops = "".join(f'%{i} = "tosa.const"() <{{values = {each} : {type}}}> : () -> {type}\n' for i, each in enumerate(values))
+    ops = "".join(
+        f'%{i} = "tosa.const"() <{{values = {each} : {type}}}> : () -> {type}\n' for i, each in enumerate(values)
+    )
     blobs = ",\n".join(f'w{i}: "0x01000000{data}"' for i in range(count * resources))
     metadata = f"{{-# dialect_resources: {{ builtin: {{\n{blobs}\n}} }} #-}}"
     return f"func.func @main(%x: tensor<?xf32>) {{\n{ops}return\n}}\n{metadata}"

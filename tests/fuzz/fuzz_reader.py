@@ -18,7 +18,8 @@ with atheris.instrument_imports(include=["tosashape"]):
     import tosashape
     from spellings import reading
 
-LONGEST_MESSAGE = 5000
+LONGEST_ERROR = 1000
+LONGEST_CONFLICT = 50_000  # up to 20 of them, each with its notes
 
 
 def check(data):
@@ -28,7 +29,7 @@ def check(data):
         assert reading(model.source, reuse_forms=True) == reading(model.source, reuse_forms=False)
         written = tosashape.solve(model, budget=20_000).apply()
     except tosashape.Error as error:
-        assert len(str(error)) < LONGEST_MESSAGE
+        assert len(str(error)) < (LONGEST_CONFLICT if isinstance(error, tosashape.ShapeConflict) else LONGEST_ERROR)
         assert error.location or not isinstance(error, tosashape.ReadError)
         return
     tosashape.parse(b"".join(written.chunks()))
