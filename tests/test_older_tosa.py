@@ -3,9 +3,9 @@
 import re
 
 import pytest
+from spellings import rewritten, sample
 
 import tosashape
-from spellings import rewritten, sample
 from support import SHARED, needs_shared, one_op, solve, texts, verified
 from tosashape.ir.eras import version_of
 
@@ -42,7 +42,8 @@ CASES = [
     (14, "conv2d", FILTER, "dilation = [1, 1], pad = [0, 0, 0, 0], stride = [2, 2]", (1, 3, 2, 2)),
     (14, "max_pool2d", [IMAGE], "kernel = [3, 2], pad = [0, 0, 0, 0], stride = [2, 2]", (1, 3, 3, 4)),
     (14, "transpose_conv2d", FILTER, f"dilation = [2, 3], out_pad = [1, 2], {OPEN}", (1, 18, 26, 2)),
-    (14, "transpose_conv2d", FILTER, "dilation = [1, 1], out_pad = [0, 0], out_shape = [1, 16, -1, 2], stride = [2, 3]", (1, 16, 22, 2)),
+    (14, "transpose_conv2d", FILTER,
+        "dilation = [1, 1], out_pad = [0, 0], out_shape = [1, 16, -1, 2], stride = [2, 3]", (1, 16, 22, 2)),
     (15, "transpose_conv2d", FILTER, f"out_pad = [1, 2, 0, 5], {OPEN}", (1, 14, 17, 2)),
     (14, "resize", [IMAGE], resize("11, 30", "128, 128", shift=8), (1, 11, 30, 4)),
     (14, "resize", [IMAGE], resize(stride="128, 300", offset="0, -64", shift=8), (1, 15, 6, 4)),
@@ -53,8 +54,10 @@ CASES = [
     (14, "transpose", ["2x3xf32", ("2xi64", "[1, 0]")], "", (3, 2)),
     (14, "pad", ["2x3xf32", ("2x2xi32", "[[1, 2], [0, 4]]")], "", (5, 7)),
     (19, "fully_connected", ["5x3xf32", "7x3xf32", "7xf32"], "", (5, 7)),
-    (19, "transpose_conv2d", FILTER, "out_pad = array<i64: 1, 2, 0, -1>, out_shape = array<i64: -1, -1, -1, -1>, stride = array<i64: 2, 3>", (1, 20, 21, 2)),
-    (19, "resize", [IMAGE], 'mode = "BILINEAR", scale = array<i64: 4, 3, 2, 1>, offset = array<i64: -1, 0>, border = array<i64: 0, 1>', (1, 10, 14, 4)),
+    (19, "transpose_conv2d", FILTER, "out_pad = array<i64: 1, 2, 0, -1>, "
+        "out_shape = array<i64: -1, -1, -1, -1>, stride = array<i64: 2, 3>", (1, 20, 21, 2)),
+    (19, "resize", [IMAGE], 'mode = "BILINEAR", scale = array<i64: 4, 3, 2, 1>, '
+        'offset = array<i64: -1, 0>, border = array<i64: 0, 1>', (1, 10, 14, 4)),
     (19, "pad", ["2x3xf32", ("2x2xi64", "1"), "f32"], "", (4, 5)),
     (19, "mul", ["2x3xf32", "f32"], "shift = 0 : i8", (2, 3)),
     (19, "matmul", ["1x2x3xf32", "1x3x5xf32"], "", (1, 2, 5)),

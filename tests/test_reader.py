@@ -4,9 +4,9 @@ import re
 import struct
 
 import pytest
+from spellings import answer, rewritten, sample
 
 import tosashape
-from spellings import answer, rewritten, sample
 from support import solve, texts, verified
 
 
@@ -77,7 +77,7 @@ def test_a_constant_that_cannot_be_read_is_never_guessed(literal, resources):
 
 
 def test_a_negative_number_in_hex():
-    with pytest.raises(tosashape.ShapeConflict, match="pad.amount"):
+    with pytest.raises(tosashape.ShapeConflict, match=r"pad\.amount"):
         padded_by('dense<"0xFEFFFFFF00000000">')
 
 

@@ -5,9 +5,9 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spellings import answer, reading, rewritten, sample, structure, tokens
 
 import tosashape
-from spellings import answer, reading, rewritten, sample, structure, tokens
 from support import EXAMPLES, MODELS, cli, needs_shared, verified
 from tosashape.ir.reader import read_module
 from tosashape.ir.source import Source

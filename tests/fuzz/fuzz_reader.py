@@ -15,8 +15,9 @@ TESTS = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(TESTS.parent), str(TESTS)]
 
 with atheris.instrument_imports(include=["tosashape"]):
-    import tosashape
     from spellings import reading
+
+    import tosashape
 
 LONGEST_ERROR = 1000
 LONGEST_CONFLICT = 50_000  # up to 20 of them, each with its notes
