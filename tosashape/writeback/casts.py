@@ -64,7 +64,7 @@ class Casts:
                 unranked = str(value.type.with_dims(None))
                 source = self.name_as(value, unranked), unranked
             name = self._names[value, type] = self.editor.new_name(f"cast_{value.name}")
-            text = printing.tensor_cast(source, (name, type), self.editor.needs_generic_form(self.function))
+            text = printing.tensor_cast(source, (name, type), self.function.generic)
             if value.type.kind != "tensor":
                 text = text.replace("tensor.cast", "builtin.unrealized_conversion_cast", 1)
             self.editor.define_after(value, text)
