@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from tosashape.solver.walk import Walker
 
 
+def _check_rank(rank: int) -> None:
+    if rank > MAX_RANK:
+        raise BadAttribute(f"a tensor may have at most {MAX_RANK} dims")
+
+
 class Application(Op):
     __slots__ = ("form", "op", "repeatable", "rule", "settled", "spec", "walker")
 
@@ -54,6 +59,7 @@ class Application(Op):
                 dims, entries = result if isinstance(result, Known) else (result, None)
                 if entries and any(isinstance(entry, int) and abs(entry) > MAX_COEFFICIENT for entry in entries):
                     raise TooComplex("a shape holds a number of more than 512 bits")
+                _check_rank(len(dims))
                 self.walker.give(value, tuple(dims), self.reason("result"), entries)
                 # While this op waited for a rank, its users may have made symbols for the contents.
                 for symbol, entry in zip(self.walker.invented.get(value, ()), entries) if entries else ():
@@ -111,8 +117,7 @@ class Application(Op):
         if state is None:
             if rank is None:
                 raise Blocked("an operand's rank is unknown")
-            if rank > MAX_RANK:
-                raise BadAttribute(f"a tensor may have at most {MAX_RANK} dims")
+            _check_rank(rank)
             state = self.walker.give(value, [None] * rank, self.reason("rank"))
             self._touch([value])
         if rank is not None and len(state.dims) != rank:
