@@ -208,16 +208,17 @@ class Analysis:
     def gaps(self) -> list[Gap]:
         """Why the answer is inexact, in the order of the file."""
         gaps = self.scope.all_gaps()
+        explained = {gap.reason for gap in gaps}
         if self.store.symbols:
             shown = [dim for state in self._states for dim in state.dims]
             shown += [dim for condition in self.store.open for dim in condition.dims]
             origins = [self.store.symbols[symbol] for symbol in symbols_in(map(self.resolve, shown))]
-            explained = {gap.reason for gap in gaps}
             gaps += [origin.gap for origin in origins if origin.gap and origin.gap.reason not in explained]
             gaps += self.store.gaps
             if self.options.stage < Stage.Z3 and self.store.open:
                 gaps.append(Gap(self.function, "the Z3 stage was left out, so no input may be valid at all"))
             if self.refinement.undecided:
                 gaps.append(Gap(self.function, "Z3 ran out of budget, so some dims may be simpler than shown"))
-        gaps += [gap for inner in filter(None, map(self.region, self.regions)) for gap in inner.gaps]
+        inside = [gap for inner in filter(None, map(self.region, self.regions)) for gap in inner.gaps]
+        gaps += [gap for gap in inside if gap.reason not in explained]
         return sorted(dict.fromkeys(gaps), key=lambda gap: self.module.place(gap.site))

@@ -25,6 +25,7 @@ REQUIREMENTS = {
     "branch": "one of the branches must be able to run, and the results are those of the branch that does",
     "carried": "a value enters a region, and leaves it, at a shape that the receiving type allows",
 }
+_ROUNDS = "the number of rounds that this loop makes decides a shape"
 _CONDITIONAL = "what this region requires holds only when it runs, which the data decides"
 
 
@@ -182,8 +183,8 @@ def while_loop(walker: Walker, op: Operation) -> None:
         if outermost:
             walker.shared.changing.clear()
     walker.adopt(op, [test, body])
-    if body.can_run and (body.needs or (changing and test.needs)):
-        walker.gaps.append(Gap(op, _CONDITIONAL))
+    if changing or (body.can_run and body.needs):
+        walker.gaps.append(Gap(op, _ROUNDS if changing else _CONDITIONAL))
     carried = _carried(walker, op.results, entering, changing)
     for index, (result, state) in enumerate(zip(op.results, carried)):
         if state:
@@ -230,9 +231,8 @@ def _carried(
         if dims is None or (index, None) in changing:
             states.append(None)
         else:
-            why = "the number of rounds that the loop makes decides this dim"
             widened = [
-                walker.unknown_dim(value, at, why) if (index, at) in changing else d for at, d in enumerate(dims)
+                walker.unknown_dim(value, at, _ROUNDS) if (index, at) in changing else d for at, d in enumerate(dims)
             ]
             states.append(walker.interned[tuple(widened), None])
     return states
