@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import groupby
 
 from tosashape.ir import printing
 from tosashape.ir.editor import Editor
-from tosashape.ir.eras import Version, version_of
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.types import Type, shape_type
 from tosashape.rewrites.draft import Shapes
 from tosashape.rules.op import Dims
 
 Tensor = tuple[str, Type]  # a value's name and type
-
-_BRACKET_LIST = re.compile(r"\b(?:new_shape|start|multiples|stride)\s*+=\s*+\[")
 
 
 def typed(value: Value) -> Tensor:
@@ -34,27 +29,9 @@ class Builder:
     def __init__(self, editor: Editor, shapes: Shapes) -> None:
         self.editor = editor
         self.shapes = shapes
+        self.era = shapes.era
         self.generic = shapes.function.generic
         self._made: dict[str, str] = {}
-
-    @cached_property
-    def version(self) -> Version:
-        return version_of(self.editor.module, default=self.shapes.analysis.options.spec.version)
-
-    @cached_property
-    def has_bracket_lists(self) -> bool:
-        """As up to LLVM 15."""
-        module = self.editor.module
-        return module.old_functions or any(
-            form.name.startswith("tosa.") and _BRACKET_LIST.search(form.text) for form in module.forms
-        )
-
-    @cached_property
-    def has_output_shape(self) -> bool:
-        """Whether `tensor.expand_shape` is told its sizes, as from LLVM 19."""
-        forms = self.editor.module.forms
-        signs = ["output_shape" in form.text for form in forms if form.name == "tensor.expand_shape"]
-        return signs[0] if signs else not (self.has_bracket_lists or any(f.written_name == "tosa.div" for f in forms))
 
     def blocks(self) -> Iterator[Block]:
         for block in self.shapes.blocks():

@@ -11,6 +11,7 @@ from tosashape.ir.errors import Location, Undecided
 from tosashape.ir.program import Block, Function, Module, Operation, Value
 from tosashape.model import Model
 from tosashape.rewrites.constants import read_const_shape
+from tosashape.rewrites.era import Era
 from tosashape.rules.op import Dims, as_values
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
@@ -38,9 +39,12 @@ def _defined_in(block: Block) -> list[Value]:
 class Shapes:
     """The solved shapes of one function, for the values that it has now, as seen from one of its blocks."""
 
-    def __init__(self, function: Function, analysis: Analysis, added: dict[str, Dims], is_entry: bool) -> None:
+    def __init__(
+        self, function: Function, analysis: Analysis, era: Era, added: dict[str, Dims], is_entry: bool
+    ) -> None:
         self.function = function
         self.analysis = analysis
+        self.era = era
         self.added = added  # the dims of the values that rewrites made, by name
         self.is_entry = is_entry
         self._here = analysis  # inside a region, what it requires holds too
@@ -131,7 +135,7 @@ class Draft:
     def functions(self) -> Iterator[Shapes]:
         """The functions that were solved, then those that they call, each of which is solved from its own types."""
         module = self.model.module
-        keys = _keys(module)
+        keys, era = _keys(module), Era(module, self.options.spec.version)
         work = [function for function, key in keys.items() if key in self._entries]
         seen = set(work)
         for function in work:
@@ -141,7 +145,7 @@ class Draft:
                     self._callees[key] = analyze(module, function, [], self.options)
                 except Contradiction:
                     continue  # only a branch that never runs can call it
-            yield Shapes(function, self._entries.get(key) or self._callees[key], self._added, key in self._entries)
+            yield Shapes(function, self._entries.get(key) or self._callees[key], era, self._added, key in self._entries)
             for op in function.body.walk():
                 callee = module.callee(function, op) if op.name == "func.call" else None
                 if callee and callee.has_body and callee not in seen:

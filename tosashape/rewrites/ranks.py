@@ -45,7 +45,7 @@ def _with_leading_ones(builder: Builder, op: Operation, value: Value, count: int
     type = solved.with_dims(sizes)
     numbers = [-1 if size is None else size for size in sizes]
     several = sizes.count(None) > 1
-    if builder.version != "0.80":
+    if builder.era.version != "0.80":
         entries = [
             builder.dim(op, source, axis) if several and size == -1 else size
             for axis, size in enumerate(numbers, -count)
@@ -53,7 +53,7 @@ def _with_leading_ones(builder: Builder, op: Operation, value: Value, count: int
         return builder.tosa(op, "reshape", [source, builder.shape(op, entries)], type)
     if several:
         return _expanded(builder, op, builder.cast(op, source, solved), count)
-    new_shape = str(numbers) if builder.has_bracket_lists else numbers
+    new_shape = str(numbers) if builder.era.has_bracket_lists else numbers
     return builder.tosa(op, "reshape", [source], type, {"new_shape": new_shape})
 
 
@@ -62,7 +62,7 @@ def _expanded(builder: Builder, op: Operation, source: Tensor, count: int) -> Te
     dims = (1,) * count + (source[1].dims or ())
     groups = [list(range(count + 1)), *[[axis] for axis in range(count + 1, len(dims))]]
     sizes = None
-    if builder.has_output_shape:
+    if builder.era.has_output_shape:
         sizes = [builder.tensor_dim(op, source, axis) if dim is None else dim for axis, dim in enumerate(dims, -count)]
     type = source[1].with_dims(dims)
 

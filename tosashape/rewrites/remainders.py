@@ -31,7 +31,7 @@ _STRIDED = {*_KERNELS, *windows.max_pool2d.names, *windows.avg_pool2d.names, "to
 
 def remove_remainders(editor: Editor, shapes: Shapes) -> None:
     builder = Builder(editor, shapes)
-    if builder.version == "0.80":
+    if builder.era.version == "0.80":
         return  # where division floors
     released: list[Value] = []
     for block in builder.blocks():
@@ -149,7 +149,7 @@ class _Repair:
     def _slice_operands(self, before: Operation, source: Tensor, kept: Dims, cuts: list[int]) -> list[Tensor]:
         builder, cuts = self.builder, [0, *cuts, 0]
         # TOSA 1.0 has no `tosa.dim`, so there a size of -1 stands for a whole dim wherever that is enough.
-        is_1_0 = "1.0" in (builder.version, self.shapes.analysis.options.spec.version)
+        is_1_0 = "1.0" in (builder.era.version, self.shapes.analysis.options.spec.version)
         computed = not is_1_0 or any(cut and not isinstance(dim, int) for dim, cut in zip(kept, cuts))
         sizes: list[int | Tensor] = []
         for axis, (dim, cut) in enumerate(zip(kept, cuts)):

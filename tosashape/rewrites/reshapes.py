@@ -112,7 +112,7 @@ class _Reassociating:
             dynamic = [axis for axis in group if not isinstance(dims[axis], int)]
             if len(dynamic) > 1:
                 held = {axis: holders[dims[axis]] for axis in dynamic if dims[axis] in holders}
-                if len(held) < len(dynamic) - 1 or not self.builder.has_output_shape:
+                if len(held) < len(dynamic) - 1 or not self.builder.era.has_output_shape:
                     return None
                 found |= held
         return found
@@ -142,7 +142,7 @@ class _Reassociating:
         low = high.with_dims(tuple([_static_product(high, group) for group in plan.groups]))
         source, type = builder.cast(op, source, low if expands else high), high if expands else low
         name = "tensor.expand_shape" if expands else "tensor.collapse_shape"
-        sizes = self._output_shape(op, plan, source, after) if expands and builder.has_output_shape else None
+        sizes = self._output_shape(op, plan, source, after) if expands and builder.era.has_output_shape else None
 
         def text(value: str) -> str:
             return printing.regrouping(name, source, plan.groups or [], sizes, (value, type), builder.generic)
