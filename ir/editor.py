@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 
 from tosashape.ir.eras import Style, is_before_1_0, style_of
-from tosashape.ir.program import VALUE_NAME, Block, Function, Module, Operation, Span, Value
+from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span, Value
 from tosashape.ir.scanner import Scanner
 from tosashape.ir.source import Source
 from tosashape.ir.types import Type
@@ -34,10 +34,6 @@ class Editor:
         return (
             "value" if any(f.name == "tosa.const_shape" and is_before_1_0(f) for f in self.module.forms) else "values"
         )
-
-    def needs_generic_form(self, function: Function) -> bool:
-        """For ops of other dialects. Arm's tools, which write keyword clauses, know only TOSA's custom forms."""
-        return function.generic or self.style == "clauses"
 
     @cached_property
     def _names(self) -> set[str]:
