@@ -144,6 +144,12 @@ def test_a_stale_type_is_named_with_the_type_that_would_fit():
     assert conflict.advice[0] == "%0 would fit as tensor<?x3x5xf32>"
 
 
+def test_a_changed_signature_is_one_cause():
+    conflict = conflict_of(EXAMPLES / "stale.mlir")
+    assert conflict.message.startswith("%arg0 is used as tensor<1x8xf32>, but")
+    assert "--forget" in conflict.advice[-1]
+
+
 def test_a_type_is_blamed_where_a_later_op_fails():
     text = function(f"%a: {IMAGE}", f"%0 = tosa.abs %a : ({IMAGE}) -> tensor<1x7x?x4xf32>", pool("%1", "%a", 2))
     conflict = conflict_of(text)

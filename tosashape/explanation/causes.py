@@ -9,10 +9,11 @@ from tosashape.explanation.premises import Premises, is_structural
 from tosashape.explanation.records import Blame, Conflict
 from tosashape.explanation.remedies import Alternatives, option_advice
 from tosashape.explanation.rerun import Excuses, Problem, Rerun, Stated
-from tosashape.explanation.story import Story
+from tosashape.explanation.story import Story, path_of
 from tosashape.explanation.templates import Slot, is_constant
 from tosashape.explanation.trace import RANK, Place, Premise, Trace
 from tosashape.explanation.wording import listed, quoted
+from tosashape.ir.conditions import as_condition
 from tosashape.ir.dims import Dim, Substitution
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Operation, Value
@@ -20,6 +21,7 @@ from tosashape.solver.facts import Fact
 from tosashape.solver.state import Given
 
 MOST_CONFLICTS = 20  # each costs a solve
+_MOST_SUSPECTS = 3
 
 
 def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
@@ -36,8 +38,10 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
         conflicts = [each._replace(accepted=ways.accepted, suggestions=ways.suggestions) for each in conflicts]
         for conflict in conflicts:
             conflict.advice.extend(ways.advice(conflict.core))
-    conflicts[0].advice.extend(option_advice(problem, [each for conflict in conflicts for each in conflict.core]))
-    if any(conflict.blame == "annotation" for conflict in conflicts):
+    facts = [each for conflict in conflicts for each in conflict.core]
+    conflicts[0].advice.extend(option_advice(problem, facts))
+    inputs = problem.function.body.arguments
+    if any(each.kind == "declared" and each.site not in inputs for each in facts):
         conflicts[-1].advice.append("--forget solves without the types that ops and results declare")
     if len(conflicts) == MOST_CONFLICTS:
         conflicts[-1].advice.append(f"the search stopped here, after {MOST_CONFLICTS} conflicts")
@@ -76,15 +80,25 @@ class Cause:
             traced = premises.core(premises.restate(failure), rerun.in_force())
         self.core = traced or premises.core_as_stated([*rerun.in_force(), failure]) or [Premise(*failure, ())]
         self.failing = self._failing(failure.fact)
-        self.story = Story(self.trace, self.core, self.failing)
         self.users = [premise for premise in self.core if premise.fact.kind == "user"]
         self.annotations = [premise for premise in self.core if self._is_annotation(premise)]
         # A number that could not be traced may well be the user's.
         complete = traced and all(each.nodes for each in self.core) and not is_structural(failure.fact)
-        hidden = not complete or any(node.role == "untraced" for node in self.story.path)
+        hidden = not complete or any(node.role == "untraced" for node in path_of(self.core))
         self.blame: Blame = "annotation" if self.annotations else "program"
         if rerun.problem.givens and (self.users or hidden):
             self.blame = "override"
+        suspects = self._inputs_given() if self.blame == "override" and not self.users else []
+        self.story = Story(self.trace, suspects + self.core, self.failing)
+
+    def _inputs_given(self) -> list[Premise]:
+        """The story still starts from the user's facts where it cannot tell which of them is at fault."""
+        function = self.rerun.problem.function
+        facts = [
+            Fact(as_condition(True), "user", getattr(given, "value", function), given.flag, given.text)
+            for given in self.rerun.problem.givens[:_MOST_SUSPECTS]
+        ]
+        return [Premise(fact, self.rerun.walker, None, ()) for fact in facts]
 
     def _failing(self, fact: Fact) -> Premise:
         """Where it breaks. A user's fact is a cause, so it is the place only if no op or type has a part in it."""
@@ -111,7 +125,7 @@ class Cause:
         for fact, _, subject, _, _ in self.annotations or [each for each in self.core if not each.is_root]:
             site = fact.site.owner if isinstance(fact.site, Value) else fact.site
             if subject and fact.site is not subject:
-                excuses.mentions.add((subject, fact.site))
+                excuses.misused.add(subject)
             elif isinstance(site, Operation):
                 excuses.ops.add(site)
                 if subject and is_structural(fact) and (rank := _found_rank(fact)) is not None:

@@ -20,6 +20,7 @@ from tosashape.solver.space import components, range_conditions
 from tosashape.solver.state import GivenCondition
 
 _FEW = 12  # premises that are quicker to shrink than to put to Z3
+_BUDGET = 300_000  # for each of the many questions that shrinking asks
 _CORE_BUDGET = 50_000  # Z3's core is only a head start, so it gets little time
 
 
@@ -32,7 +33,7 @@ class Premises:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.walker = trace.rerun.walker
-        self.oracle = Oracle(self.walker.options.budget)
+        self.oracle = Oracle(min(self.walker.options.budget, _BUDGET))
         self._templates: dict[tuple[Recorder, Operation], Template | None] = {}
         self._restated: dict[object, list[Premise]] = {}
 

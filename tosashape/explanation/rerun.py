@@ -44,11 +44,11 @@ class Excuses:
     def __init__(self) -> None:
         self.ops: set[Operation] = set()
         self.ranks: dict[Value, int] = {}  # where the declared rank is the fault
-        self.mentions: set[tuple[Value, Site]] = set()  # types written at a use or in a signature
+        self.misused: set[Value] = set()  # a use or a signature has another type for these
         self.constants: set[tuple[str, Value]] = set()  # a requirement, and a constant that breaks it for every user
 
     def __len__(self) -> int:
-        return len(self.ops) + len(self.mentions)
+        return len(self.ops) + len(self.misused)
 
 
 class Recorder(Walker):
@@ -76,13 +76,16 @@ class Recorder(Walker):
 
     def hold_to(self, value: Value, type: Type, site: Site, why: str = "") -> None:
         excuses = self.rerun.excuses
-        if value.owner not in excuses.ops and (value, site) not in excuses.mentions:
+        if value.owner not in excuses.ops and (site is value or value not in excuses.misused):
             super().hold_to(value, type, site, why)
 
     def apply(self, op: Operation) -> bool:
         self.current = op
         self.called.clear()  # each call needs a walk of its own to be traced through
         excuses = self.rerun.excuses
+        if excuses.misused:
+            uses = zip(op.operands, op.form.operand_types)
+            excuses.ops.update(op for value, type in uses if value in excuses.misused and type != value.type)
         if op not in excuses.ops:
             try:
                 return super().apply(op)
