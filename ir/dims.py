@@ -355,6 +355,17 @@ def as_fraction(dim: Poly) -> tuple[Dim, int] | None:
     return None
 
 
+def as_remainder(dim: Poly) -> tuple[Floor, int, int] | None:
+    """Write the dim as `sign*(x % y) + rest` for a number `rest`: the atom `x // y`, the sign and the rest."""
+    atom = max([monomial[-1] for monomial, _ in dim.terms], key=_order)
+    if isinstance(atom, Floor):
+        remainder = atom.args[0] - atom.dim * atom.args[1]
+        for sign in (1, -1):
+            if isinstance(rest := dim - remainder * sign, int):
+                return atom, sign, rest
+    return None
+
+
 def floordiv(numerator: Dim, denominator: Dim) -> Dim:
     """Python's `//`. Division by zero gives 0, so that a point which some condition rejects can still be evaluated."""
     if isinstance(denominator, Poly):

@@ -4,32 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import product
-from math import inf, prod
+from math import prod
 
 from tosashape.ir.conditions import AtMost, Condition, OneOf
-from tosashape.ir.dims import Substitution, Symbol, atom_of, symbols_in
+from tosashape.ir.dims import Poly, Substitution, Symbol, symbols_in
 from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable
 
 _MOST_TESTS = 3000  # points times conditions
 _LAST_RESORT = 20  # times as many, after Z3 has given up
 
 
-def _domains(conditions: Iterable[Condition]) -> tuple[dict[Symbol, int], dict[Symbol, Sequence[int]]]:
-    """The lower bounds, and the values of each symbol that a list, or a pair of bounds, holds to a few."""
+def listed_values(conditions: Iterable[Condition]) -> dict[Symbol, Sequence[int]]:
+    """For each symbol that a condition such as `2*k + 1 in (1, 5)` holds to a few values, those."""
     listed: dict[Symbol, Sequence[int]] = {}
+    for condition in conditions:
+        match condition:
+            case OneOf(dims=(Poly(terms=[([Symbol() as symbol], scale)]) as dim, *options)):
+                steps = [option - dim.constant for option in options if isinstance(option, int)]
+                if len(steps) == len(options):
+                    listed[symbol] = [step // scale for step in steps if step % scale == 0]
+    return listed
+
+
+def _domains(conditions: Sequence[Condition]) -> tuple[dict[Symbol, int], dict[Symbol, Sequence[int]]]:
+    """The lower bounds, and the values of each symbol that a list or a pair of bounds holds to a few."""
     lows: dict[Symbol, int] = {}
     highs: dict[Symbol, int] = {}
     for condition in conditions:
         match condition:
-            case OneOf(dims=(dim, *options)) if isinstance(symbol := atom_of(dim), Symbol):
-                if len(numbers := [option for option in options if isinstance(option, int)]) == len(options):
-                    listed[symbol] = numbers
-            case AtMost(dims=(int(low), dim)) if isinstance(symbol := atom_of(dim), Symbol):
+            case AtMost(dims=(int(low), Poly(atom=Symbol() as symbol))):
                 lows[symbol] = max(low, lows.get(symbol, low))
-            case AtMost(dims=(dim, int(high))) if isinstance(symbol := atom_of(dim), Symbol):
+            case AtMost(dims=(Poly(atom=Symbol() as symbol), int(high))):
                 highs[symbol] = min(high, highs.get(symbol, high))
-    narrow = [symbol for symbol, high in highs.items() if high - lows.get(symbol, -inf) < _MOST_TESTS]
-    return lows, {symbol: range(lows[symbol], highs[symbol] + 1) for symbol in narrow} | listed
+    narrow = [symbol for symbol in highs if symbol in lows and highs[symbol] - lows[symbol] < _MOST_TESTS]
+    return lows, {symbol: range(lows[symbol], highs[symbol] + 1) for symbol in narrow} | listed_values(conditions)
 
 
 def decide(conditions: Sequence[Condition], oracle: Oracle) -> Answer:

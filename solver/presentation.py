@@ -114,6 +114,10 @@ def _balanced(kind: type[Condition], gap: Dim) -> Condition:
         return kind(0, gap)
     gap //= dims.content(gap) if kind is AtMost else _numeric_factor(gap)
     assert isinstance(gap, Poly)
+    if found := dims.as_remainder(gap):
+        floor, sign, rest = found
+        sides = dims.mod(*floor.args), -sign * rest
+        return kind(*sides[::-1]) if kind is AtMost and sign > 0 else kind(*sides)
     right = dims.polynomial([term for term in gap.terms if term[1] > 0])
     left = right - (gap - gap.constant)
     if isinstance(right, int) or (isinstance(left, Poly) and gap.constant > 0):

@@ -228,6 +228,9 @@ class Propagator(Store):
         return True
 
     def _solve_for_atom(self, gap: Poly) -> bool:
+        if (found := dims.as_remainder(gap)) and found[2] == 0:
+            self._derive(Multiple(*found[0].args))
+            return True
         for (atom, *others), coefficient in reversed(gap.terms):
             if others:
                 continue

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import lcm
 
 from tosashape.ir.conditions import AnyOf, AtMost, Condition, Equal, Junction, Multiple
 from tosashape.ir.dims import Dim, Floor, Poly, Symbol, atoms_in, sort_key, symbols_in
@@ -51,6 +52,13 @@ def _where_defined(condition: Condition) -> Condition:
     return AnyOf([*zeros, condition]) if zeros else condition
 
 
+def _tries(size: int, condition: Condition, others: Iterable[Condition]) -> list[int]:
+    """Sizes near this one and near the condition's own numbers, in steps that keep the others' residues."""
+    step = lcm(*[each.dims[1] for each in others if isinstance(each, Multiple) and isinstance(each.dims[1], int)])
+    numbers = [dim for dim in condition.dims if isinstance(dim, int)]
+    return [size + move * step for move in _MOVES] + [number + move for number in numbers for move in (step, -step)]
+
+
 class _Pruning:
     def __init__(
         self, component: Component, ranges: Mapping[Symbol, Range], examples: Sequence[Values], oracle: Oracle
@@ -83,9 +91,9 @@ class _Pruning:
             old, (low, high) = values[symbol], self.ranges[symbol]
             others = [other for other in self.users[symbol] if self._is_other(other, condition)]
             try:
-                for move in _MOVES:
-                    values[symbol] = old + move
-                    broken = low <= old + move <= high and not self._holds(condition, values)
+                for size in _tries(old, condition, others):
+                    values[symbol] = size
+                    broken = low <= size <= high and not self._holds(condition, values)
                     if broken and all(self._holds(other, values) for other in others):
                         return True
             finally:

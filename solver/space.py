@@ -13,7 +13,7 @@ from tosashape.ir.conditions import AtMost, Condition
 from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, symbols_in
 from tosashape.ir.errors import Undecided
 from tosashape.ir.limits import MAX_COEFFICIENT
-from tosashape.solver.enumeration import decide
+from tosashape.solver.enumeration import decide, listed_values
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable
 
@@ -37,6 +37,7 @@ class Component:
         self.symbols: list[Symbol] = []
         self.conditions: dict[Condition, list[Symbol]] = {}
         self.lowest: Values = {}
+        self.listed: dict[Symbol, Sequence[int]] = {}
         self.example: Values = {}
 
 
@@ -105,6 +106,8 @@ class Space:
         self._guessed = 0
         for component in self.components:
             component.lowest = {symbol: self.lowest(symbol) for symbol in component.symbols}
+            for symbol, sizes in listed_values(component.conditions).items():
+                component.listed[symbol] = [self._nearest(symbol, size) for size in sizes]
             component.example = self._example(component)
         self.points = [self._point({}, self.lowest)]
 
@@ -147,6 +150,7 @@ class Space:
             size += max(component.lowest.values(), default=0)
         values = dict(component.lowest)
         values |= {symbol: self._nearest(symbol, size) for symbol in values if self._random.random() < share}
+        values |= {symbol: self._random.choice(sizes) for symbol, sizes in component.listed.items() if sizes}
         for _ in range(3):
             broken = [each for each in component.conditions.items() if not holds_at(*each, values)]
             if not broken:

@@ -151,7 +151,25 @@ def check_propagation(texts, probe="a", stage=Stage.Z3):
         assert values is None or low <= values(resolved) == value_of(*point) <= high, point
 
 
-@examples(250)
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["6 % a == 0"],  # once dropped on the strength of itself
+        ["a*b % c == 0", "c*(a*b // c) == 6"],
+        ["a <= b", "max(a, b) <= 4", "b in (1, a)"],
+        ["a in (1, b)", "b in (1, c)", "a*b == c*c"],
+        ["a*(b - 2) >= 1"],
+        ["(a // 2)*(b // 3) >= 1"],
+        ["(a // 2)*(b - 3) >= 0"],
+        ["2*a == 3*b", "b % 4 == 0"],
+    ],
+    ids=str,
+)
+def test_propagation_on_small_cases(texts):
+    check_propagation(texts)
+
+
+@examples(200)
 @given(st.lists(conditions, min_size=1, max_size=4), expressions(5), st.sampled_from([Stage.Z3, *Stage]))
 def test_propagation_keeps_the_valid_points(texts, probe, stage):
     check_propagation(texts, probe, stage)

@@ -10,6 +10,8 @@ from random_programs import programs
 
 import tosashape
 from support import solve, texts
+from tosashape.solver.analysis import analyze
+from tosashape.solver.store import Stage
 
 BUDGET = 200_000
 # The sizes that each variable takes, by the number of variables.
@@ -19,9 +21,8 @@ SIDES = [0, 40, 16, 8, 5, 3]
 class Answer:
     """What a solution prints, and nothing else of it."""
 
-    def __init__(self, program, text=None, **changes):
-        self.program = program
-        self.solution = solution = solve(text or program.text(), budget=BUDGET, **program.options() | changes)
+    def __init__(self, program, solution):
+        self.program, self.solution = program, solution
         self.exact, self.conditions = solution.exact, texts(solution.conditions)
         shapes = {name: solution[f"%{name}"].dims for name in program.tensors}
         self.dims = {(name, axis): str(dim) for name, dims in shapes.items() for axis, dim in enumerate(dims or ())}
@@ -93,7 +94,7 @@ class Answer:
 def answer(program, text=None, **changes):
     """None where Z3's budget does not reach."""
     try:
-        return Answer(program, text, **changes)
+        return Answer(program, solve(text or program.text(), budget=BUDGET, **program.options() | changes))
     except tosashape.Undecided:
         return None
 
@@ -133,6 +134,18 @@ def test_the_order_of_ops_and_facts_changes_nothing(program, data):
     first, second = answer(program), answer(program, text, assume=program.assumptions[::-1])
     if first and second and first.exact and second.check().exact:
         assert first.numbers == second.numbers
+
+
+@examples(40)
+@given(programs(), st.sampled_from(Stage))
+def test_each_stage_alone_is_sound(program, stage):
+    if full := answer(program):
+        whole = full.solution.analysis
+        part = analyze(whole.module, whole.function, whole.givens, whole.options._replace(stage=stage))
+        found = Answer(program, tosashape.Solution(full.solution.model, [part]))
+        found.check_sound()
+        if full.exact:
+            assert found.numbers.items() <= full.numbers.items()
 
 
 @examples(60)
