@@ -76,6 +76,8 @@ def _without_element_type(text: str, type: Type) -> str:
 
 
 def _split_shape(text: str, type: Type) -> list[str]:
+    if all(map(str.isdigit, parts := text.split("x"))):
+        return parts  # the usual case need not compile the patterns below
     listed = _bracketed(text)
     if listed is not None and not (
         len(listed) == 1 and re.fullmatch(r"[0-9?]++(?: ?[xX] ?[0-9?A-Za-z]++)+", listed[0])
