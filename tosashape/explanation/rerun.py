@@ -13,8 +13,10 @@ from tosashape.rules.op import Detail
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.entry import EntryWalker
 from tosashape.solver.facts import Contradiction, Fact, Site
+from tosashape.solver.oracle import Oracle
 from tosashape.solver.propagation import Propagator
 from tosashape.solver.scope import Reason
+from tosashape.solver.space import Empty, Space
 from tosashape.solver.state import Given, Options
 from tosashape.solver.store import Store
 from tosashape.solver.symbols import Symbols
@@ -117,7 +119,7 @@ class _Journal(Propagator):
 
 
 class Rerun:
-    """It ends in a `failure`, in an `analysis`, or in neither where Z3 gives up."""
+    """It has a `failure`, or none. Only a model that passes as it is, with no facts, is worth a whole `analysis`."""
 
     def __init__(self, problem: Problem, excuses: Excuses | None = None) -> None:
         self.problem = problem
@@ -131,7 +133,12 @@ class Rerun:
         self.walker.rerun = self
         try:
             self.walker.run(problem.givens)
-            self.analysis = Analysis(self.walker, self._journal, problem.givens, 0)
+            if problem.givens or self.excuses:
+                Space(self._journal.open, self._journal.range, Oracle(problem.options.budget))
+            else:
+                self.analysis = Analysis(self.walker, self._journal, problem.givens, 0)
+        except Empty as empty:
+            self.failure = self._origin([fact for each, fact in self._journal.open.items() if each in empty.core][-1])
         except Contradiction as contradiction:
             self.failure = self._origin(contradiction.fact)
         except Undecided:
