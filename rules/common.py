@@ -23,6 +23,11 @@ def axis_of(op: Op, rank: int) -> int:
     return axis
 
 
+def is_old_scalar(op: Op, shape: Dims) -> bool:
+    """Before 1.0, some ops took axis 0 of a tensor of rank 0."""
+    return not shape and op.spec.version == "0.80" and op.attributes.integer("axis") == 0
+
+
 def require_single(op: Op, *names: str) -> None:
     """Before 1.0 these were attributes, or tensors of rank 0."""
     for name in names:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosashape.ir.conditions import equal
-from tosashape.rules.common import AXIS, SINGLE, axis_of, broadcast_shapes, require_single
+from tosashape.rules.common import AXIS, SINGLE, axis_of, broadcast_shapes, is_old_scalar, require_single
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule, tosa
 
@@ -50,7 +50,8 @@ def negate(op: Op) -> Dims:
 @rule("tosa.reverse", operands="input", requires=AXIS)
 def reverse(op: Op) -> Dims:
     shape = _input(op)
-    axis_of(op, len(shape))
+    if not is_old_scalar(op, shape):
+        axis_of(op, len(shape))
     return shape
 
 

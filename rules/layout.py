@@ -21,7 +21,7 @@ def _ranked_by(op: Op, name: str, per_axis: int = 1) -> tuple[Dims, Entries]:
     if rank is None:
         rank = len(entries) // per_axis
         op.entries(name, rank * per_axis)
-    op.require("rank", rank > 0, ("the input has rank {}", 0))
+    op.require("rank", rank > 0 or op.spec.version == "0.80", ("the input has rank {}", 0))
     return op.operand(0, rank), entries
 
 
@@ -89,7 +89,7 @@ def slice_(op: Op) -> Dims:
         sizes.append(size := dim - start if entry is None else entry)
         op.require("start", at_least(start, 0))
         op.require("bounds", at_most(start + size, dim), ("start {} + size {} in a dim of {}", start, size, dim))
-    op.require("blocks", multiple_of(starts[-1], op.form.operand_types[0].block_size))
+    op.require("blocks", not starts or multiple_of(starts[-1], op.form.operand_types[0].block_size))
     op.settle("size", sizes)
     return tuple(sizes)
 
@@ -116,5 +116,5 @@ def transpose(op: Op) -> Dims:
     shape, _ = _ranked_by(op, "perms")
     perms = op.numbers("perms")
     op.require("perms", sorted(perms) == list(range(len(shape))))
-    op.require("blocks", op.form.operand_types[0].block_size == 1 or perms[-1] == len(shape) - 1)
+    op.require("blocks", op.form.operand_types[0].block_size == 1 or perms[-1:] == (len(shape) - 1,))
     return tuple([shape[axis] for axis in perms])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.rules.common import AXIS, axis_of
+from tosashape.rules.common import AXIS, axis_of, is_old_scalar
 from tosashape.rules.op import Dims, Op
 from tosashape.rules.registry import rule, tosa
 
@@ -10,6 +10,8 @@ from tosashape.rules.registry import rule, tosa
 @rule(*tosa("reduce_all reduce_any reduce_max reduce_min reduce_product reduce_sum"), operands="input", requires=AXIS)
 def reduce(op: Op) -> Dims:
     shape = op.operand(0, rank=op.shared_rank([0]))
+    if is_old_scalar(op, shape):
+        return ()
     axis = axis_of(op, len(shape))
     return (*shape[:axis], 1, *shape[axis + 1 :])
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import BinaryIO
 
+from tosashape.formats import HEAD_LENGTH, SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion, refuse_other_kinds, suffix_of
+from tosashape.ir.errors import Location, ReadError
 from tosashape.ir.output import write_whole
 from tosashape.ir.program import Module
 from tosashape.ir.reader import read_module
@@ -29,7 +31,7 @@ class Model:
 
     @property
     def text(self) -> str:
-        """The MLIR text, weights included."""
+        """The MLIR text, weights included. For a flatbuffer it is an outline without them."""
         return b"".join(self.source.chunks()).decode("utf-8", "surrogateescape")
 
     def with_source(self, source: Source) -> Model:
@@ -40,9 +42,24 @@ class Model:
         """The file's bytes, a piece at a time."""
         return self.source.chunks()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the file whole or not at all. It may be the one that the model came from."""
-        write_whole(path, self.chunks())
+    def save(self, path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> None:
+        """Write the file whole or not at all. It may be the one that the model came from.
+
+        The model keeps its format, unless the path's suffix asks for the other of MLIR text and bytecode.
+        """
+        write_whole(path, self._chunks_for(os.fspath(path), mlir_opt), origin=self.source.name)
+
+    def _chunks_for(self, path: str, mlir_opt: str | None) -> Iterator[bytes]:
+        wanted, own = (os.path.splitext(name)[1].lower() for name in (path, self.source.name))
+        if wanted in (self.suffix, own) or wanted not in (*SUFFIXES, *UNWRITTEN_SUFFIXES):
+            return self.chunks()
+        if {self.suffix, wanted} != {".mlir", ".mlirbc"}:
+            raise no_conversion(self.suffix, wanted, path)
+        if wanted == ".mlir":
+            return self.source.chunks()
+        from tosashape.formats.bytecode import as_bytecode
+
+        return as_bytecode(self.source, mlir_opt)
 
     def __str__(self) -> str:
         return self.text
@@ -51,7 +68,7 @@ class Model:
         return f"<Model {self.source.name}>"
 
 
-def read(file: BinaryIO, name: str) -> Model:
+def read(file: BinaryIO, name: str, mlir_opt: str | None = None, *, jobs: bool = True) -> Model:
     """The model keeps the file, to copy the weights from when it is saved."""
     if not file.seekable():
         import shutil
@@ -61,16 +78,51 @@ def read(file: BinaryIO, name: str) -> Model:
             shutil.copyfileobj(file, spooled := tempfile.TemporaryFile())  # noqa: SIM115 - the model owns it
         spooled.flush()
         file = spooled
-    model = Model(Source.read(file, name))
-    _ = model.module  # so that a bad file fails here, not at its first use
+    file.seek(0)
+    head = file.read(HEAD_LENGTH)
+    file.seek(0)
+    suffix = suffix_of(head)
+    if suffix == ".json":
+        from tosashape.formats.job import read_job
+
+        return read_job(file, name, mlir_opt, jobs)
+    try:
+        model = _read_as(suffix, file, name, head, mlir_opt)
+        _ = model.module  # so that a bad file fails here, not at its first use
+    except ReadError:
+        if suffix == ".mlir":
+            refuse_other_kinds(head, name)
+        raise
     return model
 
 
-def load(path: str | os.PathLike[str]) -> Model:
-    """Read a model from a file. Raises `ReadError`, or `OSError` if the file cannot be opened."""
-    return read(open(path, "rb"), os.fspath(path))
+def _read_as(suffix: str, file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) -> Model:
+    if suffix == ".mlir":
+        return Model(Source.read(file, name))
+    if suffix == ".mlirbc":
+        from tosashape.formats.bytecode import read_bytecode
+
+        return read_bytecode(file, name, head, mlir_opt)
+    try:
+        from tosashape.formats.flatbuffer import read_flatbuffer
+    except ModuleNotFoundError as error:
+        if error.name != "flatbuffers":
+            raise
+        file.close()
+        advice = """pip install flatbuffers, or pip install ".[tosa]" in a clone of tosashape"""
+        raise ReadError(f"reading a .tosa file takes the flatbuffers package: {advice}", Location(name)) from None
+    return read_flatbuffer(file, name)
+
+
+def load(path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> Model:
+    """Read MLIR text or bytecode, a .tosa flatbuffer or Arm's job file, whatever the file is called.
+
+    `mlir_opt` is the program that opens bytecode; by default one is looked for on PATH. Raises `ReadError`, or
+    `OSError` if the file cannot be opened.
+    """
+    return read(open(path, "rb"), os.fspath(path), mlir_opt)
 
 
 def parse(text: str | bytes, name: str = "<string>") -> Model:
-    """Read a model from its text. `name` is what diagnostics call it."""
+    """Read a model from its text, or from a binary file's bytes. `name` is what diagnostics call it."""
     return read(io.BytesIO(text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text), name)

@@ -5,19 +5,25 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
+from tosashape.ir.errors import UsageError
 from tosashape.model import Model, load, read
 
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="the model's file, or - for standard input")
+    parser.add_argument("--mlir-opt", metavar="PATH", help="the tool for MLIR bytecode; default: one on PATH")
 
 
 def load_model(args: Namespace) -> Model:
-    return read(sys.stdin.buffer, "<stdin>") if args.model == "-" else load(args.model)
+    if args.model == "-":
+        return read(sys.stdin.buffer, "<stdin>", args.mlir_opt)
+    return load(args.model, mlir_opt=args.mlir_opt)
 
 
-def write_model(model: Model, path: str | None) -> None:
-    if path in (None, "-"):
+def write_model(model: Model, path: str | None, mlir_opt: str | None = None) -> None:
+    if path is not None and path != "-":
+        model.save(path, mlir_opt=mlir_opt)
+    elif model.suffix != ".mlir" and sys.stdout.isatty():
+        raise UsageError(f"the model is binary, so it is not written to a terminal: add -o OUT{model.suffix}")
+    else:
         sys.stdout.buffer.writelines(model.chunks())
-    elif path is not None:
-        model.save(path)

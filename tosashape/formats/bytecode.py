@@ -1,0 +1,121 @@
+"""MLIR bytecode, in and out through one of LLVM's own tools. Each release opens only some others' TOSA."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import BinaryIO, cast
+
+from tosashape.ir.errors import Error, Location, ReadError, UsageError, shorten
+from tosashape.ir.source import Source
+from tosashape.model import Model
+
+_PRODUCER = re.compile(rb"ML\xefR.MLIR([0-9]{1,3})\.", re.DOTALL)
+_NUMBERED = re.compile(r"mlir-opt-([0-9]{1,3})")
+_OP = re.compile(r'\s*+(?:(%[\w$.-]++)[^="]*+= )?"?([\w.]++)')
+_UNVERIFIED = "--mlir-very-unsafe-disable-verifier-on-parsing"
+_FIRST_WITH_TOSA_OPT = 23
+_INSTALL = (
+    "install mlir-opt (on Debian, mlir-22-tools) or tosa-opt (pip install tosa-tools), or name one with --mlir-opt"
+)
+_CHUNK = 1 << 20
+
+
+class PrintedSource(Source):
+    """Text that only we have seen, so a place in it is told by its op and not by its line."""
+
+    def with_text(self, text: str) -> Source:
+        return PrintedSource(text, self.name, self.weights, has_lines=False)
+
+    def locate(self, offset: int) -> Location:
+        match = _OP.match(self.text, self.text.rfind("\n", 0, offset) + 1)
+        return Location(self.name, excerpt=" = ".join(filter(None, match.groups())) if match else "")
+
+
+class BytecodeModel(Model):
+    suffix = ".mlirbc"
+
+    def __init__(self, source: Source, mlir_opt: str) -> None:
+        super().__init__(source)
+        self.mlir_opt = mlir_opt
+
+    def with_source(self, source: Source) -> Model:
+        return BytecodeModel(source, self.mlir_opt)
+
+    def chunks(self) -> Iterator[bytes]:
+        return as_bytecode(self.source, self.mlir_opt)
+
+
+def _tools(chosen: str | None, release: int | None) -> list[str]:
+    """Those to try, starting with the likeliest to be of the release that wrote the file."""
+    if chosen is not None:
+        if (path := shutil.which(chosen)) is None:
+            raise UsageError(f"there is no program '{shorten(chosen, 200)}' to run as mlir-opt")
+        return [path]
+    found = [name for folder in os.get_exec_path() for name in glob.glob("mlir-opt-*", root_dir=folder)]
+    releases = sorted({int(match[1]) for match in map(_NUMBERED.fullmatch, found) if match}, reverse=True)
+    names = [f"mlir-opt-{release}"] + ["tosa-opt"] * ((release or 0) >= _FIRST_WITH_TOSA_OPT)
+    names += ["mlir-opt", *[f"mlir-opt-{each}" for each in releases if each >= (release or 0)], "tosa-opt"]
+    names += [f"mlir-opt-{each}" for each in releases]
+    return list(filter(None, map(shutil.which, dict.fromkeys(names))))
+
+
+def _scratch(chunks: Iterable[bytes] = ()) -> BinaryIO:
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller owns it
+    file.writelines(chunks)
+    file.flush()
+    return cast(BinaryIO, file)
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, _CHUNK), b"")
+
+
+def _first_to_succeed(
+    commands: Sequence[Sequence[str]], given: BinaryIO, name: str, failure: type[Error], task: str
+) -> tuple[Sequence[str], BinaryIO]:
+    """The command, and a file with its output."""
+    complaint = "no tool for it was found"
+    for index, command in enumerate(commands):
+        os.lseek(given.fileno(), 0, os.SEEK_SET)
+        output = _scratch()
+        done = subprocess.run(
+            [*command, "--allow-unregistered-dialect"], stdin=given, stdout=output, stderr=subprocess.PIPE, check=False
+        )
+        if done.returncode == 0:
+            return command, output
+        output.close()
+        if index == 0:
+            said = done.stderr.decode("utf-8", "replace").partition("\n")[0].rpartition("error: ")[2]
+            complaint = f"{os.path.basename(command[0])} says '{shorten(said or 'nothing', 200)}'"
+    advice = "it takes the mlir-opt of the LLVM that the model is from: " if commands else ""
+    raise failure(f"cannot {task} MLIR bytecode: {complaint}; {advice}{_INSTALL}", Location(name))
+
+
+def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) -> Model:
+    producer = _PRODUCER.match(head)
+    tools = _tools(mlir_opt, int(producer[1]) if producer else None)
+    # A model that does not verify is just the kind that needs a diagnosis.
+    commands = [[tool, "--mlir-print-debuginfo", *flags] for tool in tools for flags in ([], [_UNVERIFIED])]
+    with file, _scratch(_pieces(file)) as given:
+        command, text = _first_to_succeed(commands, given, name, ReadError, "open this")
+        source = Source.read(text, name)
+        if "tosa.cond_if" in source.text:  # up to LLVM 21 its custom form leaves out operands
+            _, text = _first_to_succeed([[*command, "--mlir-print-op-generic"]], given, name, ReadError, "open this")
+            source = Source.read(text, name)
+    return BytecodeModel(PrintedSource(source.text, name, source.weights, has_lines=False), command[0])
+
+
+def as_bytecode(source: Source, mlir_opt: str | None) -> Iterator[bytes]:
+    commands = [[tool, "--emit-bytecode"] for tool in _tools(mlir_opt, None)]
+    with _scratch(source.chunks()) as given:
+        _, output = _first_to_succeed(commands, given, source.name, UsageError, "write")
+    with output:
+        yield from _pieces(output)
