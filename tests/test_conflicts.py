@@ -257,6 +257,17 @@ def test_a_conflict_where_neither_branch_can_run():
     assert conflict.suggestions[0]["arg0"] == (1, 6, 6, 4)
 
 
+def test_a_rule_that_needs_numbers_is_explained_too():
+    @tosashape.rule("my.op", operands="input")
+    def small(op):
+        (size,) = op.operand(0, rank=1)
+        op.require("small", int(size) < 5)
+        return (size,)
+
+    conflict = conflict_of(one_op("my.op", ["?xf32"]), [[7]], rules=[small])
+    assert (conflict.blame, [step.rule for step in conflict.steps][::2]) == ("override", ["--input", "my.op.small"])
+
+
 def test_a_line_of_weights_is_cut():
     weights = f'"tosa.const"() <{{values = dense<"0x{"00" * 4_000_000}"> : tensor<1000x1000xf32>}}>'
     text = function(

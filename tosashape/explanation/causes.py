@@ -15,7 +15,7 @@ from tosashape.explanation.trace import RANK, Place, Premise, Trace
 from tosashape.explanation.wording import listed, quoted
 from tosashape.ir.conditions import as_condition
 from tosashape.ir.dims import Dim, Substitution
-from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.errors import shorten
 from tosashape.ir.program import Operation, Value
 from tosashape.solver.facts import Fact
 from tosashape.solver.state import Given
@@ -62,10 +62,7 @@ def _until_it_passes(problem: Problem, excuses: Excuses, found: dict[object, Con
             cause.excuse(excuses)
             if len(excuses) == excused:
                 break
-        try:
-            rerun = Rerun(problem, excuses)
-        except UsageError:  # the facts that are left name what those taken away brought in
-            break
+        rerun = Rerun(problem, excuses)
     return rerun
 
 

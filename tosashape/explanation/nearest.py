@@ -47,6 +47,8 @@ def nearest(runs: Runs, wishes: Sequence[Wish]) -> list[Runs]:
                 kept += granted
             else:
                 choices.append(_moves(runs, group))
+        if not all(each[0] for each in choices):
+            return []
         offers: dict[tuple[Condition, ...], tuple[int, int]] = {}
         for kind in range(3):
             moves = [move for each in choices if (move := each[kind] or each[0])]
@@ -112,7 +114,10 @@ def _closest(runs: Runs, group: dict[Wish, int], spared: list[Wish], sign: int) 
     """With every change in the direction of `sign`; with any, if that is 0."""
     gaps = {wish: wish.dim - wish.size for wish in spared}
     gaps = {wish: gap * sign if sign else maximum(gap, -gap, 0) for wish, gap in gaps.items()}
-    if (side := runs.where(*[AtMost(0, gap) for gap in gaps.values()])) is None:
+    side = None
+    with suppress(Undecided):
+        side = runs.where(*[AtMost(0, gap) for gap in gaps.values()])
+    if side is None:
         return None
     best = side.least(total(gap * group[wish] for wish, gap in gaps.items())).runs
     distance = sum(group[wish] * abs(best.number(wish.dim) - wish.size) for wish in spared)

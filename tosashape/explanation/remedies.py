@@ -16,7 +16,7 @@ from tosashape.explanation.wording import listed
 from tosashape.ir.conditions import Equal
 from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.eras import version_of
-from tosashape.ir.errors import Undecided, UsageError, shorten
+from tosashape.ir.errors import Error, Undecided, UsageError, shorten
 from tosashape.rules.spec import SPECS, Spec
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction, Fact
@@ -30,7 +30,7 @@ _MOST_LISTED = 4  # conditions, shapes or flags in one note
 def solved(problem: Problem) -> Analysis | None:
     try:
         return analyze(*problem)
-    except (Contradiction, Undecided, UsageError):  # a fact may name a symbol that only another fact brings in
+    except (Contradiction, Error):  # a fact may name a symbol that only another fact brings in
         return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tosashape.ir.conditions import Claim, Condition
-from tosashape.ir.errors import Undecided
+from tosashape.ir.errors import Error
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rules.op import Detail
@@ -141,7 +141,7 @@ class Rerun:
             self.failure = self._origin([fact for each, fact in self._journal.open.items() if each in empty.core][-1])
         except Contradiction as contradiction:
             self.failure = self._origin(contradiction.fact)
-        except Undecided:
+        except Error:  # Z3 gave up, or the walk got further than the solve, to something that it cannot read or run
             pass
 
     def _origin(self, fact: Fact) -> Stated:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import Claim
 from tosashape.ir.dims import Atom, Dim, Poly
-from tosashape.ir.errors import TooComplex
+from tosashape.ir.errors import Error
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rules.op import Blocked, Detail, Entries
@@ -50,7 +50,7 @@ def template_of(walker: Walker, op: Operation) -> Template | None:
         if rule := walker.options.rule_for(op.form):
             try:
                 Application(probe, op, rule).run()
-            except (Blocked, BadAttribute, TooComplex):
+            except (Blocked, BadAttribute, Error):
                 continue
             except Contradiction:
                 pass

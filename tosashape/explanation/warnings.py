@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.errors import shorten
+from tosashape.ir.errors import Error, shorten
 from tosashape.ir.program import Form, Module, Operation, Value
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.entry import EntryWalker, new_store
@@ -81,7 +82,8 @@ def _without_facts(analysis: Analysis) -> Walker:
     if not analysis.givens:
         return analysis.walker
     walker = EntryWalker(analysis.module, analysis.function, analysis.options, new_store(analysis.options))
-    walker.run([])
+    with suppress(Error):  # a user's rule may need numbers
+        walker.run([])
     return walker
 
 
