@@ -64,6 +64,15 @@ def test_unet_at_100_names_the_third_pool():
     assert "--floor-division" not in str(conflict)  # the skip connection would fail instead
 
 
+@needs_shared
+def test_a_binary_file_names_operators_and_tensors():
+    conflict = conflict_of(MODELS / "executorch/unet.dynamic.tosa", "x:1x3x100x100")
+    assert set(lines_of(conflict)) == {None}
+    assert "MAX_POOL2D_ADAPTIVE 'tosa_max_pool2d_adaptive_default_2': error: input height 100" in str(conflict)
+    assert not any("%" in step.text for step in conflict.steps)
+    assert conflict.suggestions[0] == {"arg0": (1, 3, 96, 96)}
+
+
 def test_only_the_dim_at_fault_changes():
     conflict = conflict_of(ROOT / "tests/cases/pool_remainder.mlir", "arg0:1x60x59x5")
     assert conflict.suggestions == [{"arg0": (1, 60, 58, 5)}, {"arg0": (1, 60, 60, 5)}]
