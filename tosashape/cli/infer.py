@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     except MissingFacts as error:
         report(error)
         return CONFLICT
-    write_model(model, args.output)
+    write_model(model, args.output, args.mlir_opt)
     report_warnings(solution)
     _warn_of_gaps(solution)
     if not args.no_fold and any(map(supposes_contents, solution.analyses)):
