@@ -355,14 +355,22 @@ def as_fraction(dim: Poly) -> tuple[Dim, int] | None:
     return None
 
 
-def as_remainder(dim: Poly) -> tuple[Floor, int, int] | None:
-    """Write the dim as `sign*(x % y) + rest` for a number `rest`: the atom `x // y`, the sign and the rest."""
-    atom = max([monomial[-1] for monomial, _ in dim.terms], key=_order)
-    if isinstance(atom, Floor):
-        remainder = atom.args[0] - atom.dim * atom.args[1]
+def as_remainder(dim: Poly) -> tuple[Dim, Dim, int, int] | None:
+    """Write the dim as `sign*(x % y) + rest`, for a number `rest`: x, y, the sign and the rest."""
+    divisions = [(atom, c) for monomial, c in dim.terms if isinstance(atom := monomial[-1], Floor)]
+    if not divisions:
+        return None
+    atom, coefficient = max(divisions, key=lambda division: division[0].order)
+    candidates = [atom.args]
+    # In `(x // 2) % 3`, the division by 3 has merged with the one inside it.
+    inner = (dim - dim.constant - atom.dim * coefficient) * (1 if coefficient < 0 else -1)
+    fraction = as_fraction(inner) if isinstance(inner, Poly) else None
+    if fraction and isinstance(offset := atom.args[0] - fraction[0], int):
+        candidates.append((inner + offset // fraction[1], abs(coefficient)))
+    for numerator, denominator in candidates:
         for sign in (1, -1):
-            if isinstance(rest := dim - remainder * sign, int):
-                return atom, sign, rest
+            if isinstance(rest := dim - mod(numerator, denominator) * sign, int):
+                return numerator, denominator, sign, rest
     return None
 
 

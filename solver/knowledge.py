@@ -26,10 +26,12 @@ class Knowledge:
         self.symbols = symbols
         self.bindings: dict[Atom, Dim] = {}
         self.ranges: dict[Symbol, Range] = {}
-        # These three repeat conditions that the store keeps. They simplify dims, never those conditions themselves.
+        # These repeat conditions that the store keeps. They simplify dims, never those conditions themselves.
         self.slack: dict[Terms, int] = {}  # terms + slack >= 0
         self.fits: set[tuple[Dim, Dim]] = set()  # x in (1, y)
+        self.fitted_numbers: dict[Dim, int] = {}  # the same, where y is a number
         self.multiples: set[tuple[Dim, ...]] = set()
+        self.numbers: dict[Atom, int] = {}  # maxima and minima
         self._wake = wake
         self._give_up = give_up
         self._stand_ins: dict[Poly, Poly] = {}
@@ -40,7 +42,8 @@ class Knowledge:
     def copy_from(self, other: Knowledge) -> None:
         self.bindings, self.ranges, self.slack = dict(other.bindings), dict(other.ranges), dict(other.slack)
         self.fits, self.multiples = set(other.fits), set(other.multiples)
-        self._stand_ins = dict(other._stand_ins)
+        self.numbers = dict(other.numbers)
+        self.fitted_numbers, self._stand_ins = dict(other.fitted_numbers), dict(other._stand_ins)
 
     def forget(self, changed: Node) -> None:
         work = [changed]
@@ -110,7 +113,8 @@ class Knowledge:
             try:
                 found = self._fixed(self._substitute(dim))
             except TooComplex as error:
-                found = self.resolve(self._stand_in(dim, error))
+                outdated = any(symbol in self.bindings for symbol in dims.symbols_in([dim]))
+                found = self.resolve(self._stand_in(dim, error)) if outdated else dim
             self._resolved[dim] = found
             self._watch_atoms(dim)
             if found is not dim:
@@ -141,6 +145,8 @@ class Knowledge:
                 return self._resolve_bound(atom)
             if isinstance(atom, Symbol):
                 found = atom.dim
+            elif atom in self.numbers:
+                found = self.numbers[atom]
             else:
                 found = self._rebuild(atom, [self.resolve(arg) for arg in atom.args])
                 found = self._fixed(found if found is atom.dim else self.resolve(found))

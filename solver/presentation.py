@@ -115,8 +115,8 @@ def _balanced(kind: type[Condition], gap: Dim) -> Condition:
     gap //= dims.content(gap) if kind is AtMost else _numeric_factor(gap)
     assert isinstance(gap, Poly)
     if found := dims.as_remainder(gap):
-        floor, sign, rest = found
-        sides = dims.mod(*floor.args), -sign * rest
+        numerator, denominator, sign, rest = found
+        sides = dims.mod(numerator, denominator), -sign * rest
         return kind(*sides[::-1]) if kind is AtMost and sign > 0 else kind(*sides)
     right = dims.polynomial([term for term in gap.terms if term[1] > 0])
     left = right - (gap - gap.constant)

@@ -54,8 +54,8 @@ class Propagator(Store):
         copy = Propagator(Symbols(self.symbols), self.stage)
         copy.known.copy_from(self.known)
         copy.gaps, copy._finished = list(self.gaps), self._finished
-        if hasattr(self, "_fact"):
-            copy._fact = self._fact
+        if self.known.bindings:
+            copy._fact = self._fact  # to blame, should a dim outgrow the limits as it is resolved
         for condition, fact in self.open.items():
             copy._keep(condition, fact)
         return copy
@@ -156,6 +156,8 @@ class Propagator(Store):
     def _fits(self, dim: Dim, whole: Dim) -> None:
         if (dim, whole) not in self.known.fits:
             self.known.fits.add((dim, whole))
+            if isinstance(whole, int):
+                self.known.fitted_numbers[dim] = whole
             if isinstance(gap := whole - dim, Poly):
                 self._note_slack(gap)
                 self._learned(self.known.least_read(gap))
@@ -228,9 +230,11 @@ class Propagator(Store):
         return True
 
     def _solve_for_atom(self, gap: Poly) -> bool:
-        if (found := dims.as_remainder(gap)) and found[2] == 0:
-            self._derive(Multiple(*found[0].args))
-            return True
+        match dims.as_remainder(gap):
+            case (numerator, divisor, sign, rest) if rest == 0 or isinstance(divisor, int):
+                possible = rest == 0 or (isinstance(divisor, int) and 0 <= -sign * rest < divisor)
+                self._derive(as_condition(possible and Multiple(numerator + sign * rest, divisor)))
+                return True
         for (atom, *others), coefficient in reversed(gap.terms):
             if others:
                 continue
@@ -247,15 +251,6 @@ class Propagator(Store):
 
     def _solve_for_floor(self, atom: Floor, coefficient: int, rest: Dim) -> bool:
         numerator, divisor = atom.args
-        if isinstance(divisor, int):
-            # coefficient*(numerator - remainder) + divisor*rest == 0
-            scaled_remainder = numerator * coefficient + rest * divisor
-            if isinstance(scaled_remainder, int):
-                remainder, left = divmod(scaled_remainder, coefficient)
-                self._derive(
-                    Multiple(numerator - remainder, divisor) if not left and 0 <= remainder < divisor else AnyOf(())
-                )
-                return True
         if isinstance(rest, int) and abs(coefficient) == 1 and self.known.is_positive(divisor):
             start = divisor * (rest * -coefficient)
             self._derive(AtMost(start, numerator), AtMost(numerator, start + divisor - 1))
@@ -268,6 +263,9 @@ class Propagator(Store):
         else:
             self._derive(*[AtMost(m, value) if isinstance(atom, Max) else AtMost(value, m) for m in members])
         self._derive(OneOf(value, *members))
+        if isinstance(value, int):
+            self.known.numbers[atom] = value
+            self._learned(atom)
 
     def _split_products(self, gap: Poly) -> bool:
         sides: list[list[Dim]] = [[c, *[atom.dim for atom in monomial]] for monomial, c in gap.terms]

@@ -1,12 +1,14 @@
-"""Drops each condition that the others imply."""
+"""Says the same in fewer conditions: joins residues, and drops each condition that the others imply."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 from math import lcm
 
 from tosashape.ir.conditions import AnyOf, AtMost, Condition, Equal, Junction, Multiple
-from tosashape.ir.dims import Dim, Floor, Poly, Symbol, atoms_in, sort_key, symbols_in
+from tosashape.ir.dims import Dim, Floor, Poly, Symbol, Terms, atoms_in, sort_key, symbols_in
+from tosashape.ir.limits import MAX_DIM
 from tosashape.solver.enumeration import decide
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle, Unsatisfiable
@@ -21,13 +23,38 @@ def without_redundant(
 ) -> list[Condition]:
     """`ranges` go without saying. `examples` are valid points, near which most conditions show that they are needed."""
     places = {symbol: place for place, symbol in enumerate(ranges)}
-    listed = sorted(dict.fromkeys(conditions), key=lambda condition: _order(condition, places))
+    listed = sorted(_join_residues(conditions), key=lambda condition: _order(condition, places))
     dropped = {
         condition
         for component in components(listed)
         for condition in _Pruning(component, ranges, examples, oracle).dropped
     }
     return [condition for condition in listed if condition not in dropped]
+
+
+def _join_residues(conditions: Iterable[Condition]) -> list[Condition]:
+    """`x % 2 == 0` and `(x // 2) % 3 == 1` are `x % 6 == 2`."""
+    residues: dict[Terms, tuple[Poly, int]] = {}
+    others = []
+    for condition in dict.fromkeys(conditions):
+        match condition:
+            case Multiple(dims=(Poly() as dim, int(divisor))) if divisor > 1 and dim.terms not in residues:
+                residues[dim.terms] = dim, divisor
+            case _:
+                others.append(condition)
+    for terms in list(residues):
+        while terms in residues:
+            dim, divisor = residues[terms]
+            # The quotient is the same whether the constant comes off before the division or after it.
+            forms = dim // divisor, (dim - dim.constant) // divisor - -dim.constant // divisor
+            quotient = next((each for each in forms if isinstance(each, Poly) and each.terms in residues), None)
+            if quotient is None or divisor > MAX_DIM:
+                break
+            following, further = residues.pop(quotient.terms)
+            joined = dim + (following.constant - quotient.constant) * divisor
+            assert isinstance(joined, Poly)
+            residues[terms] = joined, divisor * further
+    return [*others, *starmap(Multiple, residues.values())]
 
 
 def _order(condition: Condition, places: Mapping[Symbol, int]) -> tuple[object, ...]:
@@ -52,11 +79,9 @@ def _where_defined(condition: Condition) -> Condition:
     return AnyOf([*zeros, condition]) if zeros else condition
 
 
-def _tries(size: int, condition: Condition, others: Iterable[Condition]) -> list[int]:
-    """Sizes near this one and near the condition's own numbers, in steps that keep the others' residues."""
-    step = lcm(*[each.dims[1] for each in others if isinstance(each, Multiple) and isinstance(each.dims[1], int)])
-    numbers = [dim for dim in condition.dims if isinstance(dim, int)]
-    return [size + move * step for move in _MOVES] + [number + move for number in numbers for move in (step, -step)]
+def _period(conditions: Iterable[Condition]) -> int:
+    """A step that keeps all their residues."""
+    return lcm(*[each.dims[1] for each in conditions if isinstance(each, Multiple) and isinstance(each.dims[1], int)])
 
 
 class _Pruning:
@@ -67,13 +92,11 @@ class _Pruning:
         self.mentions = component.conditions
         self.premises = {condition: _where_defined(condition) for condition in self.mentions}
         self.dropped: set[Condition] = set()
-        self.users: dict[Symbol, list[Condition]] = {}
-        for condition, symbols in self.mentions.items():
-            for symbol in symbols:
-                self.users.setdefault(symbol, []).append(condition)
+        self.users = component.users
+        self.periods = {symbol: _period(users) for symbol, users in self.users.items()}
         implied = [bound for symbol in component.symbols for bound in range_conditions(symbol, ranges[symbol])]
         for condition in sorted(self.mentions, key=self._reading_effort)[::-1]:
-            if not any(self._breaks_alone(condition, example) for example in examples):
+            if not self._breaks_alone(condition, examples):
                 others = [self.premises[each] for each in self.mentions if self._is_other(each, condition)]
                 if isinstance(decide([*implied, *others, self.premises[condition].negated()], oracle), Unsatisfiable):
                     self.dropped.add(condition)
@@ -85,16 +108,29 @@ class _Pruning:
     def _is_other(self, other: Condition, condition: Condition) -> bool:
         return other is not condition and other not in self.dropped
 
-    def _breaks_alone(self, condition: Condition, values: Values) -> bool:
-        """Whether moving one symbol from a valid point breaks this condition and no other."""
+    def _breaks_alone(self, condition: Condition, examples: Sequence[Values]) -> bool:
+        """Whether moving from a valid point breaks this condition and no other."""
+        return any(move(condition, each) for move in (self._breaks_by_one, self._breaks_by_all) for each in examples)
+
+    def _breaks_by_all(self, condition: Condition, values: Values) -> bool:
+        symbols = self.mentions[condition]
+        lowest = values | {symbol: int(max(self.ranges[symbol][0], 0)) for symbol in symbols}
+        others = dict.fromkeys(other for symbol in symbols for other in self.users[symbol])
+        return not self._holds(condition, lowest) and self._others_hold(condition, others, lowest)
+
+    def _others_hold(self, condition: Condition, others: Iterable[Condition], values: Values) -> bool:
+        return all(self._holds(other, values) for other in others if self._is_other(other, condition))
+
+    def _breaks_by_one(self, condition: Condition, values: Values) -> bool:
         for symbol in sorted(self.mentions[condition], key=lambda each: len(self.users[each]))[:_MOVED_SYMBOLS]:
             old, (low, high) = values[symbol], self.ranges[symbol]
-            others = [other for other in self.users[symbol] if self._is_other(other, condition)]
+            step = 1 if isinstance(condition, Multiple) else self.periods[symbol]
+            numbers = [dim + move for dim in condition.dims if isinstance(dim, int) for move in (step, -step)]
             try:
-                for size in _tries(old, condition, others):
+                for size in [*[old + move * step for move in _MOVES], *numbers]:
                     values[symbol] = size
                     broken = low <= size <= high and not self._holds(condition, values)
-                    if broken and all(self._holds(other, values) for other in others):
+                    if broken and self._others_hold(condition, self.users[symbol], values):
                         return True
             finally:
                 values[symbol] = old

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import filterfalse
 
 from tosashape.ir.conditions import Condition, Equal
 from tosashape.ir.dims import Atom, Broadcast, Dim, Max, Min, Poly, Symbol, atom_of, atoms_in
@@ -69,13 +70,14 @@ class Refinement:
         varying: list[Symbol] = []
         for symbol in sorted(component.symbols, key=self.store.symbols.seniority):
             size = component.example[symbol]
-            if all(point[symbol] == size for point in self.space.samples()) and self._always(Equal(symbol.dim, size)):
+            seems_fixed = all(point[symbol] == size for point in self.space.samples())
+            if seems_fixed and not self.space.moves_alone(symbol) and self._always(Equal(symbol.dim, size)):
                 yield symbol, size
             else:
                 varying.append(symbol)
         for group in self._alike(varying):
             distinct: list[Symbol] = []
-            for symbol in group:
+            for symbol in filterfalse(self.space.moves_alone, group):
                 if twin := next((other for other in distinct if self._always(Equal(symbol.dim, other.dim))), None):
                     yield symbol, twin.dim
                 else:

@@ -132,6 +132,9 @@ class Simplifier(Knowledge):
 
     def _broadcastable(self, members: list[Dim]) -> Claim:
         members = sorted({member for member in members if member != 1}, key=dims.sort_key)
+        numbers = set(map(self.fitted_numbers.get, members))
+        if len(numbers) == 1 and None not in numbers:
+            return True
         if len(members) <= MOST_COMPARED:
             for member in list(members):
                 if any((member, other) in self.fits for other in members if other != member):

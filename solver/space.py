@@ -36,6 +36,7 @@ class Component:
     def __init__(self) -> None:
         self.symbols: list[Symbol] = []
         self.conditions: dict[Condition, list[Symbol]] = {}
+        self.users: dict[Symbol, list[Condition]] = {}
         self.lowest: Values = {}
         self.listed: dict[Symbol, Sequence[int]] = {}
         self.example: Values = {}
@@ -77,7 +78,8 @@ def components(conditions: Iterable[Condition]) -> list[Component]:
                     for symbol in component.conditions[condition]:
                         if symbol in users:
                             component.symbols.append(symbol)
-                            work += users.pop(symbol)
+                            component.users[symbol] = users.pop(symbol)
+                            work += component.users[symbol]
     return found
 
 
@@ -126,7 +128,7 @@ class Space:
 
     def _example(self, component: Component) -> Values:
         for size in range(min(self._guesses, _GUESSES)):
-            if (values := self._guess(component, size)) is not None:
+            if (values := self._guess(component, size, 1 if size in (2, 3) else 0.6)) is not None:
                 return values
         conditions = list(component.conditions)
         answer = self._check(self._ranges(component.symbols) + conditions)
@@ -143,14 +145,15 @@ class Space:
     def _ranges(self, symbols: Iterable[Symbol]) -> list[Condition]:
         return [condition for symbol in symbols for condition in range_conditions(symbol, self.range_of(symbol))]
 
-    def _guess(self, component: Component, size: int) -> Values | None:
+    def _guess(self, component: Component, size: int, share: float = 0.6) -> Values | None:
         """Each symbol is as low as it can be or has one shared size, as broadcasts want; then mend what that breaks."""
-        share = 1 if size in (2, 3) else 0.6
         if size % 2:
             size += max(component.lowest.values(), default=0)
         values = dict(component.lowest)
-        values |= {symbol: self._nearest(symbol, size) for symbol in values if self._random.random() < share}
-        values |= {symbol: self._random.choice(sizes) for symbol, sizes in component.listed.items() if sizes}
+        for symbol in component.symbols if size else ():
+            if self._random.random() < share:
+                listed = component.listed.get(symbol)
+                values[symbol] = self._random.choice(listed) if listed else self._nearest(symbol, size)
         for _ in range(3):
             broken = [each for each in component.conditions.items() if not holds_at(*each, values)]
             if not broken:
@@ -166,7 +169,9 @@ class Space:
         # The sizes at hand come before the lowest, which the guesses take often enough.
         sizes = [*{abs(number): None for dim in condition.dims if isinstance(number := at(dim), int) and number != 1}]
         sizes = [*sizes[:_REPAIRED_SYMBOLS], size, 0]
-        for symbol in self._random.sample(symbols, min(len(symbols), _REPAIRED_SYMBOLS)):
+        count = min(len(symbols), _REPAIRED_SYMBOLS)
+        # The lowest guess moves the latest symbols, which fewest dims depend on.
+        for symbol in self._random.sample(symbols, count) if size else symbols[::-1][:count]:
             old = values[symbol]
             for candidate in [*sizes, *range(old + 1, old + 8)]:
                 values[symbol] = self._nearest(symbol, candidate)
@@ -185,9 +190,18 @@ class Space:
             scale = MAX_COEFFICIENT**2 if self._guessed == 9 else 2 ** (self._guessed % 14 + 2)
             values: Values = {}
             for component in self.components:
-                values |= self._guess(component, size) or {}
+                values |= self._guess(component, size) or self._guess(component, 2) or {}
             self.points.append(self._point(values, self._chooser(scale)))
             yield self.points[-1]
+
+    def moves_alone(self, symbol: Symbol) -> bool:
+        """Whether the example stays valid with just this symbol one larger, so that it is equal to no other."""
+        component = self._component_of[symbol]
+        values, size = component.example, component.example[symbol]
+        if not self._guesses or size >= self.range_of(symbol)[1]:
+            return False
+        moved = Point({symbol: size + 1}, values.__getitem__)
+        return all(condition.holds(moved) for condition in component.users[symbol])
 
     def _chooser(self, scale: int) -> Callable[[Symbol], int]:
         return lambda symbol: self._nearest(symbol, self.lowest(symbol) + self._random.randrange(scale))

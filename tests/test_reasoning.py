@@ -17,6 +17,8 @@ ABC = [["a", "b", "c"]]
         (["12 % a == 0"], "(a, b, c)", ["12 % a == 0"]),
         (["a % 3 != 1", "b % 5 <= 2", "c % 7 > 3"], "(a, b, c)", ["a % 3 != 1", "b % 5 <= 2", "c % 7 >= 4"]),
         (["12 % a == 2"], "(a, b, c)", ["12 % a == 2"]),
+        (["a*b % 2 == 0", "(a*b // 2) % 3 == 1", "(a*b // 6) % 2 == 0"], "(a, b, c)", ["a*b % 12 == 2"]),
+        (["(a // 2) % 2 == 0", "(a // 4) % 2 == 0"], "(a, b, c)", ["(a // 2) % 4 == 0"]),
         (["a + 1 <= a*b"], "(a, b, c)", ["b >= 2"]),
         (["a % 2 == 0", "b % 2 == 0", "5*a <= 5*b + 13"], "(a, b, c)", ["a % 2 == 0", "b % 2 == 0", "a <= b + 2"]),
         (["c in (1, a)", "b in (1, 4)", "a >= 3"], "(a, b, c)", ["a >= 3", "b in (1, 4)", "c in (1, a)"]),
@@ -95,7 +97,9 @@ def test_a_chain_over_many_inputs_has_one_condition_for_each_axis_at_most(op, at
     lines = [f"func.func @main({', '.join(f'%v0_{at}: {type}' for at in range(count))}) -> {type} {{"]
     for at in range(1, count):
         lines.append(f"%v{at}_0 = tosa.{op} %v{at - 1}_0, %v0_{at} {attributes} : ({type}, {type}) -> {type}")
-    solution = solve("\n".join([*lines, f"return %v{count - 1}_0 : {type}", "}"]))
+    text = "\n".join([*lines, f"return %v{count - 1}_0 : {type}", "}"])
+    assert solve(text, results="0:500x5").analysis.oracle.calls == 0
+    solution = solve(text)
     assert len(solution.conditions) == conditions
     assert str(solution.results[0][0]).count("arg") == count
     assert solution.analysis.oracle.calls == 0
