@@ -27,11 +27,10 @@ from tosashape.ir.limits import MAX_DIM
 from tosashape.solver.broadcasts import maximal_sets
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
+from tosashape.solver.products import equal_factors
 from tosashape.solver.simplification import Simplifier
 from tosashape.solver.store import Stage, Store
 from tosashape.solver.symbols import Symbols, Tier
-
-_MOST_PAIRED = 8  # factors of a product
 
 
 class Propagator(Store):
@@ -231,9 +230,12 @@ class Propagator(Store):
 
     def _solve_for_atom(self, gap: Poly) -> bool:
         match dims.as_remainder(gap):
-            case (numerator, divisor, sign, rest) if rest == 0 or isinstance(divisor, int):
-                possible = rest == 0 or (isinstance(divisor, int) and 0 <= -sign * rest < divisor)
-                self._derive(as_condition(possible and Multiple(numerator + sign * rest, divisor)))
+            case (numerator, divisor, _, 0):
+                self._derive(Multiple(numerator, divisor))
+                return True
+            case (numerator, int(modulus), sign, offset):
+                remainder = -sign * offset
+                self._derive(as_condition(0 <= remainder < modulus and Multiple(numerator - remainder, modulus)))
                 return True
         for (atom, *others), coefficient in reversed(gap.terms):
             if others:
@@ -270,23 +272,11 @@ class Propagator(Store):
     def _split_products(self, gap: Poly) -> bool:
         sides: list[list[Dim]] = [[c, *[atom.dim for atom in monomial]] for monomial, c in gap.terms]
         sides += [[gap.constant]] if gap.constant else []
-        if len(sides) != 2:
-            return False
-        return self._pair_factors(sides[0], [-sides[1][0], *sides[1][1:]])
+        return len(sides) == 2 and self._pair_factors(sides[0], [-sides[1][0], *sides[1][1:]])
 
     def _pair_factors(self, left: Sequence[Dim], right: Sequence[Dim]) -> bool:
-        """If products of positive factors are equal, and each factor is at most its partner, all pairs are equal."""
-        left, right = ([factor for factor in side if factor != 1] for side in (left, right))
-        size = max(len(left), len(right))
-        if not 1 < size <= _MOST_PAIRED or not all(map(self.known.is_positive, (*left, *right))):
-            return False
-        left, right = ([*side, *[1] * (size - len(side))] for side in (left, right))
-        for small, large in ((left, right), (right, left)):
-            partners = [[j for j, big in enumerate(large) if self.known.is_at_most(factor, big)] for factor in small]
-            if order := _matching(partners, []):
-                self._derive(*[Equal(factor, large[j]) for factor, j in zip(small, order)])
-                return True
-        return False
+        self._derive(*(equations := equal_factors(left, right, self.known)))
+        return bool(equations)
 
     def _multiple(self, dim: Dim, divisor: Dim) -> None:
         if isinstance(dim, Poly) and isinstance(divisor, int) and divisor > 1 and len(dim.terms) == 1:
@@ -306,15 +296,3 @@ class Propagator(Store):
         root = self.symbols[symbol].root or symbol
         size = self.resolve(root.dim)
         return self.symbols[root].low >= 0 and isinstance(size, Poly) and dims.content(size) * divisor > MAX_DIM
-
-
-def _matching(partners: list[list[int]], chosen: list[int]) -> list[int] | None:
-    """A different partner for each."""
-    if len(chosen) == len(partners):
-        return chosen
-    if not all(partners):
-        return None
-    for partner in partners[len(chosen)]:
-        if partner not in chosen and (found := _matching(partners, [*chosen, partner])):
-            return found
-    return None
