@@ -50,8 +50,8 @@ class OutlineSource(Source):
         """Where blocks share a name, it means the one in the main block."""
         outline = self.outline
         main = {entry.position for entry in outline.main_entries.values()}
-        names = sorted([*outline.labels][::-1], key=lambda name: outline.entries[name].position in main)
-        named = {outline.labels[name]: name for name in names}
+        names = sorted(outline.labels, key=lambda name: outline.entries[name].position not in main)
+        named = {outline.labels[name]: name for name in reversed(names)}
         return {f"arg{at}": named[name] for at, name in enumerate(outline.graph.main["inputs"])} | named
 
     def spelled(self, name: str) -> str:
