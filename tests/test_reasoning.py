@@ -3,7 +3,7 @@
 import pytest
 
 import tosashape
-from support import one_op, solve, texts
+from support import MODELS, needs_shared, one_op, solve, texts
 from tosashape.solver.analysis import analyze
 from tosashape.solver.store import Stage
 
@@ -51,6 +51,21 @@ def test_contents_that_waited_for_a_rank_are_tied_to_their_users():
       return %sum : tensor<?x?xf32>
     }""")
     assert texts(solution.inputs) == ["(1, arg0_1)", "(1, 1)"]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name", ["executorch/bert_core", "executorch/llama_kv_core", "executorch/unet", "tflite/resnet50"]
+)
+def test_the_engines_agree_on_real_models(name):
+    model = tosashape.load(MODELS / f"{name}.dynamic.mlir")
+    default, plain = tosashape.solve(model), tosashape.solve(model, engine="z3")
+    assert plain.exact
+    for value in default.tensors():
+        assert [dim for dim in default[value] if isinstance(dim, int)] == [
+            dim for dim in plain[value] if isinstance(dim, int)
+        ]
+    assert default.inputs == plain.inputs
 
 
 POOL = "kernel = array<i64: 1, 1>, stride = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>"
