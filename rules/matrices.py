@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.ir.conditions import equal, one_of, power_of_two
+from tosashape.ir.conditions import Claim, equal, one_of, power_of_two
 from tosashape.ir.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, broadcast_shapes, require_scale, require_single
 from tosashape.rules.op import Dims, Known, Op
@@ -27,6 +27,14 @@ def _matrices(op: Op) -> tuple[Dims, Dims]:
     return a, b
 
 
+def _product(op: Op, a: Dims, b: Dims, W: Dim, same_batch: Claim) -> Dims:
+    """`same_batch` is what the op requires where batches do not broadcast."""
+    if op.spec.matmul_broadcasts:
+        return *broadcast_shapes(op, "batch", [a[:-2], b[:-2]]), a[-2], W
+    op.require("batch", same_batch)
+    return a[0], a[-2], W
+
+
 def _require_inner(op: Op, left: Dim, right: Dim) -> None:
     op.require(
         "inner", equal(left, right), ("the first operand's rows hold {} entries, the second's columns {}", left, right)
@@ -36,23 +44,17 @@ def _require_inner(op: Op, left: Dim, right: Dim) -> None:
 @rule("tosa.matmul", operands="a b a_zp? b_zp?", requires=PRODUCT | SINGLE)
 def matmul(op: Op) -> Dims:
     a, b = _matrices(op)
-    (H, C), (b_C, W) = a[-2:], b[-2:]
-    _require_inner(op, C, b_C)
-    if not op.spec.matmul_broadcasts:
-        op.require("batch", equal(a[0], b[0]))
-        return a[0], H, W
-    return *broadcast_shapes(op, "batch", [a[:-2], b[:-2]]), H, W
+    C, W = b[-2:]
+    _require_inner(op, a[-1], C)
+    return _product(op, a, b, W, equal(a[0], b[0]))
 
 
 @rule("tosa.matmul_t", operands="a b a_zp b_zp", requires=PRODUCT | SINGLE)
 def matmul_t(op: Op) -> Dims:
     a, b = _matrices(op)
-    (H, C), (W, b_C) = a[-2:], b[-2:]
-    _require_inner(op, C, b_C)
-    if not op.spec.matmul_broadcasts:
-        op.require("batch", one_of(b[0], 1, a[0]))
-        return a[0], H, W
-    return *broadcast_shapes(op, "batch", [a[:-2], b[:-2]]), H, W
+    W, C = b[-2:]
+    _require_inner(op, a[-1], C)
+    return _product(op, a, b, W, one_of(b[0], 1, a[0]))
 
 
 @rule("tosa.matmul_t_block_scaled", operands="a a_scale b b_scale", requires=PRODUCT | BLOCKS)

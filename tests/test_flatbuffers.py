@@ -195,6 +195,13 @@ def test_a_conflict_names_the_operator_and_the_tensor(tiled):
     }
 
 
+def test_a_negative_dim_is_a_conflict(tmp_path):
+    graph = tiling()
+    main_block(graph)["tensors"][1]["shape"] = [-5, 2]
+    with pytest.raises(tosashape.ShapeConflict, match="written as -5x2"):
+        tosashape.solve(tosashape.load(from_json(tmp_path / "m.tosa", graph)))
+
+
 def test_a_dim_past_int32_is_refused(tiled):
     with pytest.raises(tosashape.UsageError, match=r"'a/b'.*cannot hold 3221225472"):
         refined(tiled, {ODD: (2**30, 2)})

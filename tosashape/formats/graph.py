@@ -66,16 +66,18 @@ def type_of(entry: Record) -> Type:
     if "rank" in entry:
         return shape_type(entry["rank"])
     element, shape = element_name(entry["type"]), entry["shape"]
-    if min(shape, default=0) < -1:
-        raise Malformed(f"'{shorten(entry['name'])}' has a dim of {min(shape)}; only -1 stands for an unknown one")
     if element == "index":
         return shape_type(max(shape[0], 0) if shape else 0)
     if entry["block_shape"]:
         scale = element_name(entry["scale_type"])
         element = f"!tosa.block_scaled<BLOCK_SHAPE_{entry['block_shape']}:{scale}:{element}>"
     unknown = (-1, 0) if entry["variable"] else (-1,)  # tosa-translate writes a variable's ? as 0
-    dims = tuple([None if size in unknown else size for size in shape])
-    return Type("tensor", None if entry["is_unranked"] else dims, element)
+    if entry["is_unranked"]:
+        return Type("tensor", None, element)
+    # MLIR cannot write a negative dim. 0 conflicts just the same, and the encoding shows what the file has.
+    dims = tuple([None if size in unknown else max(size, 0) for size in shape])
+    written = f', "written as {"x".join(map(str, shape))}"' if min(shape, default=0) < -1 else ""
+    return Type("tensor", dims, element, written)
 
 
 def describe(operator: Record) -> str:
