@@ -165,7 +165,8 @@ def test_nested_loops_are_walked_a_polynomial_number_of_times():
     body = f"%r30 = tosa.concat %x30, %x30 {{axis = 0 : i32}} : ({M}, {M}) -> {M}"
     for depth in range(29, -1, -1):
         body = f"""%r{depth} = tosa.while_loop (%x{depth + 1} = %x{depth}) : ({M}) -> {M}
-            {{ tosa.yield %p : tensor<i1> }} do {{ ^bb0(%x{depth + 1}: {M}): {body}\n tosa.yield %r{depth + 1} : {M} }}"""
+            {{ tosa.yield %p : tensor<i1> }} do {{ ^bb0(%x{depth + 1}: {M}): {body}
+            tosa.yield %r{depth + 1} : {M} }}"""
     text = f"func.func @main(%p: tensor<i1>, %x0: {M}) -> {M} {{ {body}\n return %r0 : {M} }}"
     assert solve(text, {1: [2, 3]}).results[0][1] == 3
 

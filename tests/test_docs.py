@@ -46,7 +46,9 @@ def test_command_examples(page):
     for block in blocks(page, "console"):
         for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
             done = subprocess.run([shell, "-c", prelude + command], capture_output=True, text=True, env=environment)
-            assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), f"$ {command}\n{done.stdout[:3000]}"
+            assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
+                f"$ {command}\n{done.stdout[:3000]}"
+            )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
