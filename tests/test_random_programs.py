@@ -13,7 +13,6 @@ from support import solve, texts
 from tosashape.solver.analysis import analyze
 from tosashape.solver.store import Stage
 
-BUDGET = 200_000
 # The sizes that each variable takes, by the number of variables.
 SIDES = [0, 40, 16, 8, 5, 3]
 
@@ -94,7 +93,7 @@ class Answer:
 def answer(program, text=None, **changes):
     """None where Z3's budget does not reach."""
     try:
-        return Answer(program, solve(text or program.text(), budget=BUDGET, **program.options() | changes))
+        return Answer(program, solve(text or program.text(), **program.options() | changes))
     except tosashape.Undecided:
         return None
 
