@@ -58,8 +58,13 @@ class Analysis:
         self.oracle = Oracle(self.options.budget)
         self._dims: dict[State, tuple[Dim, ...]] = {}
         started = perf_counter()
-        self._constants = self.refinement.constants if store.symbols else {}
+        self._is_open = bool(store.symbols) and self._anything_open()
+        self._constants = self.refinement.constants if self._is_open else {}
         self.seconds = {"propagation": walk_seconds, "z3": perf_counter() - started}
+
+    def _anything_open(self) -> bool:
+        self.store.finish()
+        return bool(self.store.open) or Poly in map(type, map(self.store.resolve, self._symbolic))
 
     def narrowed(self, givens: Sequence[GivenCondition]) -> Analysis:
         """The answer under more conditions, without running the rules again."""
@@ -85,12 +90,15 @@ class Analysis:
         return found
 
     def _inside(self, region: Region) -> Analysis:
+        from copy import copy
+
         from tosashape.solver.guarded import assuming
 
         if not region.needs:
-            inner = object.__new__(Analysis)
-            inner.__dict__ = {key: item for key, item in vars(self).items() if key not in _OF_ONE_SCOPE}
+            inner = copy(self)
             inner.scope = region.walker
+            for name in _OF_ONE_SCOPE:
+                vars(inner).pop(name, None)
             if self._symbolic.keys() >= inner._symbolic.keys():
                 return inner
         try:
@@ -189,7 +197,7 @@ class Analysis:
     @cached_property
     def conditions(self) -> list[Condition]:
         """Exactly the valid inputs, none implied by the others."""
-        if not self.store.symbols:
+        if not self._is_open:
             return []
         from tosashape.solver.redundancy import without_redundant
 
@@ -207,14 +215,13 @@ class Analysis:
     @cached_property
     def gaps(self) -> list[Gap]:
         """Why the answer is inexact, in the order of the file."""
-        gaps = self.scope.all_gaps()
+        gaps = self.scope.all_gaps() + self.store.gaps
         explained = {gap.reason for gap in gaps}
-        if self.store.symbols:
+        if self._is_open:
             shown = [dim for state in self._states for dim in state.dims]
             shown += [dim for condition in self.store.open for dim in condition.dims]
             origins = [self.store.symbols[symbol] for symbol in symbols_in(map(self.resolve, shown))]
             gaps += [origin.gap for origin in origins if origin.gap and origin.gap.reason not in explained]
-            gaps += self.store.gaps
             if self.options.stage < Stage.Z3 and self.store.open:
                 gaps.append(Gap(self.function, "the Z3 stage was left out, so no input may be valid at all"))
             if self.refinement.undecided:
