@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import Claim, at_least, equal, multiple_of
-from tosashape.ir.dims import Dim, product
-from tosashape.ir.errors import TooComplex
-from tosashape.ir.limits import MAX_COEFFICIENT, MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
+from tosashape.ir.dims import Dim, limit_numbers, product
+from tosashape.ir.limits import MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
 from tosashape.ir.program import Operation, Value
 from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op
 from tosashape.rules.registry import Rule
@@ -54,11 +53,11 @@ class Application(Op):
             result = outcome[index] if outcome else None
             if result is None:
                 self.repeatable &= value.type.is_static
-                self.walker.hold_to(value, value.type, value, f"'{op.name}' does not say what it is")
+                self.walker.hold_to(value, value.type, value, "the op's rule does not say what it is")
             else:
                 dims, entries = result if isinstance(result, Known) else (result, None)
-                if entries and any(isinstance(entry, int) and abs(entry) > MAX_COEFFICIENT for entry in entries):
-                    raise TooComplex("a shape holds a number of more than 512 bits")
+                if entries:
+                    limit_numbers([entry for entry in entries if isinstance(entry, int)])
                 _check_rank(len(dims))
                 self.walker.give(value, tuple(dims), self.reason("result"), entries)
                 # While this op waited for a rank, its users may have made symbols for the contents.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from tosashape.ir.conditions import Claim, Equal, as_condition
 from tosashape.ir.dims import Dim, Poly
@@ -92,12 +92,14 @@ class Scope:
         if state := self.states.get(value):
             self.agree(state.dims, dims, reason)
             return self.set(value, state.dims, entries) if entries else state
-        if value.type.dims is not None:
-            self.agree(dims, value.type.dims, declared(value, value.type, value))
-            dims = [dim if size is None else size for dim, size in zip(dims, value.type.dims)]
-        why = why or ("it is an argument of a region" if isinstance(value.owner, Block) else "nothing fixes it")
-        whole = [self.unknown_dim(value, axis, why) if dim is None else dim for axis, dim in enumerate(dims)]
-        return self.set(value, tuple(whole), entries)
+        sizes = value.type.dims
+        if sizes is not None and sizes != dims:
+            self.agree(dims, sizes, declared(value, value.type, value))
+            dims = [dim if size is None else size for dim, size in zip(dims, sizes)]
+        if None in dims:
+            why = why or ("it is an argument of a region" if isinstance(value.owner, Block) else "nothing fixes it")
+            dims = [self.unknown_dim(value, axis, why) if dim is None else dim for axis, dim in enumerate(dims)]
+        return self.set(value, tuple(cast("Sequence[Dim]", dims)), entries)
 
     def hold_to(self, value: Value, type: Type, site: Site, why: str = "") -> None:
         """A declared type is a constraint like any other."""
