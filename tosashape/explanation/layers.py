@@ -3,32 +3,47 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from functools import cached_property
 
 from tosashape.ir.errors import shorten
-from tosashape.ir.program import Module, Operation
+from tosashape.ir.program import Operation
+from tosashape.ir.source import Source
 from tosashape.ir.syntax import BLANK, STRING, Unbalanced, group_end, unquote
 
-_LOC = re.compile(rf"{BLANK}loc{BLANK}(?=\()")
-_PART = re.compile(rf"({STRING})(?:\s*+:\s*+([0-9]{{1,9}}))?|(#[\w$.-]++)")
+_ALIAS = r"#[\w$.-]++"
+_LOC = rf"{BLANK}loc{BLANK}(?=\()"
+_PART = rf"({STRING})(?:\s*+:\s*+([0-9]{{1,9}}))?|({_ALIAS})"
 
 
-def layer_of(module: Module, op: Operation) -> str | None:
-    """The first name in its `loc(...)`, through aliases, call sites and fusions; else the first file and line."""
-    text = module.source.text
-    if not (module.source.has_lines and (start := _LOC.match(text, op.end))):
-        return None
-    try:
-        work = _PART.findall(text, start.end(), group_end(text, start.end()))[::-1]
-    except Unbalanced:
-        return None
-    seen, file_line = set(), None
-    while work:
-        string, line, alias = work.pop()
-        if alias and alias not in seen:
-            seen.add(alias)
-            work += _PART.findall(module.aliases.get(alias, ""))[::-1]
-        elif string and line:
-            file_line = file_line or f"{shorten(unquote(string), 100)}:{line}"
-        elif string and (name := unquote(string)):
-            return shorten(name, 100)
-    return file_line
+class Layers:
+    """The reader skips the aliases of locations, so they are found in the text, once one is asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self.text = source.text if source.has_lines else ""
+
+    @cached_property
+    def _aliases(self) -> dict[str, int]:
+        return {match[1]: match.end() for match in re.finditer(rf"({_ALIAS})\s*+={_LOC}", self.text)}
+
+    def _parts(self, start: int) -> list[tuple[str, str, str]]:
+        """The strings, lines and aliases in the brackets that open there, last one first."""
+        with suppress(Unbalanced):
+            return re.findall(_PART, self.text[start : group_end(self.text, start)])[::-1]
+        return []
+
+    def of(self, op: Operation) -> str | None:
+        """The first name in its `loc(...)`, through aliases, call sites and fusions; else the first file and line."""
+        loc = re.compile(_LOC).match(self.text, op.end)
+        work = self._parts(loc.end()) if loc else []
+        seen, file_line = set(), None
+        while work:
+            string, line, alias = work.pop()
+            if alias and alias not in seen and alias in self._aliases:
+                seen.add(alias)
+                work += self._parts(self._aliases[alias])
+            elif string and line:
+                file_line = file_line or f"{shorten(unquote(string), 100)}:{line}"
+            elif string and (name := unquote(string)):
+                return shorten(name, 100)
+        return file_line
