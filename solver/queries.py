@@ -19,17 +19,18 @@ from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle
+from tosashape.solver.propagation import Propagator
 from tosashape.solver.space import Empty, Space
 from tosashape.solver.store import Store
+from tosashape.solver.symbols import Symbols, Tier
 
-# A dim that gets this far from 0, with no limit in sight, counts as unbounded. No product of three int64 does.
+# No search goes further from 0 than this. No product of three int64 does.
 BEYOND = 2**192
 
 
 class Least(NamedTuple):
     runs: Runs  # their example has the least value that was found
-    limit: float  # nothing lies below it; it is that value too, unless Z3 gave up or there is no least
-    unbounded: bool = False
+    limit: float  # nothing lies below it; it is that value too, unless Z3 gave up or the value passes BEYOND
 
 
 class Runs:
@@ -46,6 +47,13 @@ class Runs:
         """All of them. The oracle is a new one, so that no question depends on those before it."""
         fact = Fact(Equal(0, 0), "user", analysis.function, "question", "the question")
         return cls(analysis.store.fork(), Oracle(analysis.options.budget), fact)
+
+    def afresh(self, symbols: Iterable[Symbol], low: int) -> Runs:
+        """All the points where these symbols are at least `low`, whatever the model says."""
+        known = Symbols()
+        for each in symbols:
+            known.new(each.name, Tier.INPUT, low)
+        return Runs(Propagator(known), self.space.oracle, self._fact)
 
     def number(self, dim: Dim) -> int:
         """The dim in the example."""
@@ -77,7 +85,7 @@ class Runs:
         if limit == -inf:
             try:
                 if far := self.where(AtMost(dim, -BEYOND)):
-                    return Least(far, limit, unbounded=True)
+                    return Least(far, limit)
                 limit = -BEYOND
             except Undecided:
                 pass
@@ -108,7 +116,7 @@ class Runs:
                 elif span > 1:
                     span //= 2
                 else:
-                    runs, limit, _ = runs.least(dim := rest.pop(0))
+                    runs, limit = runs.least(dim := rest.pop(0))
                     certain &= runs.number(dim) == limit
                     runs, span = runs.where(Equal(dim, runs.number(dim))) or runs, len(rest)
         except Undecided:

@@ -198,3 +198,14 @@ def test_a_question_about_several_functions_asks_for_one():
     done = cli("prove", "-", "arg0_0 >= 1", stdin=PLAIN.replace("main", "f") + PLAIN.replace("main", "g"))
     assert done.returncode == 2
     assert "--function" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "assume", ["a % 7 in (1, 2)", "a * a <= b", "c in (1, a + b)", "a * b % 5 == 1", "a < b < 2 * a"]
+)
+def test_unbounded_is_proved(assume):
+    assert solve(PLAIN, ["[a, b, c]"], assume=assume).bounds("a // 1000").greatest.status == "unbounded"
+
+
+def test_a_limit_beyond_the_search_is_not_called_unbounded():
+    assert solve(PLAIN, ["[a, b, c]"], assume="a * b <= 10**70").bounds("a").greatest.status != "unbounded"

@@ -18,6 +18,7 @@ from tosashape.ir.expressions import DIM_REFERENCE
 from tosashape.solver import sampling
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.queries import Runs
+from tosashape.solver.rays import falls_forever
 from tosashape.spelling import DimLike, read_dim
 
 MOST_SAMPLES = 1_000_000
@@ -70,10 +71,10 @@ class Inquiry:
     def extreme(self, asked: Dim, sign: int) -> Extreme:
         dim = self.meaning(asked) * sign
         self.runs.space.oracle.renew_patience()
-        runs, limit, unbounded = self.runs.least(dim)
-        if unbounded:
-            return Extreme("unbounded", None, None, None)
+        runs, limit = self.runs.least(dim)
         value = runs.number(dim)
+        if limit == -inf and falls_forever(self.runs, runs, dim):
+            return Extreme("unbounded", None, None, None)
         if value == limit:
             return Extreme("reached", value * sign, value * sign, self.plainest(runs, dim))
         return Extreme("undecided", value * sign, None if limit == -inf else int(limit) * sign, self.example(runs))
