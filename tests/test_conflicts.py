@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import pty
 import shlex
 import subprocess
@@ -353,3 +354,47 @@ def test_warnings_on_real_exports():
     assert done.stderr.count("warning:") == 1 and "resnet50.dynamic.mlir:7:10: warning:" in done.stderr
     for name in ("tflite/resnet50.dynbatch.mlir", "executorch/resnet18.dynamic.mlir"):  # this one counts at run time
         assert tosashape.solve(tosashape.load(MODELS / name)).warnings == []
+
+
+def test_a_declared_input_that_a_stride_cannot_take_is_blamed():
+    text = function("%a: tensor<1x7x8x4xf32>", pool("%0", "%a", 2).replace(f"({IMAGE})", "(tensor<1x7x8x4xf32>)"))
+    conflict = conflict_of(text)
+    assert conflict.blame == "annotation"
+    assert conflict.advice[0] == "%a would fit as tensor<1x6x8x4xf32> or tensor<1x8x8x4xf32>"
+    assert (
+        conflict_of(text.replace(f"-> {IMAGE}", "-> tensor<1x3x4x4xf32>")).advice[0].endswith("as tensor<1x6x8x4xf32>")
+    )
+
+
+def test_inputs_that_disagree_are_the_program_s_fault():
+    types = "tensor<?x3xf32>", "tensor<?x4xf32>"
+    add = f"%0 = tosa.add %a, %b : ({', '.join(types)}) -> tensor<?x?xf32>"
+    conflict = conflict_of(function("%a: {}, %b: {}".format(*types), add))
+    assert conflict.blame == "program"
+    assert conflict.advice[-1] in ("%a would fit as tensor<?x4xf32>", "%b would fit as tensor<?x3xf32>")
+
+
+def test_the_type_that_would_fit_has_the_sizes_that_static_inputs_give():
+    concat = "%0 = tosa.concat %a, %a {axis = 0 : i32} : (tensor<4xf32>, tensor<4xf32>) -> tensor<9xf32>"
+    assert conflict_of(function("%a: tensor<4xf32>", concat)).advice[0] == "%0 would fit as tensor<8xf32>"
+
+
+def test_an_assumption_is_told_in_numbers_and_has_a_way_out():
+    conflict = conflict_of(UNET, assume="H == W == 100")
+    assert conflict.message.startswith("--assume 'H == W == 100' does not fit")
+    assert "25 + 0 + 0 padding" in conflict.steps[-1].text
+    assert conflict.advice[-1].endswith("-i arg0:1x3x96x96, or -i arg0:1x3x104x104")
+
+
+def test_a_conflict_can_go_to_another_process():
+    error = error_of(UNET, "arg0:1x3x100x100")
+    copy = pickle.loads(pickle.dumps(error))
+    assert (type(copy), str(copy), copy.to_json()) == (type(error), str(error), error.to_json())
+    with pytest.raises(tosashape.UsageError, match="without its model"):
+        copy.to_smtlib()
+
+
+def test_a_layer_is_named_through_numbered_aliases():
+    locations = '#loc1 = loc("net.py":3:1)\n#loc2 = loc("stem"(#loc1))\n#loc3 = loc(callsite(#loc2 at #loc1))\n'
+    text = function(f"%x: {IMAGE}", pool("%0", "%x", 2, "loc(#loc3)")) + locations
+    assert conflict_of(text, [[1, 7, 8, 4]]).steps[-1].layer == "stem"

@@ -21,12 +21,12 @@ class Example(dict[str, tuple[int, ...]]):
 
     @property
     def flags(self) -> list[str]:
-        """One `-i` for each input whose declared type leaves something open."""
-        return [f"-i {name}:{format_shape(self[name])}" for name in self._dynamic]
+        """One `-i` for each input whose declared type leaves something open, or for each input if none does."""
+        return [f"-i {name}:{format_shape(self[name])}" for name in self._dynamic or self]
 
     def __str__(self) -> str:
         values = shorten(", ".join(f"{name}={value}" for name, value in self.symbols.items()), 400)
-        flags = " ".join(self.flags) if len(self._dynamic) <= _MOST_FLAGS else ""
+        flags = " ".join(self.flags) if 0 < len(self._dynamic) <= _MOST_FLAGS else ""
         return f"{values} ({flags})" if values and flags else values or flags or "the only input"
 
     def to_json(self) -> dict[str, object]:

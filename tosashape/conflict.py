@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tosashape.ir.errors import Error
+from tosashape.ir.errors import Error, UsageError
 from tosashape.ir.program import Function, Module
 from tosashape.solver.facts import Fact
 from tosashape.solver.state import Given, Options
@@ -19,10 +19,27 @@ if TYPE_CHECKING:
 class ShapeConflict(Error):
     """`conflicts` has one entry for each independent cause. `message` and `location` are those of the first."""
 
-    def __init__(self, problem: Problem, conflicts: Sequence[Conflict]) -> None:
+    def __init__(self, conflicts: Sequence[Conflict], problems: Sequence[Problem] = ()) -> None:
         super().__init__(conflicts[0].message, conflicts[0].location)
-        self.module, self.function, self.givens, self.options = problem
         self.conflicts = list(conflicts)
+        self._problems = problems
+
+    @classmethod
+    def of_all(cls, errors: Sequence[ShapeConflict]) -> ShapeConflict:
+        """The conflicts of several functions as one error."""
+        conflicts = [each for error in errors for each in error.conflicts]
+        return cls(conflicts, [each for error in errors for each in error.problems])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process gets the explanation without the model, which may be large, or the rules, which are code."""
+        return type(self), ([conflict.detached() for conflict in self.conflicts],)
+
+    @property
+    def problems(self) -> Sequence[Problem]:
+        """What was solved, for each function that conflicts."""
+        if not self._problems:
+            raise UsageError("this conflict was copied without its model: solve the model again")
+        return self._problems
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.conflicts))
@@ -32,10 +49,10 @@ class ShapeConflict(Error):
         return {"format": 1, "status": "conflict", "functions": [], "conflicts": conflicts}
 
     def to_smtlib(self) -> str:
-        """The rules' constraints and the given facts, as a script for an SMT solver."""
+        """The rules' constraints and the given facts, as a script for an SMT solver. It is the first function's."""
         from tosashape.solver.export import export
 
-        return export(self.module, self.function, self.givens, self.options, satisfiable=False)
+        return export(*self.problems[0], satisfiable=False)
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""
@@ -55,4 +72,4 @@ def explain(module: Module, function: Function, givens: Sequence[Given], options
     from tosashape.explanation.rerun import Problem
 
     problem = Problem(module, function, givens, options)
-    return ShapeConflict(problem, find_conflicts(problem, fact))
+    return ShapeConflict(find_conflicts(problem, fact), [problem])

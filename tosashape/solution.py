@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from tosashape.conflict import explain
+from tosashape.conflict import ShapeConflict, explain
 from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import symbols_in
@@ -197,15 +197,16 @@ class Solution:
 
     def narrowed(self, values: Mapping[str, DimLike]) -> list[Analysis]:
         givens = settings(values.items())
-        narrowed = []
+        narrowed, errors = [], []
         for each in self.analyses:
             try:
                 with self.lock:
                     narrowed.append(each.narrowed(givens))
             except Contradiction as contradiction:
-                raise explain(
-                    each.module, each.function, [*each.givens, *givens], each.options, contradiction.fact
-                ) from None
+                facts = [*each.givens, *givens]
+                errors.append(explain(each.module, each.function, facts, each.options, contradiction.fact))
+        if errors:
+            raise ShapeConflict.of_all(errors)
         return narrowed
 
     def why(self, dim: str) -> Why:

@@ -49,7 +49,7 @@ def write_answer(
     try:
         solution = solve(args)
     except ShapeConflict as conflict:
-        _write(render(conflict), args.output, conflict.module)
+        _write(render(conflict), args.output, conflict.problems[0].module)
         raise
     _write(render(solution), args.output, solution.model.module)
     return OK

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 from tosashape.explanation.premises import Premises, is_structural
 from tosashape.explanation.records import Blame, Conflict
+from tosashape.explanation.refitting import refit_inputs
 from tosashape.explanation.remedies import Alternatives, option_advice
 from tosashape.explanation.rerun import Excuses, Problem, Rerun, Stated
 from tosashape.explanation.story import Story, path_of
 from tosashape.explanation.templates import Slot, is_constant
 from tosashape.explanation.trace import RANK, Place, Premise, Trace
-from tosashape.explanation.wording import listed, quoted
+from tosashape.explanation.wording import listed, quoted, would_fit
 from tosashape.ir.conditions import as_condition
 from tosashape.ir.dims import Dim, Substitution
-from tosashape.ir.errors import shorten
 from tosashape.ir.program import Operation, Value
 from tosashape.solver.facts import Fact
 from tosashape.solver.state import Given
@@ -38,11 +38,13 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
         conflicts = [each._replace(accepted=ways.accepted, suggestions=ways.suggestions) for each in conflicts]
         for conflict in conflicts:
             conflict.advice.extend(ways.advice(conflict.core))
+    elif all(conflict.blame == "program" for conflict in conflicts):
+        conflicts = refit_inputs(problem, conflicts)
     facts = [each for conflict in conflicts for each in conflict.core]
     conflicts[0].advice.extend(option_advice(problem, facts))
     inputs = problem.function.body.arguments
     if any(each.kind == "declared" and each.site not in inputs for each in facts):
-        conflicts[-1].advice.append("--forget solves without the types that ops and results declare")
+        conflicts[-1].advice.append("--forget ignores the types that ops and results declare")
     if len(conflicts) == MOST_CONFLICTS:
         conflicts[-1].advice.append(f"the search stopped here, after {MOST_CONFLICTS} conflicts")
     return conflicts
@@ -150,7 +152,7 @@ class Cause:
         message, advice = module.source.shown(self._headline(culprit)), list(map(module.source.shown, advice))
         core = [premise.fact for premise in self.core]
         location = module.locate(culprit.fact.site)
-        return Conflict(message, self.blame, location, function, self.story.steps(), core, None, [], advice)
+        return Conflict(message, self.blame, location, function.name, self.story.steps(), core, None, [], advice)
 
     def _other_branches(self) -> list[str]:
         """A branch that cannot run is a conflict only if the other cannot, or is not taken."""
@@ -170,7 +172,7 @@ class Cause:
         place = f"this {op}" if op else f"the declared type of {self.failing.subject}"
         if self.blame == "override" and self.users and fact.kind != "user":
             causes = sorted(set(map(self._named, self.users)))
-            if len(self.users) == 1 and not self.users[0].is_root:
+            if len(self.users) == 1 and not self.users[0].is_root and self.users[0].fact.name != "--assume":
                 return f"{wording.premise(self.users[0])}, which does not fit {place}"
             more = [f"{len(causes) - 2} more"] if len(causes) > 3 else causes[2:]
             return f"{listed(causes[:2] + more)} {'do' if len(causes) > 1 else 'does'} not fit {place}"
@@ -196,14 +198,16 @@ class Cause:
             node = self.trace.node(Place(scope, value, Slot(axis)))
             if node is None:
                 size: Dim | None = None
-            elif node in nodes:
-                size = self.premises.only_value(node.dim, others)
             else:
-                size = scope.store.resolve(Substitution(self.trace.numbers)(node.dim))
+                size = Substitution(self.trace.numbers)(node.dim)
+                if node not in nodes:
+                    size = scope.store.resolve(size)
+                elif not isinstance(size, int):
+                    size = self.premises.only_value(node.dim, others)
             dims.append(size if isinstance(size, int) and size >= 0 else None)
         if fact.site is value and value.type.dims is not None and len(value.type.dims) == rank:
             dims = [None if old is None else new for old, new in zip(value.type.dims, dims)]
-        return [f"{shorten(value.name)} would fit as {shorten(str(value.type.with_dims(tuple(dims))), 200)}"]
+        return [would_fit(value, [dims])]
 
 
 def _found_rank(fact: Fact) -> int | None:

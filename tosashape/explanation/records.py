@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from tosashape.ir.errors import Location
-from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.program import Operation, Value
 from tosashape.solver.facts import Fact, Site
 
 Blame = Literal["override", "annotation", "program"]
@@ -20,7 +20,7 @@ class Step(NamedTuple):
     """One fact, one op's work on a dim, or a run of ops."""
 
     location: Location
-    site: Site
+    site: Site | None  # None once detached
     op: str | None  # None at an input or a signature
     rule: str | None  # a requirement's id, "declared" or the user's flag; None where a dim is computed or carried
     text: str
@@ -48,12 +48,16 @@ class Conflict(NamedTuple):
     message: str
     blame: Blame
     location: Location
-    function: Function
+    function: str
     steps: list[Step]
     core: list[Fact]  # these cannot all hold, and without any one of them the rest can
     accepted: list[str] | None  # conditions on the inputs' symbols; None unless the override is to blame
     suggestions: list[Shapes]  # the nearest valid inputs, closest first
     advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
+
+    def detached(self) -> Conflict:
+        """Without what refers to the model."""
+        return self._replace(core=[], steps=[step._replace(site=None, ops=(), values=()) for step in self.steps])
 
     def __str__(self) -> str:
         """As MLIR's diagnostics. The source is quoted at the error, and at each other line that asks something."""
@@ -68,7 +72,7 @@ class Conflict(NamedTuple):
         return {
             "message": self.message,
             "blame": self.blame,
-            "function": self.function.name,
+            "function": self.function,
             "line": self.location.line,
             "column": self.location.column,
             "steps": [step.to_json() for step in self.steps],

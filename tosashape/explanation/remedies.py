@@ -14,7 +14,7 @@ from tosashape.explanation.records import Shapes
 from tosashape.explanation.rerun import Problem
 from tosashape.explanation.wording import listed
 from tosashape.ir.conditions import Equal
-from tosashape.ir.dims import Dim, Poly
+from tosashape.ir.dims import Dim, Poly, symbols_in
 from tosashape.ir.eras import version_of
 from tosashape.ir.errors import Error, Undecided, UsageError, shorten
 from tosashape.rules.spec import SPECS, Spec
@@ -73,6 +73,7 @@ class Alternatives:
                 self.base = analysis
                 break
         self.dropped = [given for given in firm if given not in self.base.givens]
+        self._unmet = [given for given in self.dropped if isinstance(given, GivenCondition)]
         self.suggestions: list[Shapes] = []
         self._flags: list[str] = []
         with suppress(Undecided, UsageError):
@@ -95,6 +96,15 @@ class Alternatives:
             assert isinstance(size, int)
             yield Wish(self.base.walker.meanings([dim])(dim), size)
 
+    def _least(self, given: GivenCondition) -> list[Wish]:
+        """A condition that cannot be kept asks for the least sizes that would meet it."""
+        named = symbols_in(given.condition.dims)
+        dims = [each.dim for each in named]
+        if not (runs := Runs.of(self.base).afresh(named, 1).where(given.condition)):
+            return []
+        least, meaning = runs.first(dims)[0], self.base.walker.meanings(dims)
+        return [Wish(meaning(dim), least.number(dim)) for dim in dims]
+
     def _dims(self, given: GivenShape) -> tuple[Dim, ...]:
         state = self.base.walker.states.get(given.value)
         return state.dims if state else ()
@@ -104,16 +114,18 @@ class Alternatives:
         arguments = enumerate(problem.function.body.arguments)
         inputs = {f"arg{at}": value for at, value in arguments if value in states and value.type.kind == "tensor"}
         wishes = [wish for given in problem.givens for wish in self._wishes(given)]
+        wishes += [wish for given in self._unmet for wish in self._least(given)]
         for runs in nearest(Runs.of(self.base), wishes):
             runs, _ = runs.first([dim for value in inputs.values() for dim in states[value].dims])
             shapes = {name: tuple(map(runs.number, states[value].dims)) for name, value in inputs.items()}
             revised = [(given, self._revised(given, runs)) for given in problem.givens]
-            givens: list[Given] = [GivenShape(inputs[name], dims, "--input", name) for name, dims in shapes.items()]
-            if solved(problem._replace(givens=givens + [new for _, new in revised if new])):
+            whole = [GivenShape(inputs[name], dims, "--input", name) for name, dims in shapes.items()]
+            if solved(problem._replace(givens=[*whole, *[new for _, new in revised if new]])):
                 self.suggestions.append(shapes)
-                few = len(revised) <= _MOST_LISTED
-                flags = [self._flag(new) for old, new in revised if new and (few or new != old)]
-                self._flags.append(" ".join(filter(None, flags)))
+                told = [new for old, new in revised if new and (len(revised) <= _MOST_LISTED or new != old)]
+                if self._unmet:  # its numbers have no flag of their own to go into
+                    told = [each for each in whole if not each.value.type.is_static]
+                self._flags.append(" ".join(filter(None, map(self._flag, told))))
 
     def _revised(self, given: Given, runs: Runs) -> Given | None:
         if isinstance(given, GivenCondition):
@@ -155,7 +167,7 @@ class Alternatives:
         terms = [listed(shapes), shorten(" and ".join(conditions[:_MOST_LISTED]), 400) + more]
         subject = "with the other facts, this model" if base.givens else "this model"
         notes = [f"{subject} {'needs' if base.gaps else 'accepts'} {', where '.join(filter(None, terms))}"] * any(terms)
-        unmet = [f"{given.flag} '{given.text}'" for given in self.dropped if isinstance(given, GivenCondition)]
+        unmet = [f"{given.flag} '{given.text}'" for given in self._unmet]
         if flags := ", or ".join(filter(None, self._flags)):
             notes.append(f"nearest valid inputs{f' (without {listed(unmet)})' if unmet else ''}: {flags}")
         return notes

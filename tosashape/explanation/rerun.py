@@ -47,6 +47,7 @@ class Excuses:
         self.ops: set[Operation] = set()
         self.ranks: dict[Value, int] = {}  # where the declared rank is the fault
         self.misused: set[Value] = set()  # a use or a signature has another type for these
+        self.loose: set[Value] = set()  # inputs whose types count for their ranks alone
         self.constants: set[tuple[str, Value]] = set()  # a requirement, and a constant that breaks it for every user
 
     def __len__(self) -> int:
@@ -78,6 +79,8 @@ class Recorder(Walker):
 
     def hold_to(self, value: Value, type: Type, site: Site, why: str = "") -> None:
         excuses = self.rerun.excuses
+        if value in excuses.loose and type == value.type:
+            return
         if value.owner not in excuses.ops and (site is value or value not in excuses.misused):
             super().hold_to(value, type, site, why)
 
@@ -103,7 +106,13 @@ class Recorder(Walker):
 
 
 class EntryRecorder(Recorder, EntryWalker):
-    pass
+    def run(self, givens: Sequence[Given]) -> None:
+        for value in self.function.body.arguments:
+            if value in self.rerun.excuses.loose:
+                self.set(
+                    value, tuple([self.unknown_dim(value, axis, "") for axis in range(len(value.type.dims or ()))])
+                )
+        super().run(givens)
 
 
 class _Journal(Propagator):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 
-from tosashape.explanation.layers import layer_of
+from tosashape.explanation.layers import Layers
 from tosashape.explanation.records import Step
 from tosashape.explanation.trace import Node, Premise, Trace, ancestry
 from tosashape.explanation.wording import Wording
@@ -64,6 +64,7 @@ class Story:
     def __init__(self, trace: Trace, core: Sequence[Premise], failing: Premise | None) -> None:
         """Without a failing premise, the core's last is a question, and only its dims are told."""
         self.module = trace.rerun.problem.module
+        self.layers = Layers(self.module.source)
         self.core = core
         self.failing = failing
         self.wording = Wording(trace, core if failing else core[:-1], failing)
@@ -184,6 +185,8 @@ class Story:
             return self._record(part.site, None, self.wording.nodes(part.nodes), passed + part.nodes)
         premise = next((each for each in part.premises if each is self.failing), part.premises[0])
         text = self.wording.premise(premise)
+        others = [each for each in part.premises if each is not premise and each.fact.kind == "requirement"]
+        text = "; ".join([text, *map(self.wording.needs, others[:2])])
         if any(node.role == "computed" for node in part.nodes) and premise.fact.kind == "requirement":
             text += f"; {self.wording.nodes(part.nodes)}"
         return self._record(part.site, premise.fact.name, text, passed + part.nodes)
@@ -194,7 +197,7 @@ class Story:
         values = tuple(dict.fromkeys(node.place.value for node in nodes))
         owners = [value.owner for value in values if isinstance(value.owner, Operation)]
         ops = tuple(dict.fromkeys([*owners, op] if op else owners))
-        name, layer = (op.name, layer_of(self.module, op)) if op else (None, None)
+        name, layer = (op.name, self.layers.of(op)) if op else (None, None)
         return Step(self.module.locate(site), site, name, rule, self.module.source.shown(text), layer, ops, values)
 
 

@@ -188,7 +188,10 @@ class Trace:
         if dim is None:
             return None if place.found is None else Node(place, "untraced", place.found, sources)
         same = [node for node in sources.values() if node.dim == dim]
-        if same and (not isinstance(dim, int) or atom in sources or isinstance(atom, Broadcast)):
+        if isinstance(dim, int) and not (atom in sources or isinstance(atom, Broadcast)):
+            reduced = Substitution(parameters(place, sources))(formula)
+            same = [node for each, node in sources.items() if each.dim == reduced]
+        if same:
             return Node(place, "carried", dim, {_SOURCE: min(same, key=lambda node: node.depth)})
         node = Node(place, "computed", dim, sources)
         node.formula = formula
@@ -225,6 +228,13 @@ class Trace:
         if place.found is None:
             return None
         return Node(place, "input" if is_input else "constant" if is_constant(value) else "untraced", place.found)
+
+
+def parameters(place: Place, sources: dict[Atom, Node]) -> dict[Atom, Dim]:
+    """The fixed numbers that set an op up, as a kernel's size or a padding does, and are no size of its data."""
+    data = place.value.owner.operands[:1] if isinstance(place.value.owner, Operation) else ()
+    fixed = {atom: node for atom, node in sources.items() if isinstance(node.dim, int)}
+    return {atom: node.dim for atom, node in fixed.items() if node.place.slot.is_entry or node.place.value not in data}
 
 
 def _low(dim: Dim) -> int:

@@ -81,7 +81,9 @@ def why(analysis: Analysis, name: str) -> Why:
     name = name.strip()
     if name.startswith("%") and not name.endswith("]"):
         raise UsageError(f"name one dim of the value, as in '{shorten(name)}[0]'")
-    asked = symbol(re.sub(r"^arg([0-9]+)\[([0-9]+)\]$", r"arg\1_\2", name))
+    spelled = re.sub(r"^arg([0-9]+)\[([0-9]+)\]$", r"arg\1_\2", name)
+    # A binary file's tensors are shown without a %.
+    asked = symbol("%" + spelled.removeprefix("%") if spelled.endswith("]") else spelled)
     inquiry = Inquiry(analysis, [asked])
     dim = inquiry.meaning(asked)
     least = inquiry.runs.first(inquiry.varying)[0]

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from tosashape.explanation.trace import RANK, Node, Premise, Trace
+from tosashape.explanation.trace import RANK, Node, Premise, Trace, parameters
 from tosashape.ir.conditions import AnyOf, Broadcastable, Condition, Equal, SameProduct
-from tosashape.ir.dims import Dim, Flattening, Substitution, Symbol, atom_of, product, symbol
-from tosashape.ir.errors import shorten
-from tosashape.ir.program import Function, Operation
+from tosashape.ir.dims import Dim, Flattening, Substitution, product, symbol, symbols_in
+from tosashape.ir.errors import TooComplex, shorten
+from tosashape.ir.program import Function, Operation, Value
 from tosashape.rules.op import as_values
+from tosashape.solver.facts import Contradiction
 from tosashape.solver.symbols import image_names, input_name
 
 _IMAGE_DIMS = {"N": "batch size", "H": "height", "W": "width"}
@@ -25,17 +27,16 @@ def quoted(op: Operation) -> str:
     return f"'{shorten(op.form.written_name)}'"
 
 
+def would_fit(value: Value, choices: Sequence[Sequence[int | None]]) -> str:
+    types = [shorten(str(value.type.with_dims(tuple(dims))), _LONGEST) for dims in choices]
+    return f"{shorten(value.name)} would fit as {' or '.join(dict.fromkeys(types))}"
+
+
 class Wording:
     def __init__(self, trace: Trace, core: Sequence[Premise], failing: Premise | None) -> None:
         self.trace = trace
         self.failing = failing
-        settings = Flattening()
-        for premise in core:
-            match premise.fact.condition:
-                case Equal(dims=(dim, int(size))) if premise is not failing and isinstance(
-                    atom := atom_of(dim), Symbol
-                ):
-                    settings[atom] = size
+        settings = _settings(trace, [premise for premise in core if premise is not failing])
         self.actual = Flattening({atom: settings(dim) for atom, dim in trace.numbers.items()} | settings)
 
     def size(self, dim: Dim) -> str:
@@ -98,6 +99,9 @@ class Wording:
                 return "that is not so here"
         return f"{self._condition(condition)} cannot hold"
 
+    def needs(self, premise: Premise) -> str:
+        return f"it also needs {self._condition(premise.fact.condition)}"
+
     def _condition(self, condition: Condition) -> str:
         return shorten(str(condition.map(self.actual)), _LONGEST)
 
@@ -116,10 +120,13 @@ class Wording:
         size = self.size(node.dim)
         if node.role == "carried":
             return f"stays {size}" if isinstance(node.place.value.owner, Operation) else f"is passed in as {size}"
-        sources = {atom: (source.dim, self.actual(source.dim)) for atom, source in node.sources.items()}
-        if node.role == "computed" and all(isinstance(number, int) for _, number in sources.values()):
+        if node.premises:
+            fact = node.premises[-1].fact
+            return f"is {size} ({f'from {fact.name}' if fact.kind == 'user' else 'as declared'})"
+        numbers = {atom: self.actual(source.dim) for atom, source in node.sources.items()}
+        if node.role == "computed" and all(isinstance(number, int) for number in numbers.values()):
             # A symbol that is named after its number keeps the formula from being worked out.
-            shown = {atom: dim if isinstance(dim, int) else symbol(str(n)) for atom, (dim, n) in sources.items()}
+            shown = {atom: symbol(str(n)) for atom, n in numbers.items()} | parameters(node.place, node.sources)
             if (formula := shorten(str(Flattening()(Substitution(shown)(node.formula))), _LONGEST)) != size:
                 return f"is {formula} = {size}"
         return f"is {size}"
@@ -140,6 +147,16 @@ class Wording:
                 return f"{ops} {verb} rank {size} along, to {shorten(last.place.value.name)}"
             return f"{ops} {verb} {size} along, to {self.spot(last)}"
         return f"after {ops}, {self.spot(last)} is {self.size(last.dim)}"
+
+
+def _settings(trace: Trace, premises: Sequence[Premise]) -> Flattening:
+    """The symbols that these leave one number."""
+    store = trace.ranges.fork()
+    with suppress(Contradiction, TooComplex):
+        for premise in premises:
+            store.add(premise.fact.condition, premise.fact)
+    symbols = symbols_in(dim for premise in premises for dim in premise.fact.condition.dims)
+    return Flattening({each: size for each in symbols if isinstance(size := store.resolve(each.dim), int)})
 
 
 def _factor(dim: Dim) -> str:

@@ -39,7 +39,7 @@ def report(answer: Solution | ShapeConflict, path: str | os.PathLike[str] | None
     page = conflict_page(answer) if isinstance(answer, ShapeConflict) else solution_page(answer)
     text = _templates().get_template("page.html").render(page=page)
     if path is not None:
-        save_text(text, path, answer.module if isinstance(answer, ShapeConflict) else answer.model.module)
+        save_text(text, path, answer.problems[0].module if isinstance(answer, ShapeConflict) else answer.model.module)
     return text
 
 

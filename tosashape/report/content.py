@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tosashape.conflict import ShapeConflict
 from tosashape.explanation.records import Conflict, Step
+from tosashape.explanation.rerun import Problem
 from tosashape.ir.dims import Flattening
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
@@ -100,9 +101,19 @@ def _solved(number: int, solution: Solution) -> Section:
 
 
 def conflict_page(error: ShapeConflict) -> Page:
-    function, module = error.function, error.module
-    states = transcribe(module, function, error.givens, error.options).states
-    sites = [each.steps[-1].site for each in error.conflicts if each.steps]
+    sections: list[Section] = []
+    for number, problem in enumerate(error.problems):
+        conflicts = [each for each in error.conflicts if each.function == problem.function.name]
+        sections += _broken(number, problem, conflicts, _MOST_PICTURES - len(sections))
+    module, _, _, options = error.problems[0]
+    ops = _count_ops(each.function for each in error.problems)
+    return Page(_title(module), "conflict", ops, options.spec.version, sections)
+
+
+def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictures: int) -> list[Section]:
+    module, function, _, _ = problem
+    states = transcribe(*problem).states
+    sites = [each.steps[-1].site for each in conflicts if each.steps]
     # Past the first op that breaks, what the rules compute means nothing.
     ops = [site.owner if isinstance(site, Value) else site for site in sites]
     horizon = min((op.start for op in ops if isinstance(op, Operation)), default=len(module.source.text))
@@ -116,15 +127,15 @@ def conflict_page(error: ShapeConflict) -> Page:
             return Shape(map(flatten, state.dims))
         return str([-1 if each is None else flatten(each) for each in state.entries]) if state.entries else value.type
 
-    rows = _rows(module, function, 0, describe)
+    rows = _rows(module, function, number, describe)
     graph, flowing = dataflow_graph(function), set(slices.activations(function))
     caption = "Numbers mark the steps of the story."
     sections = [
-        Section([], _path(each.steps, graph, flowing, rows) if index < _MOST_PICTURES else None, caption, conflict=each)
-        for index, each in enumerate(error.conflicts)
+        Section([], _path(each.steps, graph, flowing, rows) if index < pictures else None, caption, conflict=each)
+        for index, each in enumerate(conflicts)
     ]
     sections[-1] = sections[-1]._replace(rows=_tensor_rows(rows))
-    return Page(_title(module), "conflict", _count_ops([function]), error.options.spec.version, sections)
+    return sections
 
 
 def _path(steps: Sequence[Step], graph: Graph, flowing: set[Value], rows: dict[Value, Row]) -> Picture | None:

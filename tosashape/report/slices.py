@@ -20,10 +20,10 @@ _MOST_NEIGHBOURS = 4
 Link = tuple[Value, Value, int]
 
 
-def values_at(site: Site) -> Sequence[Value]:
+def values_at(site: Site | None) -> Sequence[Value]:
     if isinstance(site, Function):
         return site.results
-    return (site.results or site.operands) if isinstance(site, Operation) else [site]
+    return (site.results or site.operands) if isinstance(site, Operation) else [site] if site else []
 
 
 def activations(function: Function) -> list[Value]:
