@@ -8,6 +8,7 @@ from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from tosashape.ir.collector import collector_paused
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Dim, Poly, Symbol, scaled_symbol, symbols_in
 from tosashape.ir.errors import TooComplex, Undecided
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _OF_ONE_SCOPE = ("_states", "_symbolic", "_owners", "regions", "warnings", "gaps")
 
 
+@collector_paused()
 def analyze(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Analysis:
     """Raises `Contradiction` or `Undecided`."""
     started = perf_counter()

@@ -24,6 +24,7 @@ class Options(NamedTuple):
     engine: Engine = "propagate"
     budget: int = DEFAULT_BUDGET
     stage: Stage = Stage.Z3
+    forgotten: bool = False  # the declared types were erased first
 
     def rule_for(self, form: Form) -> Rule | None:
         """The rule of a `tosa.custom` goes by its operator's name, as `tosa.custom:NAME`."""
