@@ -87,3 +87,17 @@ def test_only_the_input_waits_for_the_disk(model, monkeypatch):
     write_whole(model.with_name("other.mlir"), [b"new"], origin=str(model))
     write_whole(model, [b"new"], origin=str(model))
     assert old_at_sync == [ORIGINAL]
+
+
+def test_standard_output_by_its_path_keeps_what_it_holds(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("before, ")
+    with log.open("ab") as file:
+        write_whole(f"/dev/fd/{file.fileno()}", [b"after"])
+    assert log.read_text() == "before, after"
+
+
+def test_a_missing_folder_does_not_become_a_file(tmp_path):
+    with pytest.raises(OSError, match="folder/"):
+        write_whole(f"{tmp_path}/folder/", [b"text"])
+    assert os.listdir(tmp_path) == []
