@@ -45,7 +45,7 @@ _UNSIGNED: dict[str, Binary] = {
 _BITWISE: dict[str, tuple[Callable[[int, int], int], Binary]] = {
     "arith.andi": (operator.and_, minimum),
     "arith.ori": (operator.or_, maximum),
-    "arith.xori": (operator.xor, lambda left, right: left + right - 2 * left * right),
+    "arith.xori": (operator.xor, integers.either),
 }
 _COMPARISONS: dict[str, Binary] = {
     "eq": integers.same,

@@ -84,6 +84,13 @@ def different(left: Dim, right: Dim) -> Dim:
     return _is_positive(maximum(gap, -gap))
 
 
+def either(left: Dim, right: Dim) -> Dim:
+    """One boolean but not both. As a remainder, a chain of these stays one sum."""
+    return (
+        mod(left + right, 2) if isinstance(left, Poly) and isinstance(right, Poly) else choose(left, 1 - right, right)
+    )
+
+
 def larger(left: Dim, right: Dim) -> Dim:
     gap = _gap(left, right)
     return maximum(left, right) if isinstance(gap, Poly) else left if gap > 0 else right

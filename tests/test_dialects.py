@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import tosashape
-from support import EXAMPLES, ROOT, solve, texts, verified
+from support import EXAMPLES, ROOT, evaluate, solve, texts, verified
 
 FILES = sorted((ROOT / "tests" / "dialects").glob("*.mlir"))
 
@@ -248,3 +248,16 @@ def test_pure_tosa_loads_none_of_this():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=ROOT).stdout
     assert "tosashape.rules.layout" in loaded
     assert not re.search(r"tosashape\.\w+\.(arith|tensor|linalg|shapex|custom_forms|dialects)\b", loaded)
+
+
+def test_a_chain_of_exclusive_ors_stays_short():
+    lines = ["%c0 = arith.constant 0 : index", "%n = tensor.dim %a, %c0 : tensor<?xf32>", "%x0 = arith.constant false"]
+    for at in range(1, 21):
+        lines += [f"%c{at} = arith.constant {at} : index", f"%b{at} = arith.cmpi sgt, %n, %c{at} : index"]
+        lines += [f"%x{at} = arith.xori %x{at - 1}, %b{at} : i1"]
+    lines += ["%s = arith.select %x20, %c7, %c3 : index", "%r = tensor.empty(%s) : tensor<?xf32>"]
+    text = "\n".join(
+        ["func.func @main(%a: tensor<?xf32>) -> tensor<?xf32> {", *lines, "return %r : tensor<?xf32>", "}"]
+    )
+    (size,) = solve(text, ["N"]).results[0]
+    assert [evaluate(size, N=n) for n in (1, 2, 3, 20, 99)] == [3, 7, 3, 7, 3]
