@@ -10,6 +10,7 @@ from tosashape.ir.errors import shorten
 from tosashape.ir.limits import MAX_DIGITS, MAX_SHAPE_LENGTH
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import STRING, Unbalanced, compiled, group_end, unquote, without_comments
+from tosashape.ir.types import DYNAMIC
 from tosashape.ir.weights import HOLE
 
 _NAME = rf"[\w$.-]++|{STRING}"
@@ -27,7 +28,6 @@ _LIST_TYPE = r":\s*+tensor\s*+<\s*+([0-9]++)\s*+x\s*+i"
 _WORD = r'(?:#[\w.]++\s*+<\s*+)?"?(\w++)"?\s*+>?\s*+(?::[\s\w]++)?'
 _RESOURCE = rf'({_NAME})\s*+(?::\s*+"(0x[^"]*+)")?'
 _ALIGNMENT_BYTES = 4  # a resource starts with them
-_DYNAMIC = -(2**63)  # MLIR's own mark for a `?`, which some exporters left in lists in place of -1
 
 
 class BadAttribute(Exception):
@@ -121,7 +121,7 @@ class Attributes:
             if match is None:
                 raise self._malformed(name, "a list of integers")
             found = self._split(name, match[1] or match[2] or "")
-            lists[text] = tuple([-1 if entry == _DYNAMIC else entry for entry in found])
+            lists[text] = tuple([-1 if entry == DYNAMIC else entry for entry in found])  # as some exporters wrote it
         return lists[text]
 
     def elements(self, name: str, count: int, bits: int, signed: bool = True) -> tuple[int, ...] | None:

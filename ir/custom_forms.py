@@ -12,9 +12,8 @@ from tosashape.ir.foreign import CustomForm
 from tosashape.ir.program import VALUE_NAME
 from tosashape.ir.scanner import Mention
 from tosashape.ir.syntax import BLANK, group_end, without_comments
-from tosashape.ir.types import UNKNOWN_TYPE, Type, scalar_type
+from tosashape.ir.types import DYNAMIC, UNKNOWN_TYPE, Type, scalar_type
 
-DYNAMIC = -(2**63)  # in a list of sizes or offsets, where the next operand stands
 PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 
 _INDEX, _BOOLEAN = scalar_type("index"), scalar_type("i1")

@@ -11,6 +11,7 @@ DeclaredDims = tuple[int | None, ...]
 _INTEGER = r"index|[su]?i([0-9]{1,8})"
 _WIDTH = r"\b(?:[su]?i|u|[bt]?f)([0-9]{1,8})"
 _BLOCK_SCALED = r"!tosa\.block_scaled<\s*BLOCK_SHAPE_([0-9]{1,8})"
+DYNAMIC = -(2**63)  # how MLIR writes a `?` in a list of numbers
 
 
 class Type(NamedTuple):

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import at_least
-from tosashape.ir.custom_forms import DYNAMIC
 from tosashape.ir.dims import Dim
 from tosashape.ir.program import Form
-from tosashape.ir.types import DeclaredDims
+from tosashape.ir.types import DYNAMIC, DeclaredDims
 from tosashape.rules.op import Dims, Op, as_values
 
 # Before LLVM 16 these marked an operand with -1.

@@ -13,6 +13,7 @@ from tosashape.ir.program import Block, Operation, Value
 from tosashape.rules.op import Dims
 from tosashape.solver.facts import UNKNOWN_RANK, Contradiction, Fact, Gap
 from tosashape.solver.guarded import GuardedStore, assuming, implies
+from tosashape.solver.levels import require_level
 from tosashape.solver.scope import Reason
 from tosashape.solver.state import State
 from tosashape.solver.store import Store
@@ -102,6 +103,16 @@ class Region:
         """A broadcast in `other` is no more than a maximum here, since it was not required here."""
         return own == other or self.inside.resolve(own) == self.inside.resolve(Flattening()(other))
 
+    def gives_the_results(self) -> None:
+        """Where a branch runs, what becomes known of the op's results holds for the values that it yields."""
+        reason = _reason(self.op, "branch")
+        for index, result in enumerate(self.op.results if self.can_run else ()):
+            own, state = self.dims(index), self.outer.states.get(result)
+            if own is not None and state:
+                claims = [len(own) == len(state.dims), *map(equal, state.dims, own)]
+                facts = [reason.fact(claim, None) for claim in claims if claim is not True]
+                self.needs.update((fact.condition, fact) for fact in facts if fact.condition not in self.needs)
+
     def runs_for_sure(self) -> None:
         """Make its requirements those of the code around it."""
         if self.failure:
@@ -130,6 +141,7 @@ def cond_if(walker: Walker, op: Operation) -> None:
         raise BadAttribute("the condition is missing")
     condition, *inputs = op.operands
     _check_structure(op, inputs, [len(op.results)] * 2)
+    require_level(walker, op)
     _require_one_element(walker, op, condition)
     branches = [Region(walker, op, block, [walker.states.get(value) for value in inputs]) for block in op.regions]
     walker.adopt(op, branches)
@@ -144,6 +156,8 @@ def cond_if(walker: Walker, op: Operation) -> None:
                     walker.give(result, state.dims, _reason(op, "branch"), state.entries)
         case [first, second]:
             _join(walker, op, first, second)
+    for branch in branches:
+        branch.gives_the_results()
     walker.await_ranks(op, [*inputs, *op.results])
 
 
@@ -173,6 +187,7 @@ def while_loop(walker: Walker, op: Operation) -> None:
     if len(op.results) != len(op.operands):
         raise BadAttribute("a loop has one result for each operand")
     _check_structure(op, op.operands, [1, len(op.operands)])
+    require_level(walker, op)
     entering = [state.dims if (state := walker.states.get(value)) else None for value in op.operands]
     # An inner loop starts from what it changed in the last round of the outer one, or nesting would cost exponentially.
     outermost = not walker.shared.changing

@@ -10,8 +10,10 @@ V = "tensor<?xf32>"
 
 def written(text, *args, tool="mlir-opt-22", **options):
     """What infer writes, after checking that it verifies and that a second run changes nothing."""
-    result = solve(text, *args, **options).apply().text
-    verified(result, tool)
+    for flags in ({"keep_signature": True}, {"fold": False}, {}):
+        result = solve(text, *args, **options).apply(**flags).text
+        verified(result, tool)
+        assert solve(result, *args, **options).apply(**flags).text == result
     assert solve(result).apply().text == result
     return result
 
@@ -283,3 +285,41 @@ def test_unknowns_in_deep_calls_stay_apart():
     solution = solve(tower(40, f'%r = "other.op"(%x) : ({V}) -> {V}'), [[3]])
     assert solution["%0"] != solution["%1"]
     assert not solution.exact
+
+
+def replacing_loop():
+    return f"""func.func @main(%p: tensor<i1>, %a: {V}, %b: {V}) -> {V} {{
+  %0 = tosa.while_loop (%x = %a) : ({V}) -> {V} {{
+    tosa.yield %p : tensor<i1>
+  }} do {{
+  ^bb0(%x: {V}):
+    tosa.yield %b : {V}
+  }}
+  return %0 : {V}
+}}
+"""
+
+
+@both_forms
+def test_a_loop_may_yield_another_size_than_it_was_given(form):
+    assert "-> tensor<?xf32>" in written(form(replacing_loop()), {1: [2], 2: [3]})
+
+
+@both_forms
+def test_a_loop_may_have_to_end_at_another_size_than_it_was_given(form):
+    assert "-> tensor<3xf32>" in written(form(replacing_loop()), {1: [2], 2: [3]}, results=[[3]])
+
+
+def test_a_branch_that_cannot_give_the_result_keeps_its_types():
+    assert DOUBLE in written(branches(SAME, DOUBLE), {1: [4]}, results=[[4]])
+
+
+def test_a_level_limits_nesting():
+    def nested(depth):
+        inner = nested(depth - 1) if depth > 1 else ""
+        return f"tosa.cond_if %t : tensor<i1> {{\n{inner}tosa.yield\n}} else {{\ntosa.yield\n}}\n"
+
+    head = 'func.func @main() {\n%t = "tosa.const"() {values = dense<true> : tensor<i1>} : () -> tensor<i1>\n'
+    assert solve(head + nested(6) + "return\n}", level="8k").exact
+    with pytest.raises(tosashape.ShapeConflict, match="nesting of 7"):
+        solve(head + nested(7) + "return\n}", level="8k")

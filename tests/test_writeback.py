@@ -127,3 +127,18 @@ def test_the_graph_links_values_and_ops():
     path = nx.shortest_path(graph, named["%a"], named["%1"])
     assert [graph.nodes[node]["name"] for node in path] == ["%a", "tosa.abs", "%0", "tosa.exp", "%1"]
     assert graph.nodes[named["%1"]]["shape"] == (5,)
+
+
+@pytest.mark.parametrize("fold", [True, False])
+def test_a_second_run_under_a_kept_signature_changes_nothing(fold):
+    text = OPAQUE.replace('"my.use"(%0)', '"my.use"(%a)', 1)
+    once = solve(text, [[5]]).apply(keep_signature=True, fold=fold).text
+    assert solve(once, [[5]]).apply(keep_signature=True, fold=fold).text == once
+
+
+def test_an_old_mark_for_an_open_dim_is_filled_in_even_without_folding():
+    text = f"""func.func @main(%a: tensor<?x4xf32>) -> tensor<?x2xf32> {{
+  %0 = tosa.reshape %a {{new_shape = array<i64: {-(2**63)}, 2>}} : (tensor<?x4xf32>) -> tensor<?x2xf32>
+  return %0 : tensor<?x2xf32>
+}}"""
+    assert "array<i64: 6, 2>" in verified(solve(text, [[3, 4]]).apply(fold=False).text, "mlir-opt-19")

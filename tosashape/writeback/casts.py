@@ -16,20 +16,24 @@ def _parsed(text: str) -> Type:
     return Scanner(Source(text, "")).type()[2]
 
 
+def loosened(type: str, other: str) -> str:
+    """The type without those of its dims, or the rank, that the other one contradicts."""
+    own, theirs = (None, None) if type == other else (_parsed(type).dims, _parsed(other).dims)
+    if own is None or theirs is None:
+        return type
+    agreed = tuple([size if their in (None, size) else None for size, their in zip(own, theirs)])
+    dims = agreed if len(own) == len(theirs) else None
+    return type if dims == own else str(_parsed(type).with_dims(dims))
+
+
 class Casts:
     def __init__(self, editor: Editor, function: Function) -> None:
         self.editor = editor
         self.function = function
         self.types: dict[Value, str] = {}
         self.sources: dict[Value, Value] = {}  # for the result of each cast that was dropped
+        self.wanted_as_declared: set[Value] = set()  # values that some use needs at their old type
         self._names: dict[tuple[Value, str], str] = {}
-
-    @staticmethod
-    def compatible(one: str, other: str) -> bool:
-        left, right = (None, None) if one == other else (_parsed(one).dims, _parsed(other).dims)
-        if left is None or right is None:
-            return True
-        return len(left) == len(right) and all(a == b or None in (a, b) for a, b in zip(left, right))
 
     def typed(self, value: Value) -> printing.Typed:
         return self.sources.get(value, value).name, self.types[value]
@@ -54,12 +58,14 @@ class Casts:
 
     def name_as(self, value: Value, type: str) -> str:
         """The name for a use at this type. There is one cast for each value and type, right after the definition."""
+        if type != self.types[value] and type == str(value.type):
+            self.wanted_as_declared.add(value)
         value = self.sources.get(value, value)
         if self.types[value] == type or not value.type.refinable:
             return value.name
         if (value, type) not in self._names:
             source = value.name, self.types[value]
-            if not self.compatible(self.types[value], type):
+            if loosened(type, self.types[value]) != type:
                 # Only code that cannot run asks for this, but it must still verify.
                 unranked = str(value.type.with_dims(None))
                 source = self.name_as(value, unranked), unranked

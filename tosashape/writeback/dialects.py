@@ -33,10 +33,6 @@ class _Update(NamedTuple):
     inner_mentions: list[tuple[Span, int]]  # where a region writes the type of a captured operand
 
 
-def updatable(retyping: Retyping, op: Operation) -> bool:
-    return _plan(retyping, op) is not None
-
-
 def update(retyping: Retyping, op: Operation) -> bool:
     """Give the op its solved types, if it is sure to stay valid."""
     plan = _plan(retyping, op)

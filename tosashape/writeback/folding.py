@@ -9,6 +9,7 @@ from operator import attrgetter
 from tosashape.ir import printing
 from tosashape.ir.editor import Editor
 from tosashape.ir.program import Block, Form, Module, Operation, Value
+from tosashape.ir.types import DYNAMIC
 from tosashape.rules.op import Entries
 from tosashape.solver.analysis import Analysis
 from tosashape.writeback.old_lists import fill_open_list, has_open_list
@@ -23,14 +24,17 @@ def _computes_shape(form: Form) -> bool:
     return form.name.startswith("tosa.") and (form.name.endswith("_shape") or form.name == "tosa.dim")
 
 
-def forms_to_fold(module: Module) -> set[Form]:
-    """Those that compute or take a shape, and those whose regions may."""
+def forms_to_fold(module: Module, everything: bool) -> set[Form]:
+    """Those that compute or take a shape, and those whose regions may.
+
+    A list that holds MLIR's mark for a `?` is always filled in, since it does not verify beside a static result.
+    """
     return {
         form
         for form in module.forms
         if form.name in ("tosa.cond_if", "tosa.while_loop")
-        or "shape" in map(_KIND, form.operand_types + form.result_types)
-        or has_open_list(form)
+        or (everything and "shape" in map(_KIND, form.operand_types + form.result_types))
+        or (has_open_list(form) and (everything or str(DYNAMIC) in form.text))
     }
 
 

@@ -9,7 +9,7 @@ from tosashape.ir.program import Block, Form, Function, Operation, Span, Value
 from tosashape.ir.types import Type
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.state import State
-from tosashape.writeback.casts import Casts
+from tosashape.writeback.casts import Casts, loosened
 from tosashape.writeback.folding import Folding, forms_to_fold
 
 Signature = tuple[list[str], list[str]]  # the types of the inputs and of the results
@@ -22,7 +22,7 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
     module = editor.module
     signatures = {each.function: signature(each, keep_signature) for each in analyses}
     names = {form.name for form in module.forms}
-    has_calls, involved = "func.call" in names, forms_to_fold(module) if fold else set()
+    has_calls, involved = "func.call" in names, forms_to_fold(module, fold)
     if has_calls:
         from tosashape.writeback.signatures import with_callees
 
@@ -32,7 +32,12 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
         folding = Folding(editor, analysis)
         folding.fold(involved)
         retyping = Retyping(editor, analysis, folding.rewritten, signatures, fold)
-        retyping.retype(has_casts="tensor.cast" in names)
+        if "tensor.cast" in names:
+            # A cast that already gives an op the type that it needs goes on doing so, or each run would add another.
+            trial = Retyping(Editor(module), analysis, folding.rewritten, signatures, fold)
+            trial.retype()
+            retyping.kept = trial.wanted_as_declared
+        retyping.retype()
         folding.write_plain_pools(retyping.typed)
     for function in module.functions if has_calls else ():
         if function not in signatures:
@@ -75,7 +80,7 @@ class Retyping(Casts):
         self.signatures = signatures
         self.drop_casts = drop_casts
         self._text = _Texts()
-        self._kept: set[Value] = set()
+        self.kept: Container[Value] = ()  # results of casts that keep their types
 
     def state(self, value: Value) -> State | None:
         return self.analysis.scope.states.get(value)
@@ -86,7 +91,7 @@ class Retyping(Casts):
             return self._text[type]
         return _solved(self.analysis, state, type)
 
-    def retype(self, has_casts: bool) -> None:
+    def retype(self) -> None:
         function, body = self.function, self.function.body
         inputs, results = self.signatures[function]
         self._arguments(body, inputs)
@@ -94,8 +99,6 @@ class Retyping(Casts):
             self._mention(span, old, new)
         for span, old, new in zip(function.result_spans, function.result_types, results):
             self._mention(span, old, new)
-        if has_casts:
-            self._kept = {value for op in body.walk() for value in self._shielded(op)}
         if self.analysis.givens:
             self._refine_kept_arguments()
         self._ops(body.ops)
@@ -105,8 +108,9 @@ class Retyping(Casts):
         body = self.function.body
         vague = [value for value in body.arguments if self.types[value] != self.solved(value)]
         uncast = {value for op in body.walk() if op.name != "tensor.cast" for value in op.operands} if vague else ()
+        done = {(*op.operands, *map(str, op.form.result_types)) for op in body.ops if op.name == "tensor.cast"}
         for value in vague:
-            if value in uncast:
+            if value in uncast and (value, self.solved(value)) not in done:
                 self.refine_by_cast(value, self.solved(value))
 
     def _is_flexible(self, form: Form) -> bool:
@@ -122,25 +126,8 @@ class Retyping(Casts):
             return self.signatures[callee]
         return list(map(str, op.form.operand_types)), [str(value.type) for value in op.results]
 
-    def _shielded(self, op: Operation) -> list[Value]:
-        """A cast that already gives an op the type that it needs goes on doing so, or each run would add another."""
-        casts = [
-            value for value in op.operands if isinstance(value.owner, Operation) and value.owner.name == "tensor.cast"
-        ]
-        if not casts or self._is_flexible(op.form) or self._updatable(op):
-            return []
-        pairs = zip(op.operands, self._signature_for(op)[0])
-        return [value for value, wanted in pairs if value in casts and wanted == str(value.type)]
-
-    def _updatable(self, op: Operation) -> bool:
-        if self.analysis.options.rule_for(op.form) is None:
-            return False
-        from tosashape.writeback import dialects  # pure TOSA never needs it
-
-        return dialects.updatable(self, op)
-
     def _update(self, op: Operation) -> bool:
-        from tosashape.writeback import dialects
+        from tosashape.writeback import dialects  # pure TOSA never needs it
 
         return dialects.update(self, op)
 
@@ -199,7 +186,7 @@ class Retyping(Casts):
 
     def _cast_op(self, op: Operation) -> None:
         (source,), (result,) = op.operands, op.results
-        new = str(result.type) if result in self._kept else self.solved(result)
+        new = str(result.type) if result in self.kept else self.solved(result)
         if self.drop_casts and new == self.types[source] and op.form.operand_types != op.form.result_types:
             self.drop(op)
         else:
@@ -217,13 +204,18 @@ class Retyping(Casts):
             if not block.argument_spans:
                 operands[first_input : first_input + len(arguments)] = arguments
             self._arguments(block, arguments)
+        # The verifier holds the inputs to each region's arguments, and a loop's to its results and yields too.
+        is_loop = op.name == "tosa.while_loop"
+        for others in [[self.types[value] for value in block.arguments] for block in op.regions] + [results] * is_loop:
+            first = len(operands) - len(others)
+            operands[first:] = map(loosened, operands[first:], others)
         self.write(op, operands, results)
         for block in op.regions:
             if not block.argument_spans:
                 self.types.update(zip(block.arguments, operands[first_input:]))
-            self._region(op, block, results)
+            self._region(op, block, operands if is_loop else results)
 
-    def _region(self, op: Operation, block: Block, results: Sequence[str]) -> None:
+    def _region(self, op: Operation, block: Block, receivers: Sequence[str]) -> None:
         outer, inner = self.analysis, self.analysis.region(block)
         *ops, terminator = block.ops
         if inner:
@@ -235,8 +227,7 @@ class Retyping(Casts):
                 self._keep(each)
         wanted = [self.types[value] for value in terminator.operands] if inner else self._signature_for(terminator)[0]
         if op.name == "tosa.cond_if" or block is op.regions[1]:
-            receivers = zip(wanted, results, op.results)
-            wanted = [own if self.compatible(own, new) else str(result.type) for own, new, result in receivers]
+            wanted = list(map(loosened, wanted, receivers))
         self.write(terminator, wanted, [])
 
     def _keep(self, op: Operation) -> None:
