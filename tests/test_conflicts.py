@@ -398,3 +398,11 @@ def test_a_layer_is_named_through_numbered_aliases():
     locations = '#loc1 = loc("net.py":3:1)\n#loc2 = loc("stem"(#loc1))\n#loc3 = loc(callsite(#loc2 at #loc1))\n'
     text = function(f"%x: {IMAGE}", pool("%0", "%x", 2, "loc(#loc3)")) + locations
     assert conflict_of(text, [[1, 7, 8, 4]]).steps[-1].layer == "stem"
+
+
+def test_each_function_has_its_own_conflict():
+    text = "".join(function(f"%a: {IMAGE}", pool("%0", "%a", size), name=f"by{size}") for size in (2, 3))
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        solve(text).at(H=7, W=6)
+    assert [conflict.function for conflict in raised.value.conflicts] == ["by2", "by3"]
+    assert "--set H=9 --set W=6 --function by3" in str(raised.value)

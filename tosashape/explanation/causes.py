@@ -43,8 +43,9 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     facts = [each for conflict in conflicts for each in conflict.core]
     conflicts[0].advice.extend(option_advice(problem, facts))
     inputs = problem.function.body.arguments
-    if any(each.kind == "declared" and each.site not in inputs for each in facts):
-        conflicts[-1].advice.append("--forget ignores the types that ops and results declare")
+    stale = [each for each in conflicts if any(f.kind == "declared" and f.site not in inputs for f in each.core)]
+    if stale:
+        stale[-1].advice.append("--forget ignores the types that ops and results declare")
     if len(conflicts) == MOST_CONFLICTS:
         conflicts[-1].advice.append(f"the search stopped here, after {MOST_CONFLICTS} conflicts")
     return conflicts

@@ -13,6 +13,7 @@ from tosashape.explanation.nearest import Wish, nearest
 from tosashape.explanation.records import Shapes
 from tosashape.explanation.rerun import Problem
 from tosashape.explanation.wording import listed
+from tosashape.givens import entry_functions
 from tosashape.ir.conditions import Equal
 from tosashape.ir.dims import Dim, Poly, symbols_in
 from tosashape.ir.eras import version_of
@@ -125,7 +126,13 @@ class Alternatives:
                 told = [new for old, new in revised if new and (len(revised) <= _MOST_LISTED or new != old)]
                 if self._unmet:  # its numbers have no flag of their own to go into
                     told = [each for each in whole if not each.value.type.is_static]
-                self._flags.append(" ".join(filter(None, map(self._flag, told))))
+                if flags := " ".join(filter(None, map(self._flag, told))):
+                    self._flags.append(flags + self._function_flag())
+
+    def _function_flag(self) -> str:
+        """Facts apply to every entry function, and these were solved for one."""
+        module, function, _, _ = self.problem
+        return "" if entry_functions(module, None) == [function] else f" --function {shlex.quote(function.name)}"
 
     def _revised(self, given: Given, runs: Runs) -> Given | None:
         if isinstance(given, GivenCondition):
@@ -168,6 +175,6 @@ class Alternatives:
         subject = "with the other facts, this model" if base.givens else "this model"
         notes = [f"{subject} {'needs' if base.gaps else 'accepts'} {', where '.join(filter(None, terms))}"] * any(terms)
         unmet = [f"{given.flag} '{given.text}'" for given in self._unmet]
-        if flags := ", or ".join(filter(None, self._flags)):
+        if flags := ", or ".join(self._flags):
             notes.append(f"nearest valid inputs{f' (without {listed(unmet)})' if unmet else ''}: {flags}")
         return notes
