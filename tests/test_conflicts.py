@@ -406,3 +406,9 @@ def test_each_function_has_its_own_conflict():
         solve(text).at(H=7, W=6)
     assert [conflict.function for conflict in raised.value.conflicts] == ["by2", "by3"]
     assert "--set H=9 --set W=6 --function by3" in str(raised.value)
+
+
+def test_an_input_type_that_breaks_many_ops_is_one_cause():
+    static = "tensor<1x7x6x4xf32>"
+    pools = [pool(f"%{size}", "%a", size).replace(f"({IMAGE})", f"({static})") for size in (2, 3)]
+    assert conflict_of(function(f"%a: {static}", *pools)).advice[0].startswith("%a would fit as tensor<1x6x6x4xf32>")

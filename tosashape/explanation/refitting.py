@@ -25,13 +25,35 @@ def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Confli
     """
     arguments = problem.function.body.arguments
     blamed = [[value for value in arguments if any(fact.site is value for fact in each.core)] for each in conflicts]
+    choices = _fitting_types(problem, {value for values in blamed for value in values}) if all(blamed) else []
+    if not choices:
+        return list(conflicts)
+    refitted, shown = [], problem.module.source.shown
+    told: set[Value] = set()
+    for conflict, inputs in zip(conflicts, blamed):
+        changed = [value for value in inputs if choices[0][value] != value.type.dims]
+        new = [value for value in changed if value not in told]
+        if changed and not new:  # one type is one cause, however many ops it breaks
+            continue
+        told.update(new)
+        if new and len(inputs) == 1 and any(fact.name.endswith((".stride", ".window")) for fact in conflict.core):
+            advice = shown(would_fit(inputs[0], [choice[inputs[0]] for choice in choices]))
+            refitted.append(conflict._replace(blame="annotation", advice=[*conflict.advice[:-1], advice]))
+        else:
+            fits = [shown(would_fit(value, [choices[0][value]])) for value in new]
+            refitted.append(conflict._replace(advice=conflict.advice + fits))
+    return refitted
+
+
+def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, _Dims]]:
+    """Dims for these inputs with which the model solves, closest to the declared ones first."""
     excuses = Excuses()
-    excuses.loose = {value for values in blamed for value in values}
-    choices: list[dict[Value, _Dims]] = []
+    excuses.loose = inputs
+    choices = []
     with suppress(Error):
-        if all(blamed) and (analysis := Rerun(problem._replace(givens=[]), excuses).analysis):
-            loose = {value: analysis.walker.states[value].dims for value in arguments if value in excuses.loose}
-            pairs = {value: list(zip(dims, value.type.dims or ())) for value, dims in loose.items()}
+        if analysis := Rerun(problem._replace(givens=[]), excuses).analysis:
+            ordered = [value for value in problem.function.body.arguments if value in inputs]
+            pairs = {value: list(zip(analysis.walker.states[value].dims, value.type.dims or ())) for value in ordered}
             wishes = [Wish(dim, size) for each in pairs.values() for dim, size in each if size is not None]
             for runs in nearest(Runs.of(analysis), wishes):
                 types = {
@@ -41,15 +63,4 @@ def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Confli
                 givens = [GivenShape(value, dims, "--input", value.name) for value, dims in types.items()]
                 if not Rerun(problem._replace(givens=givens), excuses).failure:
                     choices.append(types)
-    return [_refitted(problem, conflict, values, choices) for conflict, values in zip(conflicts, blamed)]
-
-
-def _refitted(problem: Problem, conflict: Conflict, inputs: list[Value], choices: list[dict[Value, _Dims]]) -> Conflict:
-    changed = [value for value in inputs if choices and choices[0][value] != value.type.dims]
-    if not changed:
-        return conflict
-    shown = problem.module.source.shown
-    if len(inputs) > 1 or not any(fact.name.endswith((".stride", ".window")) for fact in conflict.core):
-        return conflict._replace(advice=conflict.advice + [shown(would_fit(v, [choices[0][v]])) for v in changed])
-    advice = [shown(would_fit(inputs[0], [choice[inputs[0]] for choice in choices]))]
-    return conflict._replace(blame="annotation", advice=conflict.advice[:-1] + advice)
+    return choices
