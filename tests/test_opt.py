@@ -201,3 +201,31 @@ def unhoisted(text):
 def test_upstream_s_folding_file(index, tmp_path):
     done = run_lit("tosa-infer-shapes-fold-shape-expressions.mlir", index, tmp_path, unhoisted)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--tosa-experimental-input-shape=args={arg0:2x4}", "--mlir-disable-threading", "-verify-each=0"],
+        ["-p", "builtin.module(func.func(tosa-experimental-input-shape{args={arg0:2x4}}))"],
+        [OVERRIDE, "--allow-unregistered-dialect=true", "--verify-diagnostics=only-expected"],
+    ],
+)
+def test_other_spellings_of_mlir_opt_s_flags(flags):
+    assert opt(ABS, *flags) == opt(ABS, OVERRIDE)
+
+
+def test_a_marker_may_have_blanks_after_it():
+    assert opt(f"{ABS}// ----- \n{ABS}", "--split-input-file").count("@main") == 2
+
+
+def test_ranks_may_differ_where_a_later_pass_equalises_them():
+    out = opt(one_op("add", ["2x4xf32", "4xf32"]), "--tosa-infer-shapes", "--tosa-make-broadcastable")
+    assert "(tensor<2x4xf32>, tensor<1x4xf32>) -> tensor<2x4xf32>" in verified(out)
+
+
+def test_bytecode_is_written_only_on_request(tmp_path):
+    expected = verified(ABS)
+    opt(ABS, "--emit-bytecode", "-o", path := tmp_path / "model")
+    assert path.read_bytes().startswith(b"ML\xefR")
+    assert verified(opt("", path)) == expected

@@ -13,7 +13,7 @@ from tosashape.cli.diagnostics import diagnose, report
 from tosashape.cli.expectations import Expectation, read_expectations
 from tosashape.cli.passes import Passes, PassFailure
 from tosashape.conflict import ShapeConflict
-from tosashape.ir.errors import ReadError, UsageError, shorten
+from tosashape.ir.errors import Location, ReadError, UsageError, shorten
 from tosashape.ir.output import write_whole
 from tosashape.ir.syntax import STRING
 from tosashape.model import Model, load, parse, read
@@ -27,6 +27,15 @@ _PASSES = {
 }
 _MARKER = "// -----"
 _TRUTH = {"": True, "1": True, "true": True, "0": False, "false": False}
+_DEFAULT_VALUES = {"split-input-file": _MARKER, "verify-diagnostics": "all"}
+_SWITCHES = {
+    "emit-bytecode": "write MLIR bytecode",
+    "allow-unregistered-dialect": "accepted; any dialect is allowed",
+    "mlir-disable-threading": "accepted; there is one thread",
+    "verify-each": "accepted; MLIR's verifier is not run",
+}
+# A pass's options in their braces. A list among them may have braces of its own.
+_OPTIONS = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _Step = Callable[[Passes], None]
 
 
@@ -38,8 +47,10 @@ def respell(words: Iterable[str]) -> Iterator[str]:
             yield word
         elif name in _PASSES:
             yield f"--pass-pipeline={name}{{{value}}}"
-        elif name == "split-input-file":
-            yield f"--{name}={value or _MARKER}"
+        elif name in _DEFAULT_VALUES:
+            yield f"--{name}={value or _DEFAULT_VALUES[name]}"
+        elif name in _SWITCHES and value.lower() in _TRUTH:
+            yield from [f"--{name}"] * _TRUTH[value.lower()]
         else:
             yield f"{'-' if len(name) == 1 else '--'}{name}{equals}{value}"
 
@@ -50,23 +61,32 @@ def configure(parser: ArgumentParser) -> None:
     passes = parser.add_argument_group("passes, which run in the order given")
     for name, (_, text) in _PASSES.items():
         passes.add_argument(f"--{name}", action="store_true", default=SUPPRESS, help=text)
-    passes.add_argument("--pass-pipeline", action="append", default=[], metavar="TEXT", help="the same, as a pipeline")
+    passes.add_argument(
+        "-p", "--pass-pipeline", action="append", default=[], metavar="TEXT", help="the same, as a pipeline"
+    )
     parser.add_argument(
         "--split-input-file", nargs="?", metavar="MARKER", help=f"treat each part between '{_MARKER}' apart"
     )
     parser.add_argument(
-        "--verify-diagnostics", action="store_true", help="check errors against expected-error comments"
+        "--verify-diagnostics",
+        nargs="?",
+        choices=["all", "only-expected"],
+        help="check errors against expected-error comments",
     )
-    parser.add_argument("--allow-unregistered-dialect", action="store_true", help="accepted; any dialect is allowed")
+    for name, text in _SWITCHES.items():
+        parser.add_argument(f"--{name}", action="store_true", help=text)
 
 
 def _steps(pipeline: str) -> Iterator[_Step]:
     """Every pass runs on every function, so the anchors say nothing."""
-    bare = re.sub(r"(\{[^}]*\})|(?:builtin\.module|func\.func|any)\s*\(|[),]", lambda match: match[1] or " ", pipeline)
-    for name, text in re.findall(r"([^\s{]+|\{)(?:\s*\{([^}]*)\})?", bare):
+    bare = re.sub(
+        rf"({_OPTIONS})|(?:builtin\.module|func\.func|any)\s*\(|[),]", lambda match: match[1] or " ", pipeline
+    )
+    for name, braced in re.findall(rf"([^\s{{]+|\{{)(?:\s*({_OPTIONS}))?", bare):
+        text = braced[1:-1]
         if name not in _PASSES:
             raise UsageError(f"there is no pass '{shorten(name)}', only {', '.join(_PASSES)}")
-        options = {key: value.strip("\"'") for key, _, value in (word.partition("=") for word in text.split())}
+        options = {key: value.strip("\"'{}") for key, _, value in (word.partition("=") for word in text.split())}
         known = _PASSES[name][0]
         for key, value in options.items():
             if key not in known or (name == _INFER and value.lower() not in _TRUTH):
@@ -77,7 +97,7 @@ def _steps(pipeline: str) -> Iterator[_Step]:
             yield partial(Passes.override_inputs, args=options.get("args", ""))
         elif name == _INFER:
             convert, fold = (_TRUTH[options.get(key, "false").lower()] for key in known)
-            yield partial(Passes.infer_shapes, convert_boundaries=convert, fold=fold)
+            yield partial(Passes.infer_shapes, convert_boundaries=convert, fold=fold, unequal_ranks=_BROADCAST in bare)
         else:
             yield Passes.make_broadcastable
 
@@ -90,10 +110,17 @@ def _parts(args: Namespace) -> Iterator[tuple[Callable[[], Model], list[Expectat
         return
     with sys.stdin.buffer if args.model == "-" else open(args.model, "rb") as file:
         text = file.read().decode("utf-8", "surrogateescape")
-    for part in re.split(f"{re.escape(args.split_input_file)}(?![^\r\n])", text) if args.split_input_file else [text]:
+    marker = args.split_input_file and re.escape(args.split_input_file) + r"(?=[ \t]*+(?:[\r\n]|//|\Z))"
+    for part in re.split(marker, text) if marker else [text]:
         expected = read_expectations(part, name, line) if args.verify_diagnostics else []
         yield partial(parse, "\n" * (line - 1) + part, name), expected
         line += part.count("\n")
+
+
+def _as_mlir(model: Model) -> Model:
+    if model.suffix == ".tosa":
+        raise UsageError("opt reads and writes MLIR; for a .tosa file use tosashape infer", Location(model.source.name))
+    return model
 
 
 def _on_conflict(conflict: ShapeConflict, expected: list[Expectation], is_test: bool) -> None:
@@ -111,11 +138,12 @@ def _without_comments(model: Model) -> Model:
 
 
 def run(args: Namespace) -> int:
-    steps = [step for pipeline in args.pass_pipeline for step in _steps(pipeline)]
+    steps = list(_steps(",".join(args.pass_pipeline)))
     status, models = OK, list[Model | None]()
     for read_part, expected in _parts(args):
         try:
-            passes = Passes(read_part(), partial(_on_conflict, expected=expected, is_test=args.verify_diagnostics))
+            on_conflict = partial(_on_conflict, expected=expected, is_test=bool(args.verify_diagnostics))
+            passes = Passes(_as_mlir(read_part()), on_conflict)
             for step in steps:
                 step(passes)
             models.append(_without_comments(passes.model))
@@ -125,20 +153,30 @@ def run(args: Namespace) -> int:
                 expected.remove(met)
             else:
                 report(error)
-                status = max(status, USAGE if isinstance(error, ReadError) else CONFLICT)
+                if args.verify_diagnostics != "only-expected":
+                    status = max(status, USAGE if isinstance(error, ReadError) else CONFLICT)
         for each in expected:
             report(each.unmet())
             status = max(status, CONFLICT)
     if args.output == "-":
-        sys.stdout.buffer.writelines(_joined(models))
+        sys.stdout.buffer.writelines(_joined(models, args.emit_bytecode))
     elif status == OK:
-        write_whole(args.output, _joined(models))
+        write_whole(args.output, _joined(models, args.emit_bytecode), origin=args.model)
     return status
 
 
-def _joined(models: Iterable[Model | None]) -> Iterator[bytes]:
+def _joined(models: Iterable[Model | None], emit_bytecode: bool) -> Iterator[bytes]:
     for index, model in enumerate(models):
         if index:
             yield f"\n{_MARKER}\n".encode()  # mlir-opt cannot split at a marker that starts a part
         if model:
-            yield from model.chunks()
+            yield from _chunks(model, emit_bytecode)
+
+
+def _chunks(model: Model, emit_bytecode: bool) -> Iterator[bytes]:
+    """As `mlir-opt` does, print text even for bytecode."""
+    if not emit_bytecode:
+        return model.source.chunks()
+    from tosashape.formats.bytecode import BytecodeModel, as_bytecode
+
+    return model.chunks() if isinstance(model, BytecodeModel) else as_bytecode(model.source, None)

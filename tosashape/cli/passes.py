@@ -44,8 +44,9 @@ class Passes:
         self._overridden = module, args
         self.model = self.model.with_source(editor.finish())
 
-    def infer_shapes(self, convert_boundaries: bool, fold: bool) -> None:
-        if analyses := self._solve(equalize_ranks=False):
+    def infer_shapes(self, convert_boundaries: bool, fold: bool, unequal_ranks: bool) -> None:
+        """`unequal_ranks` are no fault where another pass is there to equalise them."""
+        if analyses := self._solve(equalize_ranks=unequal_ranks):
             self.model = Solution(self.model, analyses).apply(keep_signature=True, fold=fold)
         if fold:
             self._edit(lambda editor, function: _merge_constants(editor, function.body, {}))
@@ -129,7 +130,7 @@ def _retype_arguments(editor: Editor, function: Function, types: Mapping[Value, 
     for op in body.walk():
         for slot, value in enumerate(op.operands):
             if value in types and _takes_any_type(op, slot):
-                _write_type(editor, op, slot, types[value])
+                editor.set_type(op, slot, types[value])
             elif value in types:
                 if value not in casts:
                     casts[value] = editor.new_name(f"cast_{value.name}")
@@ -151,12 +152,6 @@ def _takes_any_type(op: Operation, slot: int) -> bool:
     return labelled and any(mention[2] == slot for mention in op.form.mentions)
 
 
-def _write_type(editor: Editor, op: Operation, slot: int, type: Type) -> None:
-    for start, end, place in op.form.mentions:
-        if place == slot:
-            editor.replace((op.end + start, op.end + end), str(type))
-
-
 def _return_uncast(editor: Editor, function: Function) -> None:
     """Return the source of each cast that feeds the return, and drop the casts that this leaves dead."""
     if (terminator := function.body.terminator) is None:
@@ -173,7 +168,7 @@ def _return_uncast(editor: Editor, function: Function) -> None:
             source = cast.operands[0]
         if source is not returned:
             editor.set_operand(terminator, slot, source.name)
-            _write_type(editor, terminator, slot, source.type)
+            editor.set_type(terminator, slot, source.type)
             editor.replace(span, str(source.type))
 
 
