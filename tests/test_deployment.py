@@ -144,3 +144,11 @@ def test_a_rewritten_export_verifies_and_keeps_its_shapes(file, rewrite):
     again = solve(text)
     assert texts(again.inputs + again.results) == texts(solution.inputs + solution.results)
     verified(text, toolchain({"file": file}))
+
+
+def test_the_missing_facts_are_the_fewest():
+    # A and B together are enough, and neither can be left out; but C alone fixes both.
+    tied = " or ".join(
+        f"(A == {a} and B == {b} and C == {c})" for a, b, c in [(1, 1, 5), (1, 2, 2), (2, 1, 9), (2, 2, 4)]
+    )
+    assert missing(one_op("abs", ["?x?x?xf32"]), "arg0:AxBxC", assume=tied) == ["C"]

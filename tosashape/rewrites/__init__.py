@@ -86,5 +86,5 @@ def stamp(solution: Solution) -> Model:
 
 
 def missing_facts(solution: Solution) -> list[MissingFact]:
-    """What must be given for every shape to be static. None of them follows from the others."""
+    """The fewest facts that would make every shape static."""
     return [fact for analysis in solution.analyses for fact in facts_missing_from(analysis)]

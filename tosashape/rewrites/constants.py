@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
 from typing import SupportsIndex, get_args
 
 from tosashape.ir import printing
@@ -13,6 +12,7 @@ from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import VALUE_NAME, Operation
 from tosashape.ir.types import scalar_type
 from tosashape.model import parse
+from tosashape.spelling import ShapeLike, read_dim, read_shape
 
 
 def fits_integer(value: SupportsIndex, type: str, *, unsigned: bool = False) -> bool:
@@ -25,18 +25,14 @@ def fits_integer(value: SupportsIndex, type: str, *, unsigned: bool = False) -> 
     return max(number, ~number).bit_length() < bits
 
 
-def const_shape(dims: Iterable[SupportsIndex | None], name: str = "%shape", style: Style = "generic") -> str:
-    """The text of a `tosa.const_shape`. None, which stands for `?`, is written as -1."""
+def const_shape(dims: ShapeLike, name: str = "%shape", style: Style = "generic") -> str:
+    """The text of a `tosa.const_shape`. A dim that is no number, such as None, `?` or a symbol, is written as -1."""
     if style not in get_args(Style):
         raise UsageError(f"the style is one of {', '.join(get_args(Style))}, not '{shorten(str(style))}'")
     if not VALUE_NAME.fullmatch(name):
         raise UsageError(f"'{shorten(name)}' is not a value's name, such as %shape")
-    numbers = []
-    for dim in dims:
-        if dim is not None and not (isinstance(dim, SupportsIndex) and fits_integer(dim, "index")):
-            raise UsageError(f"a shape constant holds None and signed 64-bit integers, not {shorten(repr(dim))}")
-        numbers.append(-1 if dim is None else operator.index(dim))
-    return printing.const_shape(style, name, numbers)
+    entries = read_shape(dims) if isinstance(dims, str) else map(read_dim, dims)
+    return printing.const_shape(style, name, [entry if isinstance(entry, int) else -1 for entry in entries])
 
 
 def read_const_shape(op: Operation | str) -> tuple[int | None, ...]:

@@ -63,7 +63,7 @@ def first_bad_group(groups: GroupsLike, rank: int | None = None) -> int | None:
     count = 0
     for position, group in enumerate(groups):
         start, count = count, count + len(group)
-        if not group or list(group) != list(range(start, count)) or (rank is not None and count > rank):
+        if count == start or list(group) != list(range(start, count)) or (rank is not None and count > rank):
             return position
     return len(groups) - 1 if groups and rank is not None and count < rank else None
 
@@ -95,7 +95,7 @@ def to_affine_maps(groups: GroupsLike) -> list[str]:
 
 def from_affine_maps(maps: Iterable[str]) -> Groups:
     groups, ranks = [], set()
-    for text in maps:
+    for text in [maps] if isinstance(maps, str) else maps:
         match = _MAP.fullmatch(text.strip())
         axes, results = ([name.strip() for name in side.split(",")] for side in (match.groups() if match else ("", "")))
         positions = {name: axis for axis, name in enumerate(axes) if name}

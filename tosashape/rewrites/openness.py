@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, islice
 from typing import NamedTuple
 
-from tosashape.ir.conditions import Unequal
+from tosashape.ir.conditions import AnyOf, Condition, Unequal
 from tosashape.ir.dims import Substitution, Symbol, symbol, symbols_in
 from tosashape.ir.errors import Location, shorten
 from tosashape.ir.program import Function, Module, Operation, Value
@@ -18,6 +20,7 @@ from tosashape.solver.space import components, range_conditions
 from tosashape.writeback.missing import MissingFacts
 
 _MOST_NOTES = 20
+_MOST_SETS = 256  # to try among symbols that conditions tie together; it covers every set of 8
 
 
 class MissingFact(NamedTuple):
@@ -44,7 +47,7 @@ def facts_missing_from(analysis: Analysis) -> list[MissingFact]:
             for each in () if isinstance(dim, int) else symbols_in([dim]):
                 places.setdefault(each, (value, axis))
     facts = []
-    for each in _independent(analysis, list(places)):
+    for each in _fewest(analysis, list(places)):
         (value, axis), gap = places[each], analysis.store.symbols[each].gap
         relation = "is" if (analysis.dims(value) or ())[axis] == each.dim else "is in"
         text = f"{each} {relation} dim {axis} of {_label(function, value)}" + (f": {gap.reason}" if gap else "")
@@ -57,22 +60,39 @@ def facts_missing_from(analysis: Analysis) -> list[MissingFact]:
     return facts
 
 
-def _independent(analysis: Analysis, symbols: list[Symbol]) -> list[Symbol]:
-    """Leave out a symbol if no two valid runs differ in it and agree in those that are kept."""
-    kept = dict.fromkeys(symbols)
+def _fewest(analysis: Analysis, symbols: list[Symbol]) -> list[Symbol]:
+    """Those of the symbols that fix all the others."""
+    implied: set[Symbol] = set()
     for component in components(analysis.conditions if len(symbols) > 1 else []):
-        ranges = [
-            (each, analysis.implied_ranges[each]) for each in component.symbols if each in analysis.implied_ranges
-        ]
-        valid = [*component.conditions, *[condition for pair in ranges for condition in range_conditions(*pair)]]
-        for candidate in [each for each in reversed(symbols) if each in component.symbols and len(ranges) > 1]:
-            free = [each for each in component.symbols if each is candidate or each not in kept]
-            other_run = Substitution({each: symbol(f"{each.name}'") for each in free})
-            differs = Unequal(candidate.dim, other_run(candidate.dim))
-            answer = analysis.oracle.check([*valid, *[condition.map(other_run) for condition in valid], differs])
-            if isinstance(answer, Unsatisfiable):
-                del kept[candidate]
-    return list(kept)
+        ranged = [each for each in component.symbols if each in analysis.implied_ranges]
+        valid = [*component.conditions]
+        valid += [bound for each in ranged for bound in range_conditions(each, analysis.implied_ranges[each])]
+        wanted = [each for each in symbols if each in component.symbols]
+        if len(ranged) > 1:
+            fix_all = partial(_fix_all, analysis, valid, list(component.symbols), wanted)
+            implied |= set(wanted) - set(_smallest(wanted, fix_all))
+    return [each for each in symbols if each not in implied]
+
+
+def _fix_all(
+    analysis: Analysis, valid: list[Condition], symbols: list[Symbol], wanted: list[Symbol], given: Sequence[Symbol]
+) -> bool:
+    """Whether no two valid runs agree in the given symbols and differ in a wanted one."""
+    other_run = Substitution({each: symbol(f"{each.name}'") for each in symbols if each not in given})
+    differ = AnyOf(Unequal(each.dim, other_run(each.dim)) for each in wanted if each not in given)
+    return isinstance(analysis.oracle.check([*valid, *[each.map(other_run) for each in valid], differ]), Unsatisfiable)
+
+
+def _smallest(symbols: list[Symbol], suffice: Callable[[Sequence[Symbol]], bool]) -> Sequence[Symbol]:
+    """Drop each that the rest fix, then try the smaller sets. Each of them holds all that nothing else fixes."""
+    needed = [each for each in symbols if not suffice([other for other in symbols if other is not each])]
+    optional = [each for each in symbols if each not in needed]
+    kept = symbols
+    for candidate in reversed(optional):
+        if suffice(rest := [each for each in kept if each is not candidate]):
+            kept = rest
+    smaller = ([*needed, *more] for size in range(len(kept) - len(needed)) for more in combinations(optional, size))
+    return next(filter(suffice, islice(smaller, _MOST_SETS)), None) or kept
 
 
 def _open_places(module: Module) -> Iterator[str]:

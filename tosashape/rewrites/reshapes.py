@@ -89,6 +89,8 @@ class _Reassociating:
             return
         if operand.type.with_dims(None) != result.type.with_dims(None):
             return
+        if result.type.encoding and not self.builder.era.has_output_shape:
+            return  # those releases' collapses and expansions drop an encoding
         chain = [value for value in [*self.chains.get(operand, []), operand] if self.shapes.dims(value) is not None]
         self.chains[result] = chain = chain[:1] + chain[1:][-_LONGEST_CHAIN:]
         dims = self._dims(result)
