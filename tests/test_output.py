@@ -101,3 +101,21 @@ def test_a_missing_folder_does_not_become_a_file(tmp_path):
     with pytest.raises(OSError, match="folder/"):
         write_whole(f"{tmp_path}/folder/", [b"text"])
     assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+def test_an_answer_never_replaces_the_model_on_standard_input(model, command):
+    before = model.read_bytes()
+    with model.open() as stdin:
+        words = [sys.executable, "-m", "tosashape", command, "-", "-o", model]
+        done = subprocess.run(words, stdin=stdin, cwd=ROOT, capture_output=True, check=False)
+    assert (done.returncode, model.read_bytes()) == (2, before)
+
+
+def test_no_output_replaces_the_job_or_the_rules(model, tmp_path):
+    (job := tmp_path / "job.json").write_text(f'{{"tosa_file": "{model.name}"}}')
+    (rules := tmp_path / "rules.py").write_text((EXAMPLES / "tfl_rules.py").read_text())
+    for words in (["report", job, "-o", job], ["infer", model, "--rules", rules, "-o", rules]):
+        before = words[-1].read_text()
+        assert "would replace" in cli(*words).stderr
+        assert words[-1].read_text() == before

@@ -10,7 +10,7 @@ from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_mode
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Module
-from tosashape.saving import save_text
+from tosashape.saving import refuse_to_replace, save_text
 from tosashape.solution import Solution
 
 
@@ -46,6 +46,8 @@ def write_answer(
     args: Namespace, solve: Callable[[Namespace], Solution], render: Callable[[Solution | ShapeConflict], str]
 ) -> int:
     """A conflict is written too, and then reported as by any command."""
+    if args.output != "-":
+        refuse_to_replace(args.output, 0 if args.model == "-" else args.model, "the model")
     try:
         solution = solve(args)
     except ShapeConflict as conflict:
