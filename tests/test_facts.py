@@ -6,9 +6,9 @@ import pytest
 import tosashape
 from support import EXAMPLES, cli, one_op, solve, texts
 from tosashape import ShapeConflict, UsageError
-from tosashape.cli.common import read_settings
 from tosashape.ir.errors import TooComplex
 from tosashape.ir.expressions import parse_condition, parse_dim
+from tosashape.spelling import split_settings
 
 IMAGE = one_op("abs", ["?x?x?x?xf32"])
 UNRANKED = one_op("abs", ["*xf32"])
@@ -165,7 +165,7 @@ def test_a_name_that_show_prints_means_that_dim():
 
 
 def test_set_takes_lists():
-    assert read_settings(["N=2, H = max(W, 3)", "N=2"]) == {"N": "2", "H": "max(W, 3)"}
+    assert split_settings("N=2, H = max(W, 3),N=2") == {"N": "2", "H": "max(W, 3)"}
     assert (
         "(1, 2, 64, 128)" in cli("show", EXAMPLES / "unet.dynamic.mlir", "--set", "H=64,W=2*H", "--set=arg0_0=1").stdout
     )
@@ -174,12 +174,12 @@ def test_set_takes_lists():
 @pytest.mark.parametrize("text", ["N", "N=", "=2", "N==2", "N:2", "N=2 H=3", "N=2,", "N=1,2"])
 def test_a_malformed_set_is_refused(text):
     with pytest.raises(UsageError, match="write it as N=2"):
-        read_settings([text])
+        split_settings(text)
 
 
 def test_a_symbol_has_one_value_and_must_exist():
     with pytest.raises(UsageError, match="two values"):
-        read_settings(["N=1", "N=2"])
+        split_settings("N=1,N=2")
     with pytest.raises(UsageError, match=r"no symbol 'h'.*H, W"):
         tosashape.solve(UNET, set={"h": 8})
 

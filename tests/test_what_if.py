@@ -239,3 +239,66 @@ def test_forget_recovers_a_real_model(name):
     stale = re.sub(r"(?m)^(\s+%\w+ = tosa\.(?!const).*-> tensor<)", r"\g<1>7x", text)
     assert stale != text
     assert solve(stale, forget=True).apply(fold=False).text == text
+
+
+HYBRID = """#id = affine_map<(d0, d1) -> (d0, d1)>
+func.func @main(%a: tensor<9x8xf32>, %i: index) -> (tensor<144xf32>, tensor<1x8xf32>, f32, tensor<11x8xf32>) {
+  %0 = tosa.abs %a : (tensor<9x8xf32>) -> tensor<9x8xf32>
+  %1 = arith.addf %0, %a : tensor<9x8xf32>
+  %2 = arith.cmpf olt, %1, %a : tensor<9x8xf32>
+  %3 = arith.select %2, %1, %0 : tensor<9x8xi1>, tensor<9x8xf32>
+  %4 = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel", "parallel"]}
+      ins(%3 : tensor<9x8xf32>) outs(%0 : tensor<9x8xf32>) {
+  ^bb0(%x: f32, %y: f32):
+    linalg.yield %x : f32
+  } -> tensor<9x8xf32>
+  %5 = tensor.extract_slice %4[0, 0] [1, 8] [1, 1] : tensor<9x8xf32> to tensor<1x8xf32>
+  %6 = tensor.insert_slice %5 into %4[1, 0] [1, 8] [1, 1] : tensor<1x8xf32> into tensor<9x8xf32>
+  %7 = tensor.concat dim(0) %6, %a : (tensor<9x8xf32>, tensor<9x8xf32>) -> tensor<18x8xf32>
+  %8 = tensor.collapse_shape %7 [[0, 1]] : tensor<18x8xf32> into tensor<144xf32>
+  %9 = tensor.extract %8[%i] : tensor<144xf32>
+  %p = tensor.pad %1 low[1, 0] high[1, 0] {
+  ^bb0(%j: index, %k: index):
+    tensor.yield %9 : f32
+  } : tensor<9x8xf32> to tensor<11x8xf32>
+  return %8, %5, %9, %p : tensor<144xf32>, tensor<1x8xf32>, f32, tensor<11x8xf32>
+}
+"""
+
+
+@pytest.mark.parametrize(("rows", "flat", "doubled", "padded"), [(4, 64, 8, 6), ("?", "?", "?", "?")])
+def test_forget_repairs_tensor_linalg_and_arith_ops(rows, flat, doubled, padded):
+    new = solve(HYBRID.replace("%a: tensor<9x", f"%a: tensor<{rows}x"), forget=True).apply().text
+    sizes = {"9": rows, "144": flat, "18": doubled, "11": padded}
+    assert new == re.sub(r"<(9|144|18|11)x", lambda old: f"<{sizes[old[1]]}x", HYBRID)
+    verified(new)
+
+
+@pytest.mark.parametrize("name", ["my.op", "custom"])
+def test_forget_gives_an_op_without_a_rule_its_operands_new_types(name):
+    stale = one_op(name, ["9xf32"], "9xf32", 'operator_name = "x", domain_name = "y", implementation_attrs = ""')
+    solution = solve(stale.replace("%v0: tensor<9x", "%v0: tensor<4x"), shapes={"%r0": [4]}, forget=True)
+    assert solution.apply().text == stale.replace("<9x", "<4x")
+    assert "there is no rule" in str(solution.reasons)
+
+
+def test_python_cannot_keep_a_forgotten_signature_either():
+    with pytest.raises(UsageError, match="only one of them"):
+        solve(one_op("abs", ["2xf32"]), forget=True).apply(keep_signature=True)
+
+
+def test_an_input_may_be_called_as_mlir_prints_it():
+    assert solve((EXAMPLES / "runtime_shape.mlir").read_text(), values={"%arg1": [2, 3]}).results == [(3, 2)]
+
+
+@pytest.mark.parametrize("facts", [{"values": {"%shape": {2, 3}}}, {"inputs": "data:[_]"}, {"inputs": "data:{6}"}])
+def test_what_would_be_misread_is_refused(facts):
+    with pytest.raises(UsageError, match="write"):
+        solve((EXAMPLES / "runtime_shape.mlir").read_text(), **facts)
+
+
+def test_the_conflicts_of_every_function_are_reported():
+    bad = one_op("add", ["2xf32", "3xf32"])
+    with pytest.raises(ShapeConflict) as error:
+        solve(bad.replace("@main", "@f") + bad.replace("@main", "@g"))
+    assert [each.location.line for each in error.value.conflicts] == [2, 6]

@@ -67,6 +67,10 @@ class Ports:
         # Exporters' names may be anything, so these two spellings mean themselves even if another is called that.
         for index, value in enumerate(self.values):
             keys[f"{self.prefix}{index}"] = keys[value.name] = {index}
+        # MLIR prints an input as %argN, whatever the file calls it.
+        for index, value in enumerate(self.values if self.kind == "input" else ()):
+            if value.name != (printed := f"%arg{index}") and printed not in self.function.values_by_name:
+                keys[printed] = {index}
         return keys
 
     def index(self, key: Key) -> int:
@@ -80,8 +84,8 @@ class Ports:
         message = f"there is {problem} {self.kind} '{shorten(str(key))}': {has}"
         raise UsageError(message, self.module.locate(self.function))
 
-    def listed(self, facts: Mapping[str, _Fact] | str, example: str) -> Iterable[tuple[str, _Fact | str]]:
-        if isinstance(facts, str):
+    def listed(self, facts: Mapping[str, _Fact] | str | None, example: str) -> Iterable[tuple[str, _Fact | str]]:
+        if facts is None or isinstance(facts, str):
             return split_facts(facts, self.keys, example) if facts else ()
         if not isinstance(facts, Mapping):
             raise UsageError(f"give facts in a dict, or as text such as '{example}', not {shorten(repr(facts))}")
@@ -116,7 +120,7 @@ class GivenReader:
         return self.module.value(self.function, key)
 
     def _of_ports(self, ports: Ports, facts: ShapeFacts, example: str) -> list[GivenShape]:
-        if isinstance(facts, Sequence) and not isinstance(facts, str):
+        if isinstance(facts, Iterable) and not isinstance(facts, str | Mapping):
             facts = {index: shape for index, shape in enumerate(facts) if shape is not None}
         found = []
         for key, shape in ports.listed(facts, example):  # type: ignore[arg-type]

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import TypeAlias
 
-from tosashape.conflict import explain
+from tosashape.conflict import ShapeConflict, explain
 from tosashape.givens import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
 from tosashape.ir.conditions import Condition
 from tosashape.ir.eras import version_of
-from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.model import Model
 from tosashape.rules.registry import Rule
@@ -21,9 +21,10 @@ from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.oracle import DEFAULT_BUDGET
 from tosashape.solver.state import Engine, Given, Options
-from tosashape.spelling import ContentsLike, DimLike, ShapeLike
+from tosashape.spelling import ContentsLike, DimLike, ShapeLike, split_settings
 
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
+_SPEC_SPELLINGS = {"0.8": "0.80", "1.0.0": "1.0", "1.1.0": "1.1", "1.1.draft": "1.1"}
 
 
 def solve(
@@ -34,7 +35,7 @@ def solve(
     shapes: Mapping[str, ShapeLike] | str = "",
     values: Mapping[str, ContentsLike] | str = "",
     assume: str | Condition | Iterable[str | Condition] = (),
-    set: Mapping[str, DimLike] | None = None,
+    set: Mapping[str, DimLike] | str = "",
     function: str | None = None,
     forget: bool = False,
     rules: RuleSource | Iterable[RuleSource] = (),
@@ -70,19 +71,36 @@ def solve(
     if forget:
         from tosashape.forgetting import forget_types
 
-        model = model.with_source(forget_types(model.module, entry_functions(model.module, function), options))
-    conditions = assumptions(assume) + settings((set or {}).items())
-    analyses = []
+        source, options = forget_types(model.module, entry_functions(model.module, function), options)
+        model = model.with_source(source)
+    named = split_settings(set) if set and isinstance(set, str) else set or {}
+    conditions = assumptions(assume) + settings(named.items())
+    facts: dict[Function, list[Given]] = {}
     for entry in entry_functions(model.module, function):
         reader = GivenReader(model.module, entry)
-        givens: list[Given] = [
-            *reader.inputs(model_shapes),
-            *reader.inputs(inputs or ()),
-            *reader.results(results or ()),
-        ]
-        givens += [*reader.shapes(shapes or ""), *reader.values(values or ""), *conditions]
-        analyses.append(solve_function(model.module, entry, givens + exponent_limits(givens), options))
-    return Solution(model, analyses)
+        givens: list[Given] = [*reader.inputs(model_shapes), *reader.inputs(inputs), *reader.results(results)]
+        givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
+        facts[entry] = givens + exponent_limits(givens)
+    return Solution(model, _solve_each(model.module, facts, options))
+
+
+def _solve_each(module: Module, facts: Mapping[Function, Sequence[Given]], options: Options) -> list[Analysis]:
+    """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
+    analyses: list[Analysis] = []
+    conflicts: list[ShapeConflict] = []
+    undecided: list[Undecided] = []
+    for function, givens in facts.items():
+        try:
+            analyses.append(solve_function(module, function, givens, options))
+        except ShapeConflict as conflict:
+            conflicts.append(conflict)
+        except Undecided as error:
+            undecided.append(error)
+    if conflicts:
+        raise ShapeConflict.of_all(conflicts)
+    if undecided:
+        raise undecided[0]
+    return analyses
 
 
 def solve_function(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Analysis:
@@ -99,7 +117,7 @@ def options_for(
     floor_division: bool = False,
     equalize_ranks: bool = False,
 ) -> Options:
-    spec = SPECS.get(version_of(module) if version is None else {"0.8": "0.80"}.get(str(version), str(version)))
+    spec = SPECS.get(version_of(module) if version is None else _SPEC_SPELLINGS.get(str(version), str(version)))
     if spec is None:
         raise UsageError(f"the spec is one of {', '.join(SPECS)}, not '{shorten(str(version))}'")
     if level is not None and level.lower() not in LEVELS:

@@ -20,20 +20,21 @@ _SPELLING = "write a shape as 1x224x224x3, ?xHxWx3 or [batch, 3, 32*k, W]"
 _CONTENTS = "write contents as [2, 3], [[0, 1], [1, 0]] or 5"
 _ELEMENT_TYPE = r"(?:^|[xX\u00d7])\s*+([su]?i(?:1|4|8|16|32|48|64)|b?f(?:16|32|64|[468]E\w++)|index)$"
 _RESERVED = ("min", "max", "log2_floor", "log2_ceil")
+_NO_LISTS = (bytes, set, frozenset, dict)  # they iterate, but not over dims in order
 _ANY_TENSOR = Type("tensor", None, "f32")
 
 
 def _item_end(text: str, start: int, stops: str = ",") -> int:
     """The next of `stops` after which no bracket is open, or the end."""
     depth = 0
-    for match in re.compile(r"[][()<>,]").finditer(text, start):
-        depth += (match[0] in "([<") - (match[0] in ")]>")
+    for match in re.compile(r"[][(){}<>,]").finditer(text, start):
+        depth += (match[0] in "([{<") - (match[0] in ")]}>")
         if match[0] in stops and depth == 0:
             return match.start()
     return len(text)
 
 
-def split_list(text: str) -> Iterator[str]:
+def _split_list(text: str) -> Iterator[str]:
     start = 0
     while start <= len(text):
         end = _item_end(text, start)
@@ -55,12 +56,24 @@ def split_facts(text: str, names: Iterable[str], example: str) -> Iterator[tuple
         start = end + 1
 
 
+def split_settings(text: str) -> dict[str, str]:
+    """`N=2,H=224` as names and values."""
+    values: dict[str, str] = {}
+    for item in _split_list(text):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not (name and equals and value) or "=" in value:
+            raise UsageError(f"cannot read --set '{shorten(item)}': write it as N=2, or as N=2,H=224")
+        if values.setdefault(name, value) != value:
+            raise UsageError(f"--set gives '{shorten(name)}' two values")
+    return values
+
+
 def _bracketed(text: str) -> list[str] | None:
     """The items of a list, or None for other text."""
     if text[:1] + text[-1:] not in ("[]", "()") or _item_end(text, 0, ")]") < len(text) - 1:
         return None
     inside = text[1:-1].strip()
-    return list(split_list(inside.removesuffix(","))) if inside else []
+    return list(_split_list(inside.removesuffix(","))) if inside else []
 
 
 def _without_element_type(text: str, type: Type) -> str:
@@ -76,6 +89,8 @@ def _without_element_type(text: str, type: Type) -> str:
 
 
 def _split_shape(text: str, type: Type) -> list[str]:
+    if text[:1] + text[-1:] in ("{}", "<>"):
+        raise UsageError(f"cannot read '{shorten(text)}': {_SPELLING}")
     if all(map(str.isdigit, parts := text.split("x"))):
         return parts  # the usual case need not compile the patterns below
     listed = _bracketed(text)
@@ -130,6 +145,8 @@ def _read_dims(items: Iterable[DimLike], spelling: str) -> tuple[Dim | None, ...
     except UsageError as error:
         raise type(error)(f"{error.message}; {spelling}") from None
     for each in symbols_in(dim for dim in dims if dim is not None):
+        if each.name == "_":
+            raise UsageError("write ? to leave a dim alone: as a name, _ would make each dim that has it the same")
         if each.name in _RESERVED or not each.name.isidentifier():
             raise UsageError(f"'{shorten(each.name)}' cannot name a dim; use --assume to relate dims to each other")
     return dims
@@ -137,7 +154,7 @@ def _read_dims(items: Iterable[DimLike], spelling: str) -> tuple[Dim | None, ...
 
 def read_shape(shape: ShapeLike, type: Type = _ANY_TENSOR) -> tuple[Dim | None, ...]:
     """A shape for a value of this declared type. None leaves a dim alone."""
-    if not isinstance(shape, Iterable) or isinstance(shape, bytes | set | frozenset | dict):
+    if not isinstance(shape, Iterable) or isinstance(shape, _NO_LISTS):
         raise UsageError(f"a shape is a sequence of dims, not {shorten(repr(shape))}")
     items = _split_shape(shape.strip(), type) if isinstance(shape, str) else list(shape)
     if len(items) > MAX_RANK:
@@ -153,7 +170,8 @@ def _rows(item: ContentsLike) -> list[ContentsLike] | None:
     if isinstance(item, str):
         listed = _bracketed(item.strip())
         return None if listed is None else list(listed)
-    return list(item) if isinstance(item, Iterable) and getattr(item, "ndim", 1) != 0 else None
+    is_list = isinstance(item, Iterable) and not isinstance(item, _NO_LISTS) and getattr(item, "ndim", 1) != 0
+    return list(item) if is_list else None  # type: ignore[arg-type]
 
 
 def read_contents(contents: ContentsLike) -> tuple[tuple[int, ...], tuple[Dim | None, ...]]:

@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import Condition, at_least
-from tosashape.ir.dims import Dim, Poly, symbols_in
+from tosashape.ir.dims import Dim, Poly, product, symbols_in
 from tosashape.ir.errors import Error, Location, UsageError, shorten
-from tosashape.ir.limits import MAX_RANK
+from tosashape.ir.limits import MAX_DIM, MAX_RANK
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Blocked, Detail, Dims, Known, Op, Outcome
 from tosashape.rules.registry import Rule
+from tosashape.shape import Shape
 from tosashape.solver.application import Application
 from tosashape.solver.facts import Contradiction
 
@@ -99,9 +100,13 @@ def _run(rule: Rule, name: str, op: Op) -> Outcome:
         code = getattr(rule.function, "__code__", None)
         where = f" ({_last_place(error, code.co_filename, code.co_firstlineno)})" if code else ""
         verb = "" if isinstance(error, _Nonsense) else "raised "
-        hint = "; compare dims with at_most, equal and the like" if "'Poly'" in str(error) else ""
+        hint = "; compare dims with at_most, equal and the like" if _compares_dims(error) else ""
         message = f"the rule for '{shorten(name)}'{where} {verb}{_describe(error)}{hint}"
         raise UsageError(message, op.walker.module.locate(op.op)) from error
+
+
+def _compares_dims(error: BaseException) -> bool:
+    return isinstance(error, TypeError) and "not supported between" in str(error) and "'Poly'" in str(error)
 
 
 class _Nonsense(Error):
@@ -134,10 +139,12 @@ class _Checker:
             return item
         if isinstance(item, bool) or not isinstance(item, SupportsIndex):
             raise _Nonsense(f"gave {shorten(repr(item))} as a dim, which must be an integer or an expression")
-        return operator.index(item)
+        if not -MAX_DIM - 1 <= (number := operator.index(item)) <= MAX_DIM:
+            raise _Nonsense("gave a number that does not fit a signed 64-bit integer")
+        return number
 
     def _shape(self, shape: object) -> Dims:
-        if not isinstance(shape, tuple | list) or len(shape) > MAX_RANK:
+        if not isinstance(shape, tuple | list | Shape) or len(shape) > MAX_RANK:
             raise _Nonsense(f"returned {shorten(repr(shape))}, where a tuple of at most {MAX_RANK} dims is expected")
         dims = [self._op.unknown("its rule leaves a dim open") if dim is None else self._dim(dim) for dim in shape]
         for dim in dims:
@@ -148,14 +155,17 @@ class _Checker:
         if not isinstance(result, Known):
             return None if result is None else self._shape(result)
         entries = result.entries and tuple([None if entry is None else self._dim(entry) for entry in result.entries])
-        return Known(self._shape(result.dims), entries)
+        dims = self._shape(result.dims)
+        if entries is not None and product(dims) != len(entries):
+            raise _Nonsense(f"gave {len(entries)} entries for a result of shape {shorten(str(dims))}")
+        return Known(dims, entries)
 
     def outcome(self, outcome: object) -> Outcome:
         if outcome is None:
             return None
         count = len(self._op.op.results)
         # A list holds one shape for each result, unless it plainly holds the dims of the only one.
-        several = isinstance(outcome, list) and all(isinstance(each, tuple | list | None) for each in outcome)
+        several = isinstance(outcome, list) and all(isinstance(each, tuple | list | Shape | None) for each in outcome)
         results = outcome if isinstance(outcome, list) and several else [outcome]
         if len(results) != count:
             raise _Nonsense(f"must return a list of {count} shapes, one for each result, not {shorten(repr(outcome))}")

@@ -18,12 +18,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 with atheris.instrument_imports(include=["tosashape"]):
     import tosashape
-    from tosashape.cli.common import read_settings
     from tosashape.givens import GivenReader, assumptions, settings
     from tosashape.ir.dims import Substitution, symbols_in
     from tosashape.ir.errors import TooComplex
     from tosashape.ir.expressions import parse_condition, parse_dim
-    from tosashape.spelling import format_shape, read_shape
+    from tosashape.spelling import format_shape, read_shape, split_settings
 
 MODULE = tosashape.parse("""
 func.func @main(%arg0: tensor<?x?x?x3xf32> {tosa.tensor_name = "x:0"}, %arg1: tensor<*xi8> {tosa.tensor_name = "a,b"},
@@ -84,7 +83,7 @@ CHECKS = {
     READER.results: ["0:1x2", "result0:(N, 2**k,)"],
     READER.shapes: ["%0:[N, min(a, b)]", "%0@4:None x 3"],
     READER.values: ["%arg2:[2, -1]", "arg3:[[0, ?], [B, 4]]", "arg1:5"],
-    (lambda text: settings(read_settings([text]).items())): ["N=2, H=max(W, 3)"],
+    (lambda text: settings(split_settings(text).items())): ["N=2, H=max(W, 3)"],
     check_dim: ["(H + 31) // 32 * 4 - W % 3", "max(a, b, 1)**2 + log2_ceil(n)", "-%42[1] + 2**k", "a*b // (c + 1) % d"],
     check_condition: ["H == W and not 1 <= N < 8", "N in (1, 4) or %5[-1] % 2 != 0", "a not in [b, 2] and True"],
 }

@@ -8,8 +8,9 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from tosashape import __version__
 from tosashape.cli import diagnostics
@@ -31,14 +32,20 @@ COMMANDS = {
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # To ask the terminal for its width, argparse would import shutil on every run.
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=100), allow_abbrev=False, **options)
+
+
 def _parser(command: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="tosashape", description="Solve the shapes of a TOSA model.")
+    parser = _Parser(prog="tosashape", description="Solve the shapes of a TOSA model.")
     parser.add_argument("--version", action="version", version=f"tosashape {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, text in COMMANDS.items():
         if name == command:
             module = import_module(f"tosashape.cli.{name}")
-            module.configure(each := commands.add_parser(name, description=text, allow_abbrev=False))
+            module.configure(each := commands.add_parser(name, description=text))
             each.set_defaults(run=module.run)
         elif command not in COMMANDS:
             commands.add_parser(name, help=text)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.files import add_model, load_model
-from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.errors import UsageError
 from tosashape.model import Model
+from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
 from tosashape.solver.oracle import DEFAULT_BUDGET
 from tosashape.solving import solve
-from tosashape.spelling import split_list
 
 OK, CONFLICT, USAGE, UNDECIDED = range(4)
 
@@ -43,22 +43,11 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     options.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
 
 
-def read_settings(texts: list[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for item in (item for text in texts for item in split_list(text)):
-        name, equals, value = (part.strip() for part in item.partition("="))
-        if not (name and equals and value) or "=" in value:
-            raise UsageError(f"cannot read --set '{shorten(item)}': write it as N=2, or as N=2,H=224")
-        if values.setdefault(name, value) != value:
-            raise UsageError(f"--set gives '{shorten(name)}' two values")
-    return values
-
-
 def solve_model(args: Namespace, model: Model | None = None) -> Solution:
-    if "" in args.input + args.result + args.shape + args.value:
-        raise UsageError("a fact is empty: write it as arg0:1x224x224x3")
-    if args.forget and getattr(args, "keep_signature", False):
-        raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
+    if "" in args.input + args.result + args.shape + args.value + args.set:
+        raise UsageError("a fact is empty: write it as arg0:1x224x224x3, or as N=2 for --set")
+    for path in args.rules if getattr(args, "output", "-") != "-" else ():
+        refuse_to_replace(args.output, path, "the rules")
     model = model or load_model(args)
     return solve(
         model,
@@ -67,7 +56,7 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
         shapes=",".join(args.shape),
         values=",".join(args.value),
         assume=args.assume,
-        set=read_settings(args.set),
+        set=",".join(args.set),
         function=args.function,
         forget=args.forget,
         rules=args.rules,

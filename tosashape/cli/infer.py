@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, solve_model
 from tosashape.cli.diagnostics import diagnose, report, report_warnings
 from tosashape.cli.files import write_model
-from tosashape.givens import supposes_contents
 from tosashape.model import Model
 from tosashape.solution import Solution
 from tosashape.writeback.missing import MissingFacts
@@ -16,7 +16,9 @@ from tosashape.writeback.missing import MissingFacts
 def configure(parser: ArgumentParser) -> None:
     add_model_and_facts(parser)
     output = parser.add_argument_group("output")
-    output.add_argument("-o", "--output", metavar="OUT", help="default: standard output; it may be MODEL itself")
+    output.add_argument(
+        "-o", "--output", metavar="OUT", default="-", help="default: standard output; it may be MODEL itself"
+    )
     for flag, text in (
         ("--keep-signature", "leave the function's type, and insert casts"),
         ("--no-fold", "change types only, and leave shape operands alone"),
@@ -30,25 +32,26 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     solution = solve_model(args)
     try:
-        model = solution.apply(
-            keep_signature=args.keep_signature,
-            fold=not args.no_fold,
-            equalize_ranks=args.equalize_ranks,
-            reassociate=args.reassociate,
-            annotate=args.annotate,
-            static=args.static,
-            stamp=args.spec is not None,
-        )
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            model = solution.apply(
+                keep_signature=args.keep_signature,
+                fold=not args.no_fold,
+                equalize_ranks=args.equalize_ranks,
+                reassociate=args.reassociate,
+                annotate=args.annotate,
+                static=args.static,
+                stamp=args.spec is not None,
+            )
     except MissingFacts as error:
         report(error)
         return CONFLICT
     write_model(model, args.output, args.mlir_opt)
     report_warnings(solution)
     _warn_of_gaps(solution)
-    if not args.no_fold and any(map(supposes_contents, solution.analyses)):
-        _warn("tosashape", "the types written hold only for the supposed contents; nothing was folded")
+    for each in caught:
+        _warn("tosashape", str(each.message))
     if args.spec is not None and solution.spec != "0.80":
-        _warn_of_ops(model, solution.spec, "<stdout>" if args.output in (None, "-") else args.output)
+        _warn_of_ops(model, solution.spec, "<stdout>" if args.output == "-" else args.output)
     return OK
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 
 from tosashape.givens import supposes_contents
 from tosashape.ir.editor import Editor
 from tosashape.ir.eras import version_of
+from tosashape.ir.errors import UsageError
 from tosashape.model import Model
 from tosashape.solver.analysis import Analysis
 from tosashape.writeback.retyping import write_types
@@ -24,8 +26,12 @@ def write_back(
     static: bool,
     stamp: bool,
 ) -> Model:
+    if keep_signature and analyses[0].options.forgotten:
+        raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
+    if supposed := any(map(supposes_contents, analyses)):
+        warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
     editor = Editor(model.module)
-    write_types(editor, analyses, keep_signature, fold and not any(map(supposes_contents, analyses)))
+    write_types(editor, analyses, keep_signature, fold and not supposed)
     refined = model.with_source(editor.finish())
     # What was solved under laxer rules than the file's own must be repaired, whether or not that was asked for.
     spec = analyses[0].options.spec
