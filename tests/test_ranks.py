@@ -150,3 +150,9 @@ def test_fits_integer_agrees_with_numpy(bits, unsigned, step, upper):
 def test_helpers_refuse_bad_input(call):
     with pytest.raises(tosashape.UsageError):
         call()
+
+
+def test_a_function_that_main_does_not_call_is_equalised_too():
+    unequal = one_op("add", ["2x4xf32", "4xf32"], "2x4xf32")
+    text = solve(unequal + unequal.replace("@main", "@other"), equalize_ranks=True).apply().text
+    assert verified(text).count("tosa.reshape") == 2

@@ -167,3 +167,9 @@ def test_the_example_makes_mobilenet_exact():
     assert solution.exact
     assert texts(solution.results) == ["(N, 1000)"]
     assert "?" not in verified(solution.at(N=1, H=224, W=224).apply().text).partition("func.func")[2]
+
+
+@pytest.mark.parametrize("outcome", [(2**70,), Known((2,), (1, 2, 3))])
+def test_a_result_that_no_tensor_can_have_is_refused(outcome):
+    with pytest.raises(UsageError, match=r"the rule for 'my\.op'.* gave"):
+        solve(one_op("my.op", ["2xi32"], "?xi32"), rules=rule("my.op")(lambda op: outcome))

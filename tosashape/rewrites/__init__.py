@@ -51,15 +51,15 @@ __all__ = [
 ]
 
 
-def _rewritten(solution: Solution, rewrite: Rewrite) -> Model:
+def _rewritten(solution: Solution, rewrite: Rewrite, everywhere: bool = False) -> Model:
     draft = Draft(solution.model, solution.analyses)
-    draft.apply(rewrite)
+    draft.apply(rewrite, everywhere)
     return draft.model
 
 
 def equalize_ranks(solution: Solution) -> Model:
     """Reshape each lower-rank operand of a broadcasting op with leading 1s. Solve with `equalize_ranks=True` first."""
-    return _rewritten(solution, equalize)
+    return _rewritten(solution, equalize, everywhere=True)
 
 
 def divide_exactly(solution: Solution) -> Model:

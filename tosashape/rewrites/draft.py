@@ -132,11 +132,13 @@ class Draft:
         self._callees: dict[_FunctionKey, Analysis] = {}
         self._added: dict[str, Dims] = {}
 
-    def functions(self) -> Iterator[Shapes]:
-        """The functions that were solved, then those that they call, each of which is solved from its own types."""
+    def _functions(self, everywhere: bool) -> Iterator[Shapes]:
+        """The functions that were solved, and those that they call or all others, each solved from its own types."""
         module = self.model.module
         keys, era = _keys(module), Era(module, self.options.spec.version)
-        work = [function for function, key in keys.items() if key in self._entries]
+        work = [
+            function for function, key in keys.items() if key in self._entries or (everywhere and function.has_body)
+        ]
         seen = set(work)
         for function in work:
             key = keys[function]
@@ -144,7 +146,7 @@ class Draft:
                 try:
                     self._callees[key] = analyze(module, function, [], self.options)
                 except Contradiction:
-                    continue  # only a branch that never runs can call it
+                    continue  # no valid run of what was solved reaches it
             yield Shapes(function, self._entries.get(key) or self._callees[key], era, self._added, key in self._entries)
             for op in function.body.walk():
                 callee = module.callee(function, op) if op.name == "func.call" else None
@@ -152,9 +154,9 @@ class Draft:
                     seen.add(callee)
                     work.append(callee)
 
-    def apply(self, rewrite: Rewrite) -> None:
+    def apply(self, rewrite: Rewrite, everywhere: bool = False) -> None:
         editor = Editor(self.model.module)
-        for shapes in self.functions():
+        for shapes in self._functions(everywhere):
             rewrite(editor, shapes)
         if editor.edits:
             self.model = self.model.with_source(editor.finish())

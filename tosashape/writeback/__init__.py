@@ -43,8 +43,9 @@ def write_back(
     if static:
         openness.require_static(refined, analyses)
     rewriting = draft.Draft(refined, analyses)
+    if equalize_ranks or (repair and not spec.equal_ranks):
+        rewriting.apply(ranks.equalize, everywhere=True)  # unequal ranks in any function keep the file from verifying
     for is_wanted, rewrite in (
-        (equalize_ranks or (repair and not spec.equal_ranks), ranks.equalize),
         (repair and not spec.exact_division, remainders.remove_remainders),
         (reassociate, reshapes.regroup),
         (annotate, annotation.write_annotations),
