@@ -332,3 +332,19 @@ def test_without_the_extra_the_error_says_what_to_install(tiled):
     done = subprocess.run([sys.executable, "-c", script, "show", tiled], capture_output=True, text=True, cwd=ROOT)
     assert done.returncode == 2
     assert "pip install flatbuffers" in done.stderr
+
+
+def test_a_second_run_under_a_kept_signature_changes_nothing(tiled):
+    once = refined(tiled, [[4, 2]], keep_signature=True)
+    written = once.read_bytes()
+    assert refined(once, [[4, 2]], keep_signature=True).read_bytes() == written
+
+
+def test_a_loop_that_changes_a_size_stays_valid(tmp_path):
+    growing = STATEFUL.replace(
+        "%b = tosa.abs %i : (tensor<?xf32>) -> tensor<?xf32>\n    tosa.yield %b : tensor<?xf32>\n  }\n  return",
+        "%b = tosa.reduce_sum %i axis(0) : (tensor<?xf32>) -> tensor<?xf32>\ntosa.yield %b : tensor<?xf32>\n}\nreturn",
+    )
+    out = refined(serialized(tmp_path / "m.tosa", growing), {1: [3]})
+    done = subprocess.run([tool("tosa-translate"), "--deserialize", out], capture_output=True, text=True)
+    assert "tensor<1xf32>" in done.stdout, done.stderr

@@ -39,6 +39,14 @@ def _unused(name: str, taken: Container[str]) -> str:
     return found
 
 
+def _cast_of_identity(value: Value) -> Value | None:
+    """The identity's result. It can have the cast's type itself, so a second run adds no further identity."""
+    if not (isinstance(value.owner, Operation) and value.owner.name == "tensor.cast"):
+        return None
+    (source,) = value.owner.operands
+    return source if isinstance(source.owner, Operation) and source.owner.name == "tosa.identity" else None
+
+
 class Rebuilder:
     def __init__(self, outline: Outline, module: Module) -> None:
         self.outline = outline
@@ -97,19 +105,20 @@ class _BlockBuilder:
         self.entries: dict[str, dict[str, Edit]] = {"tensors": {}, "shapes": {}}
         self.operators = [Edit(operator, {}) for operator in original["operators"] if is_declaration(operator)]
         self.displaced: dict[str, Value] = {}  # outputs of the graph that another value now gives
+        self.loosened: dict[Value, Value] = {}  # an identity's result, and the cast whose type it keeps
+        self.needed: set[Value] = set()  # a cast that gives one of these becomes an identity
 
     def run(self, block: Block) -> Edit:
         original, (*ops, terminator) = self.original, block.ops
         if original is self.rebuilder.graph.main:
             self._find_displaced(terminator.operands)
+        self._find_needed_casts(block)
         inputs = tuple(map(self._define, block.arguments))
         for op in ops:
             self._op(op)
         for name, value in self.displaced.items():
             self._add_entry(name, self.old_entries[name], value)
-            self.operators.append(
-                Edit(None, _new_operator("identity", {}) | {"inputs": (self.names[value],), "outputs": (name,)})
-            )
+            self._identity(self.names[value], name)
         outputs = [
             name if name in self.displaced else new for name, new in zip(original["outputs"], self._uses(terminator))
         ]
@@ -122,7 +131,22 @@ class _BlockBuilder:
             entry = self.old_entries[name]
             is_computed = not is_variable(entry) and name not in self.original["inputs"]
             if is_computed and value.type.kind == "tensor" and self._entry(value) is not entry:
-                self.displaced[name] = value
+                source = _cast_of_identity(value)
+                if source and self._entry(source) is entry:
+                    self.loosened[source] = value
+                else:
+                    self.displaced[name] = value
+
+    def _find_needed_casts(self, block: Block) -> None:
+        """Most casts are left out. But what enters or leaves a region must have a type that fits the others there."""
+        passed = [value for op in block.ops if op.regions or op.name == "tosa.yield" for value in op.operands]
+        for value in passed:
+            source = _cast_of_identity(value)
+            if source is None or self.loosened.setdefault(source, value) is not value:
+                self.needed.add(value)
+
+    def _identity(self, source: str, result: str) -> None:
+        self.operators.append(Edit(None, _new_operator("identity", {}) | {"inputs": (source,), "outputs": (result,)}))
 
     def _listed(self, key: str) -> list[Edit]:
         """In the old order. An entry goes if its operator went, and stays if it never had one."""
@@ -149,7 +173,7 @@ class _BlockBuilder:
         if entry is None or name in self.displaced:
             self.taken.add(name := _unused(name, self.taken))
         if entry is None or not is_variable(entry):
-            self._add_entry(name, entry, value, data)
+            self._add_entry(name, entry, self.loosened.get(value, value), data)
         self.names[value] = name
         return name
 
@@ -176,7 +200,9 @@ class _BlockBuilder:
         raise self.rebuilder.refusal(f"the type {shorten(str(type))}", value)
 
     def _op(self, op: Operation) -> None:
-        if op.name == "tensor.cast":
+        if op.name == "tensor.cast" and op.results[0] in self.needed:
+            self._identity(self._uses(op)[0], self._define(op.results[0]))
+        elif op.name == "tensor.cast":
             (self.names[op.results[0]],) = self._uses(op)
         elif op.name == "tosa.variable_read":
             self._define(op.results[0])
