@@ -25,6 +25,7 @@ TODAYS_NAMES = _OLD_NAMES | {
     "std.return": "func.return",
     "call": "func.call",
     "std.call": "func.call",
+    "call_indirect": "func.call_indirect",
     "func": "func.func",
     "builtin.func": "func.func",
     "module": "builtin.module",

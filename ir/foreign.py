@@ -11,7 +11,7 @@ from tosashape.ir.syntax import BLANK, RESULTS, STRING
 from tosashape.ir.types import UNKNOWN_TYPE
 
 _NEXT_OP = re.compile(
-    rf'{RESULTS}|"[\w$.-]++"{BLANK}\(|[A-Za-z_]\w*+\.[A-Za-z_]|(?:return|call|func|module|assert)(?![\w$])'
+    rf'{RESULTS}|"[\w$.-]++"{BLANK}\(|[A-Za-z_]\w*+\.[A-Za-z_]|(?:return|call|call_indirect|func|module|assert)(?![\w$])'
     rf"|\^[\w$.-]++(?:\([^)^]*+\))?\s*+:|[#!][\w$.-]++\s*+=|\{{-#"
 )
 _TOKEN = re.compile(rf'{BLANK}({VALUE_NAME.pattern}|{STRING}|->|[#@^]?[\w$.]++|[^"]|"|\Z)')

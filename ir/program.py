@@ -135,10 +135,13 @@ class Function:
             named.setdefault(value.name, []).append(value)
         return named
 
-    @property
+    @cached_property
     def results(self) -> tuple[Value, ...]:
-        """What it returns, unless that happens in a later block."""
-        return terminator.operands if (terminator := self.body.terminator) else ()
+        """What it returns. Where that happens in later blocks, which are stepped over, these stand for it."""
+        if terminator := self.body.terminator:
+            return terminator.operands
+        types = enumerate(self.result_types if self.has_body else ())
+        return tuple([Value(f"%result{index}", type, self.body.ops[-1]) for index, type in types])
 
     def __repr__(self) -> str:
         return f"@{self.name}"

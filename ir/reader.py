@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tosashape.ir.attributes import Attributes, BadAttribute
+from tosashape.ir.collector import collector_paused
 from tosashape.ir.eras import TODAYS_NAMES
 from tosashape.ir.errors import shorten
 from tosashape.ir.op_reader import OpReader
@@ -18,6 +19,7 @@ _LOCATIONS = r'(?:#loc[0-9]*+ = loc\((?:[^()"/]++|"[^"\\\n]*+"|\([^()"/]*+\))*+\
 _FUNCTION_TYPE = rf"{STRING}|{COMMENT}|(?<![\w.])((?:function_)?type){BLANK}=(?={BLANK}\()"
 
 
+@collector_paused()
 def read_module(source: Source, reuse_forms: bool = True) -> Module:
     """`reuse_forms=False` reads every op through the full grammar, for tests to compare with."""
     reader = _Reader(source, reuse_forms)

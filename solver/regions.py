@@ -34,17 +34,25 @@ def _reason(op: Operation, name: str) -> Reason:
     return Reason("requirement", op, f"{op.name.removeprefix('tosa.')}.{name}", REQUIREMENTS[name])
 
 
+def _captured(block: Block) -> list[Value]:
+    """The values from outside that a region uses."""
+    ops = list(block.walk())
+    owners = {block, *ops, *[region for op in ops for region in op.regions]}
+    return list(dict.fromkeys(value for op in ops for value in op.operands if value.owner not in owners))
+
+
 class Region:
     """One walk over a region, from the states of its arguments."""
 
     def __init__(self, outer: Walker, op: Operation, block: Block, arguments: Sequence[State | None]) -> None:
         self.op = op
         self.block = block
+        self.arguments = arguments
         self.outer = outer
         self.walker = walker = outer.nested(outer.function, GuardedStore(outer.store))
         self.failure: Fact | None = None
-        captured = [value for inner in block.walk() for value in inner.operands if value in outer.states]
-        walker.states.update((value, outer.states[value]) for value in captured)
+        self.captured = _captured(block)
+        walker.states.update((value, outer.states[value]) for value in self.captured if value in outer.states)
         walker.invented = outer.invented
         known = [*walker.states.values(), *filter(None, arguments)]
         walker.positive = outer.positive.intersection([dim for state in known for dim in state.dims])
@@ -75,6 +83,8 @@ class Region:
         else:
             for value, receiver in zip(self.yielded, op.results if op.name == "tosa.cond_if" else self.block.arguments):
                 walker.hold_to(value, receiver.type, receiver)
+                if value not in walker.states and (state := self.outer.states.get(receiver)):
+                    walker.give(value, [None] * len(state.dims), _reason(op, "carried"))
         walker.resume()
 
     @cached_property
@@ -117,6 +127,10 @@ class Region:
         """Make its requirements those of the code around it."""
         if self.failure:
             raise Contradiction(self.failure)
+        inputs = zip(reversed(self.op.operands), reversed(self.block.arguments))
+        for value, inner in [*inputs, *zip(self.captured, self.captured)]:
+            if value not in self.outer.states and (state := self.walker.states.get(inner)):
+                self.outer.give(value, state.dims, _reason(self.op, "carried"))
         for condition, fact in self.needs.items():
             self.outer.store.add(condition, fact)
 
@@ -158,7 +172,7 @@ def cond_if(walker: Walker, op: Operation) -> None:
             _join(walker, op, first, second)
     for branch in branches:
         branch.gives_the_results()
-    walker.await_ranks(op, [*inputs, *op.results])
+    walker.await_ranks(op, [*inputs, *branches[0].captured, *branches[1].captured, *op.results])
 
 
 def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
@@ -188,12 +202,16 @@ def while_loop(walker: Walker, op: Operation) -> None:
         raise BadAttribute("a loop has one result for each operand")
     _check_structure(op, op.operands, [1, len(op.operands)])
     require_level(walker, op)
-    entering = [state.dims if (state := walker.states.get(value)) else None for value in op.operands]
     # An inner loop starts from what it changed in the last round of the outer one, or nesting would cost exponentially.
     outermost = not walker.shared.changing
     changing = walker.shared.changing.setdefault(op, set())
     try:
-        test, body = _fixed_point(walker, op, entering, changing)
+        test = Region(walker, op, op.regions[0], _carried(walker, op.operands, _shapes(walker, op.operands), set()))
+        test.runs_for_sure()
+        entering = _shapes(walker, op.operands)
+        body = _fixed_point(walker, op, entering, changing)
+        if changing:
+            test = Region(walker, op, op.regions[0], body.arguments)
     finally:
         if outermost:
             walker.shared.changing.clear()
@@ -207,19 +225,18 @@ def while_loop(walker: Walker, op: Operation) -> None:
             _relate(walker, op, state.dims, entering[index] or (), body, index)
         else:
             walker.gaps.append(Gap(op, UNKNOWN_RANK))
-    walker.await_ranks(op, op.operands + op.results)
+    walker.await_ranks(op, [*op.operands, *test.captured, *body.captured, *op.results])
+
+
+def _shapes(walker: Walker, values: Sequence[Value]) -> list[Dims | None]:
+    return [state.dims if (state := walker.states.get(value)) else None for value in values]
 
 
 _Changing = set[tuple[int, int | None]]  # a carried value and an axis, or None for its rank
 
 
-def _fixed_point(
-    walker: Walker, op: Operation, entering: Sequence[Dims | None], changing: _Changing
-) -> tuple[Region, Region]:
+def _fixed_point(walker: Walker, op: Operation, entering: Sequence[Dims | None], changing: _Changing) -> Region:
     """Each dim that one round changes becomes a new symbol, until a round changes no other."""
-    first = _carried(walker, op.operands, entering, set())
-    test = Region(walker, op, op.regions[0], first)
-    test.runs_for_sure()
     while True:
         carried = _carried(walker, op.regions[1].arguments or op.operands, entering, changing)
         body = Region(walker, op, op.regions[1], carried)
@@ -232,10 +249,7 @@ def _fixed_point(
                 pairs = enumerate(zip(after, state.dims))
                 changing.update((index, axis) for axis, pair in pairs if not body.makes_equal(*pair))
         if len(changing) == known:
-            break
-    if changing:
-        test = Region(walker, op, op.regions[0], carried)
-    return test, body
+            return body
 
 
 def _carried(

@@ -323,3 +323,35 @@ def test_a_level_limits_nesting():
     assert solve(head + nested(6) + "return\n}", level="8k").exact
     with pytest.raises(tosashape.ShapeConflict, match="nesting of 7"):
         solve(head + nested(7) + "return\n}", level="8k")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        f"%f = constant @main : ({V}) -> {V}\n%0 = call_indirect %f(%a) : ({V}) -> {V}",
+        f"%0 = scf.execute_region -> {V} {{\n%1 = func.call @main(%a) : ({V}) -> {V}\nscf.yield %1 : {V}\n}}",
+    ],
+)
+def test_a_function_whose_type_is_repeated_out_of_sight_keeps_it(use):
+    text = f"""func.func @main(%x: {V}) -> {V} {{\n{SAME}\nreturn %r : {V}\n}}
+func.func @other(%a: {V}) -> {V} {{\n{use}\nreturn %0 : {V}\n}}"""
+    assert "(tensor<3xf32>) -> tensor<3xf32>" in written(text, [[3]])
+
+
+def test_a_rank_that_a_loops_test_needs_holds_outside_it():
+    needs_rank = f"%s = tosa.add %u, %a : (tensor<*xf32>, {V}) -> {V}\ntosa.yield %p"
+    text = replacing_loop().replace("%b: ", "%u: tensor<*xf32>, %b: ").replace("tosa.yield %p", needs_rank)
+    assert solve(text).inputs[2].rank == 1
+
+
+def test_a_function_of_several_blocks_has_its_declared_results():
+    text = "func.func @main(%a: tensor<?x2xf32>) -> tensor<?x2xf32> {\ncf.br ^b\n^b:\nreturn %a : tensor<?x2xf32>\n}"
+    solution = solve(text, [[3, 2]])
+    assert (solution.results[0][1], solution.exact) == (2, False)
+    written(text, [[3, 2]])
+
+
+def test_what_a_call_in_a_branch_needs_is_not_claimed_outside_it():
+    text = f"""func.func private @f(%x: {V}) -> {V} {{\n{reshape_to(6)}\nreturn %r : {V}\n}}
+{branches(f"%r = func.call @f(%a) : ({V}) -> {V}", SAME)}"""
+    assert texts(solve(written(text), {1: "N"}).inputs) == ["()", "(N,)"]

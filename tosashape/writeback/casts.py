@@ -26,6 +26,13 @@ def loosened(type: str, other: str) -> str:
     return type if dims == own else str(_parsed(type).with_dims(dims))
 
 
+def _claims_more(type: str, known: str) -> bool:
+    own, theirs = _parsed(type).dims, _parsed(known).dims
+    if own is None or theirs is None:
+        return own is not None
+    return len(own) != len(theirs) or any(size not in (None, their) for size, their in zip(own, theirs))
+
+
 class Casts:
     def __init__(self, editor: Editor, function: Function) -> None:
         self.editor = editor
@@ -33,7 +40,8 @@ class Casts:
         self.types: dict[Value, str] = {}
         self.sources: dict[Value, Value] = {}  # for the result of each cast that was dropped
         self.wanted_as_declared: set[Value] = set()  # values that some use needs at their old type
-        self._names: dict[tuple[Value, str], str] = {}
+        self.depth = 0  # of the regions around the op that is being retyped
+        self._names: dict[tuple[Value, str, Operation | None], str] = {}
 
     def typed(self, value: Value) -> printing.Typed:
         return self.sources.get(value, value).name, self.types[value]
@@ -47,31 +55,38 @@ class Casts:
     def refine_by_cast(self, value: Value, type: str) -> None:
         """From here on the value is used through a cast, except where its old type is wanted."""
         refined = Value(self.name_as(value, type), value.type, value.owner)
-        self._names[refined, self.types[value]] = value.name
+        self._names[refined, self.types[value], None] = value.name
         self.sources[value] = refined
         self.types[value] = self.types[refined] = type
 
     def set_operands(self, op: Operation, types: Sequence[str]) -> None:
         for index, (value, type) in enumerate(zip(op.operands, types)):
-            if (name := self.name_as(value, type)) is not value.name:
+            if (name := self.name_as(value, type, op)) is not value.name:
                 self.editor.set_operand(op, index, name)
 
-    def name_as(self, value: Value, type: str) -> str:
-        """The name for a use at this type. There is one cast for each value and type, right after the definition."""
+    def name_as(self, value: Value, type: str, user: Operation | None = None) -> str:
+        """The name for a use at this type. There is one cast for each value and type, right after the definition.
+
+        But a cast that adds a dim or a rank claims something. Inside a region, which may not run, it stays by its user.
+        """
         if type != self.types[value] and type == str(value.type):
             self.wanted_as_declared.add(value)
         value = self.sources.get(value, value)
         if self.types[value] == type or not value.type.refinable:
             return value.name
-        if (value, type) not in self._names:
+        user = user if self.depth and _claims_more(type, self.types[value]) else None
+        if (value, type, user) not in self._names:
             source = value.name, self.types[value]
             if loosened(type, self.types[value]) != type:
                 # Only code that cannot run asks for this, but it must still verify.
                 unranked = str(value.type.with_dims(None))
                 source = self.name_as(value, unranked), unranked
-            name = self._names[value, type] = self.editor.new_name(f"cast_{value.name}")
+            name = self._names[value, type, user] = self.editor.new_name(f"cast_{value.name}")
             text = printing.tensor_cast(source, (name, type), self.function.generic)
             if value.type.kind != "tensor":
                 text = text.replace("tensor.cast", "builtin.unrealized_conversion_cast", 1)
-            self.editor.define_after(value, text)
-        return self._names[value, type]
+            if user:
+                self.editor.insert_before(user, text)
+            else:
+                self.editor.define_after(value, text)
+        return self._names[value, type, user]

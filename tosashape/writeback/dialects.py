@@ -42,7 +42,7 @@ def update(retyping: Retyping, op: Operation) -> bool:
     retyping.types.update(zip(op.results, plan.types[count:]))
     if retyping.drop_casts and op.name.startswith("shapex.") and _fold_shapex(retyping, op):
         return True
-    names = [retyping.name_as(value, type) for value, type in zip(op.operands, plan.types)]
+    names = [retyping.name_as(value, type, op) for value, type in zip(op.operands, plan.types)]
     written = write_operands(editor, op, names, plan.types, plan.sizes)
     mentions = [((op.end + start, op.end + end), slot) for start, end, slot in op.form.mentions if slot not in written]
     old = op.form.operand_types + op.form.result_types

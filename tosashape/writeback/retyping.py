@@ -20,7 +20,12 @@ _Plan = tuple[list[str], "tuple[int, int, str] | None"]
 def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bool, fold: bool) -> None:
     """Write the answers for these functions into them, and into the private functions that they call."""
     module = editor.module
-    signatures = {each.function: signature(each, keep_signature) for each in analyses}
+    fixed: Container[str] = ()
+    if len(module.functions) > 1:
+        from tosashape.writeback.signatures import typed_out_of_sight
+
+        fixed = typed_out_of_sight(module)
+    signatures = {each.function: signature(each, keep_signature or each.function.name in fixed) for each in analyses}
     names = {form.name for form in module.forms}
     has_calls, involved = "func.call" in names, forms_to_fold(module, fold)
     if has_calls:
@@ -210,10 +215,12 @@ class Retyping(Casts):
             first = len(operands) - len(others)
             operands[first:] = map(loosened, operands[first:], others)
         self.write(op, operands, results)
+        self.depth += 1
         for block in op.regions:
             if not block.argument_spans:
                 self.types.update(zip(block.arguments, operands[first_input:]))
             self._region(op, block, operands if is_loop else results)
+        self.depth -= 1
 
     def _region(self, op: Operation, block: Block, receivers: Sequence[str]) -> None:
         outer, inner = self.analysis, self.analysis.region(block)
@@ -233,8 +240,10 @@ class Retyping(Casts):
     def _keep(self, op: Operation) -> None:
         """The op stays as it is, with all that is in its regions, unless it is a call of a function that changed."""
         self.write(op, *self._signature_for(op))
+        self.depth += 1
         for region in op.regions:
             self.keep_block(region)
+        self.depth -= 1
 
     def keep_block(self, block: Block) -> None:
         self.types.update((value, str(value.type)) for value in block.arguments)
