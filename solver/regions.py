@@ -80,10 +80,15 @@ class Region:
         op, walker = self.op, self.walker
         if op.name == "tosa.while_loop" and self.block is op.regions[0]:
             _require_one_element(walker, op, self.yielded[0])
+        elif op.name == "tosa.while_loop":
+            # What a round yields goes to the next round or to the results, so only a type that both have binds it.
+            for value, argument, result in zip(self.yielded, self.block.arguments, op.results):
+                if argument.type == result.type:
+                    walker.hold_to(value, argument.type, argument)
         else:
-            for value, receiver in zip(self.yielded, op.results if op.name == "tosa.cond_if" else self.block.arguments):
-                walker.hold_to(value, receiver.type, receiver)
-                if value not in walker.states and (state := self.outer.states.get(receiver)):
+            for value, result in zip(self.yielded, op.results):
+                walker.hold_to(value, result.type, result)
+                if value not in walker.states and (state := self.outer.states.get(result)):
                     walker.give(value, [None] * len(state.dims), _reason(op, "carried"))
         walker.resume()
 
@@ -131,6 +136,8 @@ class Region:
         for value, inner in [*inputs, *zip(self.captured, self.captured)]:
             if value not in self.outer.states and (state := self.walker.states.get(inner)):
                 self.outer.give(value, state.dims, _reason(self.op, "carried"))
+                self.outer.blocked[self.op] = UNKNOWN_RANK  # so that its regions are walked again, with this rank
+                self.outer.ready.append(self.op)
         for condition, fact in self.needs.items():
             self.outer.store.add(condition, fact)
 
@@ -177,7 +184,7 @@ def cond_if(walker: Walker, op: Operation) -> None:
 
 def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
     outcomes: list[list[Claim]] = [list(first.needs), list(second.needs)]
-    if first.needs or second.needs:
+    if first.needs.keys() != second.needs.keys():
         walker.gaps.append(Gap(op, _CONDITIONAL))
     for index, result in enumerate(op.results):
         one, other = first.dims(index), second.dims(index)
@@ -210,7 +217,7 @@ def while_loop(walker: Walker, op: Operation) -> None:
         test.runs_for_sure()
         entering = _shapes(walker, op.operands)
         body = _fixed_point(walker, op, entering, changing)
-        if changing:
+        if body.arguments != test.arguments:
             test = Region(walker, op, op.regions[0], body.arguments)
     finally:
         if outermost:

@@ -355,3 +355,13 @@ def test_what_a_call_in_a_branch_needs_is_not_claimed_outside_it():
     text = f"""func.func private @f(%x: {V}) -> {V} {{\n{reshape_to(6)}\nreturn %r : {V}\n}}
 {branches(f"%r = func.call @f(%a) : ({V}) -> {V}", SAME)}"""
     assert texts(solve(written(text), {1: "N"}).inputs) == ["()", "(N,)"]
+
+
+def test_the_last_round_need_not_yield_what_the_body_takes():
+    text = replacing_loop().replace(f"^bb0(%x: {V})", "^bb0(%x: tensor<2xf32>)")
+    assert solve(text, {1: [2], 2: [3]}, results=[[3]]).results == [(3,)]
+
+
+def test_what_both_branches_require_is_exact():
+    solution = solve(branches(reshape_to(6), reshape_to(6)))
+    assert (solution.inputs[1], solution.exact) == ((6,), True)

@@ -3,7 +3,7 @@
 import pytest
 
 import tosashape
-from support import solve, verified
+from support import solve, tool, verified
 
 SHARED_CONSTANT = """// A comment with tensor<?x4xf32> in it.
 func.func @main(%a: tensor<?x4xf32> {my.tag = tensor<?x4xf32>}, %b: tensor<?x4xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
@@ -142,3 +142,12 @@ def test_an_old_mark_for_an_open_dim_is_filled_in_even_without_folding():
   return %0 : tensor<?x2xf32>
 }}"""
     assert "array<i64: 6, 2>" in verified(solve(text, [[3, 4]]).apply(fold=False).text, "mlir-opt-19")
+
+
+def test_tosa_opt_reads_a_cast_that_comes_before_any_tosa_op(tmp_path):
+    text = OPAQUE.replace("tosa.abs %a", "tosa.reverse %a axis(0)")
+    once = solve(text, [[5]]).apply(keep_signature=True).text
+    assert "tensor.cast" in verified(once, "tosa-opt")
+    assert solve(once, [[5]]).apply(keep_signature=True).text == once
+    solve(OPAQUE, [[5]]).apply(keep_signature=True).save(tmp_path / "out.mlirbc", mlir_opt=tool("tosa-opt"))
+    assert "tensor.cast" in tosashape.load(tmp_path / "out.mlirbc", mlir_opt=tool("tosa-opt")).text

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import BinaryIO, cast
 
 from tosashape.ir.errors import Error, Location, ReadError, UsageError, shorten
@@ -24,6 +25,7 @@ _FIRST_WITH_TOSA_OPT = 23
 _INSTALL = (
     "install mlir-opt (on Debian, mlir-22-tools) or tosa-opt (pip install tosa-tools), or name one with --mlir-opt"
 )
+_LOAD_TOSA = b"#tosashape_bytecode = {tosa.loaded} "  # tosa-opt knows tensor.cast only once it has met TOSA
 _CHUNK = 1 << 20
 
 
@@ -115,7 +117,7 @@ def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) 
 
 def as_bytecode(source: Source, mlir_opt: str | None) -> Iterator[bytes]:
     commands = [[tool, "--emit-bytecode"] for tool in _tools(mlir_opt, None)]
-    with _scratch(source.chunks()) as given:
+    with _scratch(chain([_LOAD_TOSA], source.chunks())) as given:
         _, output = _first_to_succeed(commands, given, source.name, UsageError, "write")
     with output:
         yield from _pieces(output)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from tosashape.ir import printing
 from tosashape.ir.editor import Editor
-from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.scanner import Scanner
 from tosashape.ir.source import Source
+from tosashape.ir.syntax import COMMENT
 from tosashape.ir.types import Type
 
 
@@ -33,6 +36,15 @@ def _claims_more(type: str, known: str) -> bool:
     return len(own) != len(theirs) or any(size not in (None, their) for size, their in zip(own, theirs))
 
 
+def load_tosa_first(editor: Editor) -> None:
+    """tosa-opt knows `tensor.cast` only once it has met TOSA, which an alias can see to. Its files have clauses."""
+    if editor.style == "clauses":
+        first = next(match for match in re.finditer(rf"{COMMENT}|(tosa\.)", editor.text) if match[1])
+        if any(start <= first.start() and "tensor.cast" in text for start, _, text in editor.edits):
+            start = editor.module.top_level[0].span[0]
+            editor.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
+
+
 class Casts:
     def __init__(self, editor: Editor, function: Function) -> None:
         self.editor = editor
@@ -40,6 +52,7 @@ class Casts:
         self.types: dict[Value, str] = {}
         self.sources: dict[Value, Value] = {}  # for the result of each cast that was dropped
         self.wanted_as_declared: set[Value] = set()  # values that some use needs at their old type
+        self.added = False  # whether any cast was
         self.depth = 0  # of the regions around the op that is being retyped
         self._names: dict[tuple[Value, str, Operation | None], str] = {}
 
@@ -85,8 +98,16 @@ class Casts:
             text = printing.tensor_cast(source, (name, type), self.function.generic)
             if value.type.kind != "tensor":
                 text = text.replace("tensor.cast", "builtin.unrealized_conversion_cast", 1)
+            self.added = True
             if user:
                 self.editor.insert_before(user, text)
             else:
-                self.editor.define_after(value, text)
+                self.editor.insert_after(self._place_of(value), text)
         return self._names[value, type, user]
+
+    def _place_of(self, value: Value) -> Operation | Block:
+        """Bytecode keeps no alias for `load_tosa_first`, so there an argument's cast follows a leading constant."""
+        if value.owner is not self.function.body or self.editor.module.source.has_lines:
+            return value.owner
+        leading = takewhile(lambda op: not op.operands and not op.regions, self.function.body.ops)
+        return next((op for op in leading if op.name == "tosa.const"), value.owner)

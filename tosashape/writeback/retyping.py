@@ -9,7 +9,7 @@ from tosashape.ir.program import Block, Form, Function, Operation, Span, Value
 from tosashape.ir.types import Type
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.state import State
-from tosashape.writeback.casts import Casts, loosened
+from tosashape.writeback.casts import Casts, load_tosa_first, loosened
 from tosashape.writeback.folding import Folding, forms_to_fold
 
 Signature = tuple[list[str], list[str]]  # the types of the inputs and of the results
@@ -33,6 +33,7 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
 
         analyses = with_callees(analyses)
         signatures = {each.function: signatures.get(each.function) or signature(each, False) for each in analyses}
+    has_new_casts = False
     for analysis in analyses:
         folding = Folding(editor, analysis)
         folding.fold(involved)
@@ -44,9 +45,12 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
             retyping.kept = trial.wanted_as_declared
         retyping.retype()
         folding.write_plain_pools(retyping.typed)
+        has_new_casts |= retyping.added
     for function in module.functions if has_calls else ():
         if function not in signatures:
             Retyping(editor, analyses[0], (), signatures, False, function).keep_block(function.body)
+    if has_new_casts or has_calls:
+        load_tosa_first(editor)
 
 
 def _solved(analysis: Analysis, state: State | None, type: Type) -> str:
