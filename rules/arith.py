@@ -10,7 +10,7 @@ from tosashape.ir.affine import parse_affine_map
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import unequal
 from tosashape.ir.custom_forms import PREDICATES
-from tosashape.ir.dims import Dim, Poly, floordiv, maximum, minimum, mod
+from tosashape.ir.dims import Dim, Poly, atoms_in, floordiv, maximum, minimum, mod
 from tosashape.ir.types import Type
 from tosashape.rules import integers
 from tosashape.rules.integers import signed, truncated_quotient, wrap
@@ -20,6 +20,7 @@ from tosashape.rules.shape_values import MAX_FOLLOWED
 
 Binary = Callable[[Dim, Dim], Dim]
 SAME = {"same": "the operands must have one shape"}
+_MOST_DIVIDED_ATOMS = 16  # each division by a symbol of unknown sign repeats its operands several times
 
 _WRAPPING: dict[str, Binary] = {
     "arith.addi": operator.add,
@@ -125,16 +126,19 @@ def constant(op: Op) -> Known | None:
 )
 def arithmetic(op: Op) -> Known:
     name = op.form.name
+    divides = "div" in name or "rem" in name
 
-    def compute(left: Dim, right: Dim, bits: int) -> Dim:
+    def compute(left: Dim, right: Dim, bits: int) -> Dim | None:
         if name in _WRAPPING:
             return wrap(_WRAPPING[name](left, right), bits)
+        if divides and isinstance(right, Poly) and len(list(atoms_in([left, right]))) > _MOST_DIVIDED_ATOMS:
+            return _not_followed(op)
         if name in _UNSIGNED:
             return integers.as_unsigned(_UNSIGNED[name], left, right, bits)
         result = _SIGNED[name](signed(left, bits), signed(right, bits))
         return wrap(result, bits) if bits == 1 or isinstance(result, int) else result
 
-    if "div" in name or "rem" in name:
+    if divides:
         for divisor in as_values(op.known_entries(1) or ()):
             op.require("divisor", unequal(divisor, 0))
     return _pairwise(op, compute)
