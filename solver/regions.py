@@ -81,10 +81,12 @@ class Region:
         if op.name == "tosa.while_loop" and self.block is op.regions[0]:
             _require_one_element(walker, op, self.yielded[0])
         elif op.name == "tosa.while_loop":
-            # What a round yields goes to the next round or to the results, so only a type that both have binds it.
+            # What a round yields goes to the next round or to the results, so only what both types say binds it.
             for value, argument, result in zip(self.yielded, self.block.arguments, op.results):
-                if argument.type == result.type:
-                    walker.hold_to(value, argument.type, argument)
+                one, other = argument.type.dims, result.type.dims
+                if one is not None and other is not None and len(one) == len(other):
+                    common = tuple([size if size == same else None for size, same in zip(one, other)])
+                    walker.hold_to(value, argument.type.with_dims(common), argument)
         else:
             for value, result in zip(self.yielded, op.results):
                 walker.hold_to(value, result.type, result)
