@@ -15,9 +15,10 @@ from tables import Row
 import tosashape
 from tosashape.givens import GivenReader
 from tosashape.ir import printing
-from tosashape.ir.dims import Dim, symbols_in
+from tosashape.ir.dims import Dim
 from tosashape.ir.editor import Editor
 from tosashape.ir.program import Function, Value
+from tosashape.ir.substitution import symbols_in
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.store import Stage
 

@@ -9,9 +9,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.dims import Dim, Substitution, Symbol, ceildiv, floordiv, mod, total
+from tosashape.ir.dims import Dim, Symbol, ceildiv, floordiv, mod, total
 from tosashape.ir.errors import shorten
 from tosashape.ir.limits import MAX_DIGITS, MAX_EXPRESSION_DEPTH
+from tosashape.ir.substitution import Substitution
 from tosashape.ir.syntax import without_comments
 
 _MAP = re.compile(r"affine_map\s*+<\s*+\(([^)]*+)\)\s*+(?:\[([^]]*+)\]\s*+)?->(.*)>", re.DOTALL)

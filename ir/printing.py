@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from tosashape.ir.eras import Style
-from tosashape.ir.types import Type, shape_type
+from tosashape.ir.types import DYNAMIC, Type, shape_type
 
 # An integer is an i32, a sequence a list of i64, and text stands as it is.
 AttributeValue = int | Sequence[int] | str
 Typed = tuple[str, "Type | str"]  # a value's name and type
-_DYNAMIC = -(2**63)  # how MLIR stores a `?`
 
 
 def _attribute(name: str, value: AttributeValue, style: Style) -> str:
@@ -103,7 +102,7 @@ def regrouping(
         return f"{result[0]} = {op} {source[0]} {listed}{clause} : {source[1]} into {result[1]}"
     attributes = f"reassociation = {listed}"
     if sizes is not None:
-        numbers = [_DYNAMIC if isinstance(size, str) else size for size in sizes]
+        numbers = [DYNAMIC if isinstance(size, str) else size for size in sizes]
         attributes += ", " + _attribute("static_output_shape", numbers, "generic")
     return _generic(
         op, [source, *[(size, "index") for size in sizes or () if isinstance(size, str)]], result, attributes

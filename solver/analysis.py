@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from tosashape.ir.collector import collector_paused
 from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Dim, Poly, Symbol, scaled_symbol, symbols_in
+from tosashape.ir.dims import Dim, Poly, Symbol, scaled_symbol
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.program import Block, Function, Module, Value
+from tosashape.ir.substitution import symbols_in
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.entry import EntryWalker, new_store
 from tosashape.solver.facts import Contradiction, Fact, Gap
@@ -115,8 +116,12 @@ class Analysis:
     @cached_property
     def _owners(self) -> dict[Value, Analysis]:
         owners: dict[Value, Analysis] = {}
-        for inner in filter(None, map(self.region, self.regions)):
-            owners |= inner._owners | dict.fromkeys(inner.scope.states, inner)
+        for block, region in self.scope.regions.items():
+            if inner := self.region(block):
+                owners |= inner._owners | dict.fromkeys(inner.scope.states, inner)
+                # An outer value may have a rank only inside the region, which says nothing of it outside.
+                for value in region.captured:
+                    owners.pop(value, None)
         return owners
 
     def owner(self, value: Value) -> Analysis:

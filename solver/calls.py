@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import AtMost, Condition, as_condition
-from tosashape.ir.dims import Dim, Poly, Substitution, symbols_in
+from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.guarded import GuardedStore
 from tosashape.solver.propagation import Propagator

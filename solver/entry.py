@@ -8,10 +8,11 @@ from functools import partial
 from math import inf
 
 from tosashape.ir.conditions import AtMost, Condition, equal
-from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, atom_of, symbols_in
+from tosashape.ir.dims import Atom, Dim, Symbol, atom_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.program import Function, Module, Value
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.rules.op import Dims, as_entries, as_values
 from tosashape.solver.facts import Fact, Gap
 from tosashape.solver.propagation import Propagator

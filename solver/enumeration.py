@@ -7,7 +7,8 @@ from itertools import product
 from math import prod
 
 from tosashape.ir.conditions import AtMost, Condition, OneOf
-from tosashape.ir.dims import Poly, Substitution, Symbol, symbols_in
+from tosashape.ir.dims import Poly, Symbol
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable
 
 _MOST_TESTS = 3000  # points times conditions

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import inf
 
-from tosashape.ir import dims
 from tosashape.ir.dims import Atom, Dim, Exp2, Floor, Log2, Min, Poly, Subtotal
 from tosashape.ir.errors import TooComplex
+from tosashape.ir.substitution import map_atoms
 
 Range = tuple[float, float]  # of ints, but for the infinities
 # Times any coefficient this still fits a float, which an int must do to be added to an infinity.
@@ -98,5 +98,5 @@ def _from_lower_ends(poly: Poly, range_of: Callable[[Atom], Range]) -> Range | N
     starts = {atom: range_of(atom)[0] for monomial, _ in poly.terms for atom in monomial}
     if -inf in starts.values():
         return None
-    shifted = dims.map_atoms(poly, lambda atom: atom.dim + int(starts[atom]))
+    shifted = map_atoms(poly, lambda atom: atom.dim + int(starts[atom]))
     return _termwise(shifted, lambda atom: (0, range_of(atom)[1] - starts[atom]))

@@ -10,6 +10,8 @@ from tosashape.ir import dims
 from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol, Terms
 from tosashape.ir.errors import TooComplex
+from tosashape.ir.factors import cancel
+from tosashape.ir.substitution import map_atoms, symbols_in
 from tosashape.solver import intervals
 from tosashape.solver.facts import Gap
 from tosashape.solver.intervals import Range
@@ -113,7 +115,7 @@ class Knowledge:
             try:
                 found = self._fixed(self._substitute(dim))
             except TooComplex as error:
-                outdated = any(symbol in self.bindings for symbol in dims.symbols_in([dim]))
+                outdated = any(symbol in self.bindings for symbol in symbols_in([dim]))
                 found = self.resolve(self._stand_in(dim, error)) if outdated else dim
             self._resolved[dim] = found
             self._watch_atoms(dim)
@@ -123,7 +125,7 @@ class Knowledge:
 
     def _substitute(self, dim: Poly) -> Dim:
         unchanged = all(self._resolve_atom(atom) is atom.dim for monomial, _ in dim.terms for atom in monomial)
-        found = dim if unchanged else dims.map_atoms(dim, self._resolve_atom)
+        found = dim if unchanged else map_atoms(dim, self._resolve_atom)
         if isinstance(found, int):
             dims.limit_numbers([found])
             return found
@@ -159,7 +161,7 @@ class Knowledge:
         work = [symbol]
         while work:
             value = self.bindings[work[-1]]
-            inside = [] if isinstance(value, int) or value in self._resolved else dims.symbols_in([value])
+            inside = [] if isinstance(value, int) or value in self._resolved else symbols_in([value])
             if waiting := [each for each in inside if each in self.bindings and each not in self._resolved]:
                 work += waiting
             elif (ready := work.pop()) not in self._resolved:
@@ -179,7 +181,7 @@ class Knowledge:
                 if any(self.is_at_most(*pair) for pair in pairs):
                     args.remove(arg)
         if isinstance(atom, Floor) and isinstance(args[1], Poly):
-            left, right = dims.cancel(args[:1], args[1:], self.is_positive)
+            left, right = cancel(args[:1], args[1:], self.is_positive)
             args = [dims.product(left), dims.product(right)]
             if self.bounds(args[0])[0] >= 0 and self.is_at_most(args[0] + 1, args[1]):
                 return 0

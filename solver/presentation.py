@@ -6,8 +6,9 @@ from math import gcd, inf, lcm
 
 from tosashape.ir import dims
 from tosashape.ir.conditions import AtMost, Condition, Equal, Junction, Multiple, Unequal
-from tosashape.ir.dims import Atom, Dim, Flattening, Floor, Poly, Symbol
+from tosashape.ir.dims import Atom, Dim, Floor, Poly, Symbol
 from tosashape.ir.errors import TooComplex
+from tosashape.ir.substitution import Flattening, map_atoms
 from tosashape.solver.intervals import Range
 from tosashape.solver.space import range_conditions
 from tosashape.solver.store import Store
@@ -51,7 +52,7 @@ class Presentation(Flattening):
             return self._over_one_denominator(dim)
         except TooComplex:
             # Each k can also stay a factor of its own, which never adds a term.
-            return dims.map_atoms(dim, self._divided), 1
+            return map_atoms(dim, self._divided), 1
 
     def _divided(self, atom: Atom) -> Dim:
         return self[atom] if self._scale(atom) == 1 else Floor.of(self[atom], self._scale(atom)).dim

@@ -24,6 +24,7 @@ from tosashape.ir.conditions import (
 from tosashape.ir.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol
 from tosashape.ir.errors import TooComplex
 from tosashape.ir.limits import MAX_DIM
+from tosashape.ir.substitution import symbols_in
 from tosashape.solver.broadcasts import maximal_sets
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
@@ -206,7 +207,7 @@ class Propagator(Store):
     def _solve_for_symbol(self, gap: Poly) -> bool:
         linear = {m[0]: c for m, c in gap.terms if len(m) == 1 and isinstance(m[0], Symbol)}
         others = dims.polynomial([term for term in gap.terms if term[0][0] not in linear or len(term[0]) > 1])
-        entangled = set(dims.symbols_in([others]))
+        entangled = set(symbols_in([others]))
         free = [symbol for symbol in linear if symbol not in entangled]
         if any(self.symbols[symbol].tier == Tier.INNER for symbol in entangled):
             free = [symbol for symbol in free if self.symbols[symbol].tier == Tier.INNER]

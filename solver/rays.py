@@ -7,8 +7,9 @@ from contextlib import suppress
 from math import lcm
 
 from tosashape.ir.conditions import AtMost
-from tosashape.ir.dims import Dim, Floor, Substitution, Symbol, atoms_in, product, symbols_in
+from tosashape.ir.dims import Dim, Floor, Symbol, product
 from tosashape.ir.errors import TooComplex, Undecided
+from tosashape.ir.substitution import Substitution, atoms_in, symbols_in
 from tosashape.solver.queries import BEYOND, Runs
 from tosashape.solver.space import range_conditions
 

@@ -7,8 +7,9 @@ from itertools import starmap
 from math import lcm
 
 from tosashape.ir.conditions import AnyOf, AtMost, Condition, Equal, Junction, Multiple
-from tosashape.ir.dims import Dim, Floor, Poly, Symbol, Terms, atoms_in, sort_key, symbols_in
+from tosashape.ir.dims import Dim, Floor, Poly, Symbol, Terms, sort_key
 from tosashape.ir.limits import MAX_DIM
+from tosashape.ir.substitution import atoms_in, symbols_in
 from tosashape.solver.enumeration import decide
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Oracle, Unsatisfiable

@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import filterfalse
 
 from tosashape.ir.conditions import Condition, Equal
-from tosashape.ir.dims import Atom, Broadcast, Dim, Max, Min, Poly, Symbol, atom_of, atoms_in
+from tosashape.ir.dims import Atom, Broadcast, Dim, Max, Min, Poly, Symbol, atom_of
 from tosashape.ir.errors import Undecided
+from tosashape.ir.substitution import atoms_in
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.oracle import Oracle
 from tosashape.solver.space import Component, Empty, Space

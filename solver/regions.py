@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.conditions import Claim, Condition, Equal, all_of, any_of, equal, one_of
-from tosashape.ir.dims import Dim, Flattening, symbols_in
+from tosashape.ir.dims import Dim
 from tosashape.ir.program import Block, Operation, Value
+from tosashape.ir.substitution import Flattening, symbols_in
 from tosashape.rules.op import Dims
 from tosashape.solver.facts import UNKNOWN_RANK, Contradiction, Fact, Gap
 from tosashape.solver.guarded import GuardedStore, assuming, implies

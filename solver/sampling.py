@@ -7,8 +7,9 @@ from math import inf, prod
 from random import Random
 
 from tosashape.ir.conditions import AtMost, Equal
-from tosashape.ir.dims import Dim, Poly, content, symbols_in
+from tosashape.ir.dims import Dim, Poly, content
 from tosashape.ir.errors import Undecided
+from tosashape.ir.substitution import symbols_in
 from tosashape.solver.queries import Runs
 
 _WINDOW = 1024  # how far a dim with no upper bound is drawn from its least value

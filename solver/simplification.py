@@ -21,6 +21,8 @@ from tosashape.ir.conditions import (
     any_of,
 )
 from tosashape.ir.dims import Broadcast, Dim, Poly, Subtotal
+from tosashape.ir.factors import cancel, factorize
+from tosashape.ir.substitution import map_atoms
 from tosashape.solver.knowledge import MOST_COMPARED, Knowledge
 
 
@@ -30,7 +32,7 @@ class Simplifier(Knowledge):
         gap = self.resolve(left - right)
         if isinstance(gap, Poly) and len({coefficient > 0 for _, coefficient in gap.terms}) == 2:
             while any(isinstance(monomial[-1], Subtotal) for monomial, _ in gap.terms):
-                gap = dims.map_atoms(gap, lambda atom: atom.args[0] if isinstance(atom, Subtotal) else atom.dim)
+                gap = map_atoms(gap, lambda atom: atom.args[0] if isinstance(atom, Subtotal) else atom.dim)
                 if isinstance(gap, int):
                     break
         return gap
@@ -54,7 +56,7 @@ class Simplifier(Knowledge):
                 return self._broadcastable([self.resolve(dim) for dim in condition.dims])
             case SameProduct():
                 factors = [[self.resolve(dim) for dim in side] for side in (condition.left, condition.right)]
-                left_factors, right_factors = dims.cancel(factors[0], factors[1], self.is_positive)
+                left_factors, right_factors = cancel(factors[0], factors[1], self.is_positive)
                 plain = self._zero(self.difference(dims.product(left_factors), dims.product(right_factors)))
                 return plain if isinstance(plain, bool) else SameProduct(left_factors, right_factors)
         assert isinstance(condition, AllOf | AnyOf)
@@ -76,7 +78,7 @@ class Simplifier(Knowledge):
 
     def _sign_of_product(self, whole: Dim, least: int) -> Claim:
         """`b*(s - 1) >= 1` just when both factors are at least 1, given that b is not negative."""
-        _, *shared, rest = dims.factorize(whole)
+        _, *shared, rest = factorize(whole)
         signed = [factor for factor in shared if self.bounds(factor)[0] >= 1 - least]
         if not signed:
             return AtMost(0, whole - least)
@@ -89,7 +91,7 @@ class Simplifier(Knowledge):
             return low == high == 0
         if gap.constant % dims.content(gap):
             return False
-        _, *factors = dims.factorize(gap)
+        _, *factors = factorize(gap)
         reduced = dims.product([factor for factor in factors if not self.is_positive(factor)])
         if reduced is not gap:
             return self._zero(reduced)
@@ -104,7 +106,7 @@ class Simplifier(Knowledge):
 
     def _multiple(self, dim: Dim, divisor: Dim) -> Claim:
         if isinstance(divisor, Poly):
-            dim, divisor = map(dims.product, dims.cancel([dim], [divisor], self.is_positive))
+            dim, divisor = map(dims.product, cancel([dim], [divisor], self.is_positive))
         if isinstance(divisor, Poly):
             # A positive number has no divisor above itself.
             too_large = isinstance(dim, int) and 0 < dim < self.bounds(divisor)[0]

@@ -10,9 +10,10 @@ from math import inf
 from random import Random
 
 from tosashape.ir.conditions import AtMost, Condition
-from tosashape.ir.dims import Atom, Dim, Substitution, Symbol, symbols_in
+from tosashape.ir.dims import Atom, Dim, Symbol
 from tosashape.ir.errors import Undecided
 from tosashape.ir.limits import MAX_COEFFICIENT
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.solver.enumeration import decide, listed_values
 from tosashape.solver.intervals import Range
 from tosashape.solver.oracle import Answer, Oracle, Unsatisfiable

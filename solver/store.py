@@ -7,7 +7,8 @@ from enum import IntEnum
 from math import inf
 
 from tosashape.ir.conditions import AtMost, Condition, Equal
-from tosashape.ir.dims import Atom, Dim, Poly, Substitution, Symbol
+from tosashape.ir.dims import Atom, Dim, Poly, Symbol
+from tosashape.ir.substitution import Substitution
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.intervals import Range
 from tosashape.solver.symbols import Symbols

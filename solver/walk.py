@@ -104,6 +104,10 @@ class Walker(Scope):
             return False
 
     def dispatch(self, op: Operation) -> bool:
+        if self.options.spec.level and op.name == "tosa.custom":
+            from tosashape.solver.levels import require_level
+
+            require_level(self, op)
         rule = self.options.rule_for(op.form)
         if rule is None:
             if op.name in _STRUCTURE and len(self.callers) > _MOST_NESTED:

@@ -12,6 +12,7 @@ from support import evaluate
 from tosashape.ir import dims
 from tosashape.ir.conditions import Broadcastable
 from tosashape.ir.expressions import parse_condition, parse_dim
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.propagation import Propagator
 from tosashape.solver.store import Stage
@@ -44,7 +45,7 @@ conditions = comparisons | st.builds("{} {} {}".format, comparisons, st.sampled_
 
 
 def at(point):
-    return dims.Substitution(zip(SYMBOLS, point))
+    return Substitution(zip(SYMBOLS, point))
 
 
 def python(text):
@@ -123,10 +124,10 @@ def propagated(texts, stage=Stage.Z3):
 
 def point_in(store, point):
     """The store's own symbols at these values of a, b and c, or None if it refuses them."""
-    values = dims.Substitution()
+    values = Substitution()
     for symbol, size in zip(SYMBOLS, point):
         dim = store.resolve(symbol.dim)
-        for remaining in dims.symbols_in([dim]):
+        for remaining in symbols_in([dim]):
             if (store.symbols[remaining].root or remaining) is symbol:
                 values[remaining] = (size - dim.constant) // dim.terms[0][1]
     in_range = all(store.range(symbol)[0] <= size <= store.range(symbol)[1] for symbol, size in values.items())

@@ -9,7 +9,7 @@ from random_programs import Program
 import tosashape
 from support import MODELS, needs_shared, solve
 from tosashape.ir.conditions import AtMost
-from tosashape.ir.dims import symbols_in
+from tosashape.ir.substitution import symbols_in
 from tosashape.solver.oracle import Oracle, Unsatisfiable
 
 REAL = [

@@ -3,7 +3,7 @@
 import pytest
 
 import tosashape
-from support import solve, texts, verified
+from support import one_op, solve, texts, verified
 
 V = "tensor<?xf32>"
 
@@ -365,3 +365,14 @@ def test_the_last_round_need_not_yield_what_the_body_takes():
 def test_what_both_branches_require_is_exact():
     solution = solve(branches(reshape_to(6), reshape_to(6)))
     assert (solution.inputs[1], solution.exact) == ((6,), True)
+
+
+def test_a_rank_that_one_branch_needs_does_not_hold_outside_it():
+    text = branches(f"%r = tosa.add %u, %x : (tensor<*xf32>, {V}) -> {V}", SAME)
+    assert solve(text.replace("%a: ", "%u: tensor<*xf32>, %a: ")).inputs[1].rank is None
+
+
+def test_a_level_limits_the_lists_of_a_custom_op():
+    assert solve(one_op("custom", ["1xf32"] * 64, "1xf32"), level="8k").results == [(1,)]
+    with pytest.raises(tosashape.ShapeConflict, match="level"):
+        solve(one_op("custom", ["1xf32"] * 65, "1xf32"), level="8k")

@@ -8,9 +8,10 @@ from math import prod
 from typing import TypeAlias, TypeVar
 
 from tosashape.ir.conditions import AllOf, Condition, Equal, as_condition, between
-from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, atoms_in, symbol, symbols_in
+from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, symbol
 from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.program import Function, Module, Value
+from tosashape.ir.substitution import atoms_in, symbols_in
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.state import Given, GivenCondition, GivenShape
 from tosashape.spelling import (

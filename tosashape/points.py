@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Dim, Poly, Substitution, Symbol, scaled_symbol, symbol, symbols_in
+from tosashape.ir.dims import Dim, Poly, Symbol, scaled_symbol, symbol
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.program import Value
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.shape import Shape
 from tosashape.solution import Solution
 from tosashape.solver.analysis import Analysis

@@ -12,9 +12,10 @@ from threading import RLock
 from tosashape.answers import Bounds, Example, Extreme, Proof
 from tosashape.givens import assumptions, read_condition
 from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition, Equal
-from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Floor, Poly, Substitution, Symbol, atoms_in, symbols_in
+from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Floor, Poly, Symbol
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.expressions import DIM_REFERENCE
+from tosashape.ir.substitution import Substitution, atoms_in, symbols_in
 from tosashape.solver import sampling
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.queries import Runs

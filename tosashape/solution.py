@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from tosashape.conflict import ShapeConflict, explain
 from tosashape.givens import settings
 from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import symbols_in
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
+from tosashape.ir.substitution import symbols_in
 from tosashape.model import Model
 from tosashape.shape import Shape, contents_as_shape
 from tosashape.solver.analysis import Analysis

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import SupportsIndex, TypeAlias
 
-from tosashape.ir.dims import Dim, Poly, symbols_in
+from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
+from tosashape.ir.substitution import symbols_in
 from tosashape.ir.types import Type
 
 DimLike: TypeAlias = "SupportsIndex | Poly | str | None"

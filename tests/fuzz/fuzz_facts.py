@@ -19,9 +19,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 with atheris.instrument_imports(include=["tosashape"]):
     import tosashape
     from tosashape.givens import GivenReader, assumptions, settings
-    from tosashape.ir.dims import Substitution, symbols_in
     from tosashape.ir.errors import TooComplex
     from tosashape.ir.expressions import parse_condition, parse_dim
+    from tosashape.ir.substitution import Substitution, symbols_in
     from tosashape.spelling import format_shape, read_shape, split_settings
 
 MODULE = tosashape.parse("""

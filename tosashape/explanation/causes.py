@@ -15,8 +15,9 @@ from tosashape.explanation.templates import Slot, is_constant
 from tosashape.explanation.trace import RANK, Place, Premise, Trace
 from tosashape.explanation.wording import listed, quoted, would_fit
 from tosashape.ir.conditions import as_condition
-from tosashape.ir.dims import Dim, Substitution
+from tosashape.ir.dims import Dim
 from tosashape.ir.program import Operation, Value
+from tosashape.ir.substitution import Substitution
 from tosashape.solver.facts import Fact
 from tosashape.solver.state import Given
 

@@ -10,9 +10,10 @@ from tosashape.explanation.shrinking import shrunk
 from tosashape.explanation.templates import Slot, Template, template_of
 from tosashape.explanation.trace import RANK, Node, Place, Premise, Trace, ancestry
 from tosashape.ir.conditions import Condition, Equal
-from tosashape.ir.dims import Atom, Dim, Poly, Substitution, symbols_in
+from tosashape.ir.dims import Atom, Dim, Poly
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.program import Operation
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Fact
 from tosashape.solver.oracle import Oracle, Unsatisfiable
 from tosashape.solver.queries import Runs

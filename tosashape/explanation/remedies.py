@@ -15,9 +15,10 @@ from tosashape.explanation.rerun import Problem
 from tosashape.explanation.wording import listed
 from tosashape.givens import entry_functions
 from tosashape.ir.conditions import Equal
-from tosashape.ir.dims import Dim, Poly, symbols_in
+from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.eras import version_of
 from tosashape.ir.errors import Error, Undecided, UsageError, shorten
+from tosashape.ir.substitution import symbols_in
 from tosashape.rules.spec import SPECS, Spec
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction, Fact

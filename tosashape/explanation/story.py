@@ -11,8 +11,9 @@ from tosashape.explanation.records import Step
 from tosashape.explanation.trace import Node, Premise, Trace, ancestry
 from tosashape.explanation.wording import Wording
 from tosashape.ir.conditions import SameProduct
-from tosashape.ir.dims import Broadcast, atom_of, symbols_in
+from tosashape.ir.dims import Broadcast, atom_of
 from tosashape.ir.program import Operation
+from tosashape.ir.substitution import symbols_in
 from tosashape.solver.facts import Site
 
 MOST_STEPS = 8

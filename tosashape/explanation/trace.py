@@ -14,9 +14,10 @@ from typing import Literal, NamedTuple
 from tosashape.explanation.rerun import Recorder, Rerun
 from tosashape.explanation.templates import Slot, Template, is_constant, template_key, template_of
 from tosashape.ir.conditions import Equal, as_condition
-from tosashape.ir.dims import Atom, Broadcast, Dim, Substitution, Symbol, atom_of, symbols_in
+from tosashape.ir.dims import Atom, Broadcast, Dim, Symbol, atom_of
 from tosashape.ir.errors import TooComplex
 from tosashape.ir.program import Block, Operation, Value
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Fact
 from tosashape.solver.propagation import Propagator
 from tosashape.solver.scope import declared

@@ -13,8 +13,9 @@ from tosashape.explanation.story import Story
 from tosashape.explanation.trace import Premise, Trace
 from tosashape.explanation.wording import listed
 from tosashape.ir.conditions import Equal, Unequal
-from tosashape.ir.dims import Dim, Symbol, atom_of, symbol, symbols_in
+from tosashape.ir.dims import Dim, Symbol, atom_of, symbol
 from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.substitution import symbols_in
 from tosashape.questions import Inquiry
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Fact

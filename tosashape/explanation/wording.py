@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from tosashape.explanation.trace import RANK, Node, Premise, Trace, parameters
 from tosashape.ir.conditions import AnyOf, Broadcastable, Condition, Equal, SameProduct
-from tosashape.ir.dims import Dim, Flattening, Substitution, product, symbol, symbols_in
+from tosashape.ir.dims import Dim, product, symbol
 from tosashape.ir.errors import TooComplex, shorten
 from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.substitution import Flattening, Substitution, symbols_in
 from tosashape.rules.op import as_values
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.symbols import image_names, input_name

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from tosashape.conflict import ShapeConflict
 from tosashape.explanation.records import Conflict, Step
 from tosashape.explanation.rerun import Problem
-from tosashape.ir.dims import Flattening
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.substitution import Flattening
 from tosashape.questions import first_sizes
 from tosashape.report import slices
 from tosashape.report.picture import Picture, Row, draw

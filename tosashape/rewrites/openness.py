@@ -9,9 +9,10 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from tosashape.ir.conditions import AnyOf, Condition, Unequal
-from tosashape.ir.dims import Substitution, Symbol, symbol, symbols_in
+from tosashape.ir.dims import Symbol, symbol
 from tosashape.ir.errors import Location, shorten
 from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.substitution import Substitution, symbols_in
 from tosashape.ir.syntax import STRING
 from tosashape.model import Model
 from tosashape.solver.analysis import Analysis

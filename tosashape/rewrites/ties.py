@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from copy import copy
 
-from tosashape.ir.dims import Poly, cancel, product
+from tosashape.ir.dims import Poly, product
+from tosashape.ir.factors import cancel
 from tosashape.ir.program import Value
 from tosashape.rules.op import Op, Outcome
 from tosashape.solver.analysis import Analysis
