@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from math import inf
 from time import perf_counter
@@ -31,6 +32,15 @@ if TYPE_CHECKING:
 
 # A region that requires nothing, and has no dim of its own, shares all but these with the scope around it.
 _OF_ONE_SCOPE = ("_states", "_symbolic", "_owners", "regions", "warnings", "gaps")
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    """It is the model's arithmetic that grew too large here, which is no fault of the user's."""
+    try:
+        yield
+    except TooComplex as error:
+        raise Undecided(error.message) from None
 
 
 @collector_paused()
@@ -152,10 +162,8 @@ class Analysis:
     def refinement(self) -> Refinement:
         from tosashape.solver.refinement import Refinement  # a concrete run never gets here
 
-        try:
+        with _within_limits():
             return Refinement(self.store, self._symbolic, self.oracle, self.options.engine != "z3", self.options.stage)
-        except TooComplex as error:
-            raise Undecided(error.message) from None
 
     @cached_property
     def presentation(self) -> Presentation:
@@ -170,7 +178,10 @@ class Analysis:
 
     def public(self, dim: Dim) -> Dim:
         dim = self.resolve(dim)
-        return dim if isinstance(dim, int) else self.presentation(dim)
+        if isinstance(dim, int):
+            return dim
+        with _within_limits():
+            return self.presentation(dim)
 
     def number(self, dim: Dim) -> int | None:
         dim = self.resolve(dim)
@@ -209,7 +220,8 @@ class Analysis:
         from tosashape.solver.redundancy import without_redundant
 
         shown = self.presentation
-        stated = shown.range_conditions(self.implied_ranges) + [shown.condition(each) for each in self.store.open]
+        with _within_limits():
+            stated = shown.range_conditions(self.implied_ranges) + [shown.condition(each) for each in self.store.open]
         if self.options.stage < Stage.Z3:
             return stated
         space = self.refinement.space

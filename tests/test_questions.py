@@ -131,6 +131,9 @@ def test_arithmetic_that_may_be_undefined_is_refused(unet):
     with pytest.raises(tosashape.UsageError, match="exponent"):
         unet.prove("2**H <= 2**64")
     assert unet.at(H=8).prove("2**H == 256")
+    with pytest.raises(tosashape.UsageError, match="logarithm"):
+        unet.prove("log2_floor(H * W) <= 64")
+    assert unet.bounds("log2_floor(H)").greatest.value == 62
 
 
 def test_an_inexact_answer_refutes_only_what_fails_in_every_run():

@@ -12,9 +12,10 @@ from threading import RLock
 from tosashape.answers import Bounds, Example, Extreme, Proof
 from tosashape.givens import assumptions, read_condition
 from tosashape.ir.conditions import AllOf, AnyOf, AtMost, Condition, Equal
-from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Floor, Poly, Symbol
+from tosashape.ir.dims import MAX_EXPONENT, Dim, Exp2, Floor, Log2, Poly, Symbol
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.expressions import DIM_REFERENCE
+from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.substitution import Substitution, atoms_in, symbols_in
 from tosashape.solver import sampling
 from tosashape.solver.analysis import Analysis
@@ -49,6 +50,8 @@ class Inquiry:
         for atom in atoms_in(asked):
             if isinstance(atom, Exp2):
                 self._check_exponent(atom.args[0])
+            elif isinstance(atom, Log2):
+                self._check_logarithm(atom.args[0])
             elif isinstance(atom, Floor) and isinstance(atom.args[1], Poly):
                 self._check_divisor(atom.args[1])
 
@@ -60,6 +63,12 @@ class Inquiry:
         """The solver's `2**n` stops growing where sizes end, so beyond that it would answer another question."""
         if self.runs.where(AnyOf([AtMost(exponent, -1), AtMost(MAX_EXPONENT + 1, exponent)]).map(self.meaning)):
             raise UsageError(f"an exponent needs limits: assume '0 <= {shorten(str(exponent))} <= {MAX_EXPONENT}'")
+
+    def _check_logarithm(self, argument: Dim) -> None:
+        """The solver's logarithm stops growing too, so keep to the inputs whose dims MLIR can hold."""
+        self.runs = self.runs.where(*[AtMost(dim, MAX_DIM) for dim in self.varying]) or self.runs
+        if self.runs.where(AnyOf([AtMost(argument, 0), AtMost(2 << MAX_EXPONENT, argument)]).map(self.meaning)):
+            raise UsageError(f"a logarithm needs limits: assume '1 <= {shorten(str(argument))} <= 2**{MAX_EXPONENT}'")
 
     def example(self, runs: Runs) -> Example:
         shapes = {name: tuple(map(runs.number, dims)) for name, dims in self.inputs.items()}
