@@ -31,6 +31,7 @@ def tool(name):
     """The path of a real tool. The test skips without it."""
     package = importlib.util.find_spec("tosa_tools")
     folders = [os.path.join(folder, "bin") for folder in package.submodule_search_locations] if package else []
+    folders.append(os.path.dirname(sys.executable))  # the environment need not be activated
     return shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name) or pytest.skip(f"{name} is absent")
 
 
