@@ -6,7 +6,6 @@ from tosashape.ir.conditions import Condition
 from tosashape.ir.dims import Dim, Symbol
 from tosashape.solver.facts import Fact
 from tosashape.solver.intervals import Range
-from tosashape.solver.propagation import Propagator
 from tosashape.solver.store import PlainStore, Store
 
 
@@ -23,6 +22,9 @@ class GuardedStore(PlainStore):
     def range(self, symbol: Symbol) -> Range:
         return self.outer.range(symbol)
 
+    def implies(self, condition: Condition) -> bool:
+        return super().implies(condition) or self.outer.implies(condition)
+
     def fork(self) -> Store:  # type: ignore[override]
         return assuming(self.outer, self.open)
 
@@ -33,13 +35,3 @@ def assuming(store: Store, conditions: dict[Condition, Fact]) -> Store:
     for condition, fact in conditions.items():
         copy.add(condition, fact)
     return copy
-
-
-def implies(store: Store, condition: Condition) -> bool:
-    """Whether the store plainly knows it already."""
-    if isinstance(store, GuardedStore):
-        return condition in store.open or implies(store.outer, condition)
-    if isinstance(store, Propagator):
-        simplest = store.known.simplify(condition)
-        return simplest is True or simplest in store.open
-    return condition in store.open

@@ -50,6 +50,10 @@ class Propagator(Store):
     def range(self, symbol: Symbol) -> Range:
         return self.known.range(symbol)
 
+    def implies(self, condition: Condition) -> bool:
+        simplest = self.known.simplify(condition)
+        return simplest is True or simplest in self.open
+
     def fork(self) -> Propagator:
         copy = Propagator(Symbols(self.symbols), self.stage)
         copy.known.copy_from(self.known)

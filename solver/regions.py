@@ -13,7 +13,7 @@ from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.substitution import Flattening, symbols_in
 from tosashape.rules.op import Dims
 from tosashape.solver.facts import UNKNOWN_RANK, Contradiction, Fact, Gap
-from tosashape.solver.guarded import GuardedStore, assuming, implies
+from tosashape.solver.guarded import GuardedStore, assuming
 from tosashape.solver.levels import require_level
 from tosashape.solver.scope import Reason
 from tosashape.solver.state import State
@@ -98,7 +98,7 @@ class Region:
     @cached_property
     def needs(self) -> dict[Condition, Fact]:
         """What it requires that is not known outside it."""
-        return {each: fact for each, fact in self.walker.store.open.items() if not implies(self.outer.store, each)}
+        return {each: fact for each, fact in self.walker.store.open.items() if not self.outer.store.implies(each)}
 
     @cached_property
     def inside(self) -> Store:

@@ -55,6 +55,10 @@ class Store(ABC):
     def range(self, symbol: Symbol) -> Range:
         return self.symbols[symbol].low, inf
 
+    def implies(self, condition: Condition) -> bool:
+        """Whether the store plainly knows it already."""
+        return condition in self.open
+
     def finish(self) -> None:  # noqa: B027 - only a store that reasons has anything left to do
         """Derive all that can be derived."""
 
