@@ -136,10 +136,10 @@ class Op(ABC):
         for one, other in zip(left, right):
             self.require(name, equal(one, other))
 
-    def limit(self, what: str, dims: Iterable[Dim], scale: Dim = 1) -> None:
+    def limit(self, what: str, dims: Iterable[Dim]) -> None:
         """Hold dims to one of the level's limits, if a level was asked for."""
         if self.spec.level:
-            most = getattr(self.spec.level, what) * scale
+            most = getattr(self.spec.level, what)
             for dim in dims:
                 detail = f"level {self.spec.level.name} limits a {what.replace('_', ' ')} of {{}} to {{}}", dim, most
                 self.require("level", at_most(dim, most), detail)

@@ -66,7 +66,7 @@ class EntryWalker(Walker):
         super().__init__(module, function, options, store, Shared())
         self.names: dict[str, Dim] = {}  # what users may call the inputs' dims, eliminated or not
         self._aliases: dict[str, GivenShape] = {}  # names in shape facts that an input's dim goes by already
-        self._letters = image_names(module, function)
+        self._letters = image_names(function)
         self._positions = {value: index for index, value in enumerate(function.body.arguments)}
 
     def run(self, givens: Sequence[Given]) -> None:

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from tosashape.ir.dims import Symbol
-from tosashape.ir.program import Function, Module, Value
+from tosashape.ir.program import Function, Value
 from tosashape.solver.facts import Gap
 
 _IMAGE_OP = re.compile(r"conv_?2d|pool|resize")
@@ -57,7 +57,7 @@ def input_name(index: int, axis: int) -> str:
     return f"arg{index}_{axis}"
 
 
-def image_names(module: Module, function: Function) -> dict[str, str]:
+def image_names(function: Function) -> dict[str, str]:
     """N, H and W for a model whose one dynamic input is plainly an image, by the name that each replaces.
 
     Only the declared types decide, so a dim keeps its name whatever facts are given.

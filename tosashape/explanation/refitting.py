@@ -11,10 +11,9 @@ from tosashape.explanation.rerun import Excuses, Problem, Rerun
 from tosashape.explanation.wording import would_fit
 from tosashape.ir.errors import Error
 from tosashape.ir.program import Value
+from tosashape.ir.types import DeclaredDims
 from tosashape.solver.queries import Runs
 from tosashape.solver.state import GivenShape
-
-_Dims = tuple[int | None, ...]
 
 
 def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Conflict]:
@@ -45,7 +44,7 @@ def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Confli
     return refitted
 
 
-def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, _Dims]]:
+def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, DeclaredDims]]:
     """Dims for these inputs with which the model solves, closest to the declared ones first."""
     excuses = Excuses()
     excuses.loose = inputs

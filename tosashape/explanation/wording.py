@@ -51,14 +51,14 @@ class Wording:
 
     def input_dim(self, node: Node) -> str:
         """As a headline names it: "input height 224", or "arg3[0] = 2"."""
-        module, function, _, _ = self.trace.rerun.problem
+        function = self.trace.rerun.problem.function
         _, value, slot = node.place
         if slot == RANK:
             return f"rank {self.size(node.dim)} of {shorten(value.name)}"
         if value not in function.body.arguments or slot.is_entry:
             return f"{self.size(node.dim)} as {self.spot(node)}"
         index = function.body.arguments.index(value)
-        if letter := image_names(module, function).get(input_name(index, slot.position)):
+        if letter := image_names(function).get(input_name(index, slot.position)):
             return f"input {_IMAGE_DIMS[letter]} {self.size(node.dim)}"
         return f"arg{index}[{slot.position}] = {self.size(node.dim)}"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from tosashape.ir.errors import Undecided
 from tosashape.ir.program import Block, Function, Module, Operation, Value
-from tosashape.ir.syntax import STRING, unquote
+from tosashape.ir.syntax import STRING, SYMBOL, unquote
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
@@ -16,7 +16,6 @@ from tosashape.solver.state import GivenShape
 
 # A call, with the answer for the block that it stands in, if that was solved and can run.
 _Site = tuple[Operation, Analysis | None]
-_SYMBOL = rf"@([\w$.-]++|{STRING})"
 _BEFORE_A_FUNCTION = r"\b(?:call|constant|(?:callee|value)\s*+=)\s*+"
 
 
@@ -30,13 +29,13 @@ def _calls(block: Block, analysis: Analysis | None) -> Iterator[_Site]:
 
 def _references(module: Module) -> Counter[str]:
     """How often each symbol is written, be it by a call, an attribute or an op that we step over."""
-    written = re.findall(rf"{STRING}|//[^\n]*+|{_SYMBOL}", module.source.text)
+    written = re.findall(rf"{STRING}|//[^\n]*+|{SYMBOL}", module.source.text)
     return Counter(unquote(name) for name in written if name)
 
 
 def typed_out_of_sight(module: Module) -> set[str]:
     """The functions whose type is repeated where we cannot change it: in a `func.constant`, or a call we step over."""
-    written = re.findall(rf"{_BEFORE_A_FUNCTION}{_SYMBOL}|{STRING}|//[^\n]*+", module.source.text)
+    written = re.findall(rf"{_BEFORE_A_FUNCTION}{SYMBOL}|{STRING}|//[^\n]*+", module.source.text)
     calls = [op for function in module.functions for op, _ in _calls(function.body, None)]
     seen = Counter(op.form.attributes.symbol("callee") or "" for op in calls)
     return set(Counter(unquote(name) for name in written if name) - seen)
