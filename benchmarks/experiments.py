@@ -13,14 +13,14 @@ from measure import MLIR_OPT, calls
 from tables import Row
 
 import tosashape
-from tosashape.givens import GivenReader
-from tosashape.ir import printing
-from tosashape.ir.dims import Dim
-from tosashape.ir.editor import Editor
+from tosashape.facts import GivenReader
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Function, Value
-from tosashape.ir.substitution import symbols_in
+from tosashape.ir.symbolic.dims import Dim
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.analysis import Analysis, analyze
-from tosashape.solver.store import Stage
+from tosashape.solver.propagation.store import Stage
 
 KINDS = ("number", "expression", "unknown")
 LARGEST = 1024

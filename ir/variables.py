@@ -6,8 +6,8 @@ import re
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError
+from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import Form, Module, Operation
-from tosashape.ir.scanner import Scanner
 from tosashape.ir.source import Source
 from tosashape.ir.types import DeclaredDims
 

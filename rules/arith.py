@@ -6,12 +6,12 @@ import operator
 from collections.abc import Callable
 from math import prod
 
-from tosashape.ir.affine import parse_affine_map
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import unequal
-from tosashape.ir.custom_forms import PREDICATES
-from tosashape.ir.dims import Dim, Poly, floordiv, maximum, minimum, mod
-from tosashape.ir.substitution import atoms_in
+from tosashape.ir.formats.text.custom_forms import PREDICATES
+from tosashape.ir.symbolic.affine import parse_affine_map
+from tosashape.ir.symbolic.conditions import unequal
+from tosashape.ir.symbolic.dims import Dim, Poly, floordiv, maximum, minimum, mod
+from tosashape.ir.symbolic.substitution import atoms_in
 from tosashape.ir.types import Type
 from tosashape.rules import integers
 from tosashape.rules.integers import signed, truncated_quotient, wrap

@@ -6,9 +6,9 @@ from array import array
 from math import floor, isfinite
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import at_least, between, equal
-from tosashape.ir.dims import Dim, floordiv
 from tosashape.ir.limits import MAX_DIM
+from tosashape.ir.symbolic.conditions import at_least, between, equal
+from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.op import Blocked, Dims, Op
 from tosashape.rules.registry import rule
 from tosashape.rules.windows import FILTER, STEP, dilate, require_filter

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosashape.ir.conditions import between, broadcastable, equal
-from tosashape.ir.dims import broadcast
+from tosashape.ir.symbolic.conditions import between, broadcastable, equal
+from tosashape.ir.symbolic.dims import broadcast
 from tosashape.rules.op import Dims, Op
 
 AXIS = {"axis": "the axis must be one of the operand's"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.ir.conditions import equal
+from tosashape.ir.symbolic.conditions import equal
 from tosashape.rules.common import AXIS, SINGLE, axis_of, broadcast_shapes, is_old_scalar, require_single
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule, tosa

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tosashape.ir.conditions import at_most, between, equal
-from tosashape.ir.dims import Dim
+from tosashape.ir.symbolic.conditions import at_most, between, equal
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.op import Dims, Op
 from tosashape.rules.registry import rule
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from tosashape.ir.affine import parse_affine_map
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.dims import Dim, symbol
 from tosashape.ir.program import Form
+from tosashape.ir.symbolic.affine import parse_affine_map
+from tosashape.ir.symbolic.dims import Dim, symbol
 
 Maps = list[tuple[Dim, ...]]
 

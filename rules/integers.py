@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tosashape.ir.conditions import Claim, all_of, any_of, at_least, equal, unequal
-from tosashape.ir.dims import Dim, Max, Min, Poly, atom_of, floordiv, maximum, minimum, mod
-from tosashape.ir.substitution import atoms_in
+from tosashape.ir.symbolic.conditions import Claim, all_of, any_of, at_least, equal, unequal
+from tosashape.ir.symbolic.dims import Dim, Max, Min, Poly, atom_of, floordiv, maximum, minimum, mod
+from tosashape.ir.symbolic.substitution import atoms_in
 
 # Sizes, and what ordinary coefficients make of them, are taken to stay below this. No memory holds such a tensor.
 _BEYOND_ANY_SIZE = 2**62

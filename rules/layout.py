@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from tosashape.ir.conditions import at_least, at_most, multiple_of, same_product
-from tosashape.ir.dims import Dim, product, shared_total
-from tosashape.ir.factors import cancel
+from tosashape.ir.symbolic.conditions import at_least, at_most, multiple_of, same_product
+from tosashape.ir.symbolic.dims import Dim, product, shared_total
+from tosashape.ir.symbolic.factors import cancel
 from tosashape.rules.common import AXIS, SINGLE, axis_of, require_single
 from tosashape.rules.op import Blocked, Dims, Entries, Known, Op
 from tosashape.rules.registry import rule

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosashape.ir.conditions import any_of, at_least, at_most, equal
-from tosashape.ir.dims import Atom, Dim, Floor, Symbol, atom_of
 from tosashape.ir.program import Form
-from tosashape.ir.substitution import Substitution, atoms_in, symbols_in
+from tosashape.ir.symbolic.conditions import any_of, at_least, at_most, equal
+from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Symbol, atom_of
+from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_in
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.mixed_lists import segment_sizes
 from tosashape.rules.op import Blocked, Dims, Known, Op

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tosashape.ir.conditions import Claim, equal, one_of, power_of_two
-from tosashape.ir.dims import Dim, floordiv
+from tosashape.ir.symbolic.conditions import Claim, equal, one_of, power_of_two
+from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, broadcast_shapes, require_scale, require_single
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import at_least
-from tosashape.ir.dims import Dim
 from tosashape.ir.program import Form
+from tosashape.ir.symbolic.conditions import at_least
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.types import DYNAMIC, DeclaredDims
 from tosashape.rules.op import Dims, Op, as_values
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from tosashape.ir.attributes import Attributes, BadAttribute
-from tosashape.ir.conditions import Claim, at_most, equal, multiple_of
-from tosashape.ir.dims import Dim, floordiv
-from tosashape.ir.eras import OLD_ATTRIBUTES
+from tosashape.ir.dialect import OLD_ATTRIBUTES
 from tosashape.ir.program import Form
+from tosashape.ir.symbolic.conditions import Claim, at_most, equal, multiple_of
+from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.ir.types import Type
 from tosashape.rules.spec import Spec
 

@@ -6,10 +6,10 @@ import operator
 from collections.abc import Callable, Sequence
 from math import prod
 
-from tosashape.ir import dims
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import Equal, OneOf, any_of, at_least, between, equal
-from tosashape.ir.dims import Dim
+from tosashape.ir.symbolic import dims
+from tosashape.ir.symbolic.conditions import Equal, OneOf, any_of, at_least, between, equal
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.common import AXIS, axis_of
 from tosashape.rules.op import Dims, Known, Op, as_entries
 from tosashape.rules.registry import rule

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import between
+from tosashape.ir.symbolic.conditions import between
 from tosashape.rules.mixed_lists import as_sizes, declared_dims, filled
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tosashape.ir.eras import Version
+from tosashape.ir.dialect import Version
 
 
 class Level(NamedTuple):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import all_of, any_of, at_least, between, equal, same_product
-from tosashape.ir.dims import Dim, product, shared_total
+from tosashape.ir.symbolic.conditions import all_of, any_of, at_least, between, equal, same_product
+from tosashape.ir.symbolic.dims import Dim, product, shared_total
 from tosashape.ir.types import DeclaredDims
 from tosashape.rules.common import AXIS
 from tosashape.rules.mixed_lists import (

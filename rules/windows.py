@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tosashape.ir.conditions import at_least, at_most, between, equal, one_of
-from tosashape.ir.dims import Dim, floordiv
+from tosashape.ir.symbolic.conditions import at_least, at_most, between, equal, one_of
+from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, require_scale, require_single
 from tosashape.rules.op import Detail, Dims, Op
 from tosashape.rules.registry import rule, tosa

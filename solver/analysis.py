@@ -10,24 +10,24 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tosashape.ir.collector import collector_paused
-from tosashape.ir.conditions import Condition
-from tosashape.ir.dims import Dim, Poly, Symbol, scaled_symbol
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.program import Block, Function, Module, Value
-from tosashape.ir.substitution import symbols_in
+from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.dims import Dim, Poly, Symbol, scaled_symbol
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.entry import EntryWalker, new_store
 from tosashape.solver.facts import Contradiction, Fact, Gap
-from tosashape.solver.intervals import Range
-from tosashape.solver.oracle import Oracle
-from tosashape.solver.state import Given, GivenCondition, Options, State
-from tosashape.solver.store import Stage, Store
-from tosashape.solver.symbols import Tier
+from tosashape.solver.problem import Given, GivenCondition, Options, State
+from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.store import Stage, Store
+from tosashape.solver.propagation.symbols import Tier
+from tosashape.solver.search.oracle import Oracle
 
 if TYPE_CHECKING:
     from tosashape.solver.presentation import Presentation
-    from tosashape.solver.refinement import Refinement
     from tosashape.solver.regions import Region
+    from tosashape.solver.search.refinement import Refinement
     from tosashape.solver.walk import Walker
 
 # A region that requires nothing, and has no dim of its own, shares all but these with the scope around it.
@@ -105,7 +105,7 @@ class Analysis:
     def _inside(self, region: Region) -> Analysis:
         from copy import copy
 
-        from tosashape.solver.guarded import assuming
+        from tosashape.solver.propagation.guarded import assuming
 
         if not region.needs:
             inner = copy(self)
@@ -160,7 +160,7 @@ class Analysis:
 
     @cached_property
     def refinement(self) -> Refinement:
-        from tosashape.solver.refinement import Refinement  # a concrete run never gets here
+        from tosashape.solver.search.refinement import Refinement  # a concrete run never gets here
 
         with _within_limits():
             return Refinement(self.store, self._symbolic, self.oracle, self.options.engine != "z3", self.options.stage)
@@ -217,7 +217,7 @@ class Analysis:
         """Exactly the valid inputs, none implied by the others."""
         if not self._is_open:
             return []
-        from tosashape.solver.redundancy import without_redundant
+        from tosashape.solver.search.redundancy import without_redundant
 
         shown = self.presentation
         with _within_limits():

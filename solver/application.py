@@ -7,15 +7,15 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import Claim, at_least, equal, multiple_of
-from tosashape.ir.dims import Dim, limit_numbers, product
 from tosashape.ir.limits import MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
 from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.conditions import Claim, at_least, equal, multiple_of
+from tosashape.ir.symbolic.dims import Dim, limit_numbers, product
 from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op
 from tosashape.rules.registry import Rule
 from tosashape.solver.facts import Gap
+from tosashape.solver.propagation.symbols import inner_name
 from tosashape.solver.scope import Reason
-from tosashape.solver.symbols import inner_name
 
 if TYPE_CHECKING:
     from tosashape.solver.walk import Walker

@@ -9,17 +9,17 @@ from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import AtMost, Condition, as_condition
-from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation
-from tosashape.ir.substitution import Substitution, symbols_in
+from tosashape.ir.symbolic.conditions import AtMost, Condition, as_condition
+from tosashape.ir.symbolic.dims import Dim, Poly
+from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
-from tosashape.solver.guarded import GuardedStore
-from tosashape.solver.propagation import Propagator
+from tosashape.solver.problem import State
+from tosashape.solver.propagation.guarded import GuardedStore
+from tosashape.solver.propagation.propagator import Propagator
+from tosashape.solver.propagation.symbols import Tier
 from tosashape.solver.scope import Reason
-from tosashape.solver.state import State
-from tosashape.solver.symbols import Tier
 
 if TYPE_CHECKING:
     from tosashape.solver.walk import Walker

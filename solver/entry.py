@@ -7,19 +7,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf
 
-from tosashape.ir.conditions import AtMost, Condition, equal
-from tosashape.ir.dims import Atom, Dim, Symbol, atom_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.program import Function, Module, Value
-from tosashape.ir.substitution import Substitution, symbols_in
+from tosashape.ir.symbolic.conditions import AtMost, Condition, equal
+from tosashape.ir.symbolic.dims import Atom, Dim, Symbol, atom_of
+from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.rules.op import Dims, as_entries, as_values
 from tosashape.solver.facts import Fact, Gap
-from tosashape.solver.propagation import Propagator
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, Options
+from tosashape.solver.propagation.propagator import Propagator
+from tosashape.solver.propagation.store import PlainStore, Store
+from tosashape.solver.propagation.symbols import Symbols, Tier, image_names, inner_name, input_name
 from tosashape.solver.scope import Reason, Scope, Shared
-from tosashape.solver.state import Given, GivenCondition, GivenShape, Options
-from tosashape.solver.store import PlainStore, Store
-from tosashape.solver.symbols import Symbols, Tier, image_names, inner_name, input_name
 from tosashape.solver.walk import Walker
 
 _REFERENCE = re.compile(r"(%.+)\[(-?[0-9]{1,9})\]")

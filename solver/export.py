@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from math import inf
 
-from tosashape.ir.conditions import AtMost, Equal
-from tosashape.ir.dims import Poly, symbol
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module
+from tosashape.ir.symbolic.conditions import AtMost, Equal
+from tosashape.ir.symbolic.dims import Poly, symbol
 from tosashape.solver.entry import EntryWalker
-from tosashape.solver.smtlib import Script
-from tosashape.solver.state import Given, GivenCondition, GivenShape, Options
-from tosashape.solver.symbols import input_name
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, Options
+from tosashape.solver.propagation.symbols import input_name
+from tosashape.solver.search.smtlib import Script
 from tosashape.solver.transcript import transcribe
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from tosashape.ir.conditions import Condition
 from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.symbolic.conditions import Condition
 from tosashape.rules.op import Detail
 
 Site = Operation | Value | Function

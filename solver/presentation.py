@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from math import gcd, inf, lcm
 
-from tosashape.ir import dims
-from tosashape.ir.conditions import AtMost, Condition, Equal, Junction, Multiple, Unequal
-from tosashape.ir.dims import Atom, Dim, Floor, Poly, Symbol
 from tosashape.ir.errors import TooComplex
-from tosashape.ir.substitution import Flattening, map_atoms
-from tosashape.solver.intervals import Range
-from tosashape.solver.space import range_conditions
-from tosashape.solver.store import Store
+from tosashape.ir.symbolic import dims
+from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal, Junction, Multiple, Unequal
+from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Poly, Symbol
+from tosashape.ir.symbolic.substitution import Flattening, map_atoms
+from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.store import Store
+from tosashape.solver.search.space import range_conditions
 
 
 class Presentation(Flattening):

@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import Claim, Condition, Equal, all_of, any_of, equal, one_of
-from tosashape.ir.dims import Dim
 from tosashape.ir.program import Block, Operation, Value
-from tosashape.ir.substitution import Flattening, symbols_in
+from tosashape.ir.symbolic.conditions import Claim, Condition, Equal, all_of, any_of, equal, one_of
+from tosashape.ir.symbolic.dims import Dim
+from tosashape.ir.symbolic.substitution import Flattening, symbols_in
 from tosashape.rules.op import Dims
 from tosashape.solver.facts import UNKNOWN_RANK, Contradiction, Fact, Gap
-from tosashape.solver.guarded import GuardedStore, assuming
 from tosashape.solver.levels import require_level
+from tosashape.solver.problem import State
+from tosashape.solver.propagation.guarded import GuardedStore, assuming
+from tosashape.solver.propagation.store import Store
 from tosashape.solver.scope import Reason
-from tosashape.solver.state import State
-from tosashape.solver.store import Store
 
 if TYPE_CHECKING:
     from tosashape.solver.walk import Walker

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import TYPE_CHECKING, cast
 
-from tosashape.ir.conditions import Claim, Equal, as_condition
-from tosashape.ir.dims import Dim, Poly
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.symbolic.conditions import Claim, Equal, as_condition
+from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.types import Type
 from tosashape.rules.op import Detail, Dims, Entries
 from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
-from tosashape.solver.state import State, States
-from tosashape.solver.store import Store
-from tosashape.solver.symbols import Tier, inner_name
+from tosashape.solver.problem import State, States
+from tosashape.solver.propagation.store import Store
+from tosashape.solver.propagation.symbols import Tier, inner_name
 
 if TYPE_CHECKING:
     from tosashape.solver.calls import Calls

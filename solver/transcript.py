@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tosashape.ir.conditions import Condition, as_condition
-from tosashape.ir.dims import Dim
 from tosashape.ir.program import Function, Module
+from tosashape.ir.symbolic.conditions import Condition, as_condition
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.solver.entry import EntryWalker
 from tosashape.solver.facts import Contradiction, Fact
-from tosashape.solver.propagation import Propagator
-from tosashape.solver.state import Given, Options
-from tosashape.solver.store import PlainStore
-from tosashape.solver.symbols import Symbols
+from tosashape.solver.problem import Given, Options
+from tosashape.solver.propagation.propagator import Propagator
+from tosashape.solver.propagation.store import PlainStore
+from tosashape.solver.propagation.symbols import Symbols
 
 
 class _Transcript(PlainStore):

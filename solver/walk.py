@@ -7,15 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.dims import Dim
 from tosashape.ir.errors import ReadError, TooComplex, shorten
 from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.op import Blocked, Dims
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
+from tosashape.solver.problem import Options, State
+from tosashape.solver.propagation.store import Store
 from tosashape.solver.scope import Scope, Shared
-from tosashape.solver.state import Options, State
-from tosashape.solver.store import Store
 
 if TYPE_CHECKING:
     from tosashape.solver.regions import Region

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from tosashape.ir.errors import Error, UsageError
 from tosashape.ir.program import Function, Module
 from tosashape.solver.facts import Fact
-from tosashape.solver.state import Given, Options
+from tosashape.solver.problem import Given, Options
 
 if TYPE_CHECKING:
-    from tosashape.explanation.records import Conflict
-    from tosashape.explanation.rerun import Problem
+    from tosashape.solver.explanation.records import Conflict
+    from tosashape.solver.explanation.rerun import Problem
 
 
 class ShapeConflict(Error):
@@ -68,8 +68,8 @@ class ShapeConflict(Error):
 
 def explain(module: Module, function: Function, givens: Sequence[Given], options: Options, fact: Fact) -> ShapeConflict:
     """`fact` is the one at which the solve stopped. All tracking starts here, so a run without a conflict has none."""
-    from tosashape.explanation.causes import find_conflicts
-    from tosashape.explanation.rerun import Problem
+    from tosashape.solver.explanation.causes import find_conflicts
+    from tosashape.solver.explanation.rerun import Problem
 
     problem = Problem(module, function, givens, options)
     return ShapeConflict(find_conflicts(problem, fact), [problem])

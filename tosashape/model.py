@@ -8,11 +8,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import BinaryIO
 
-from tosashape.formats import HEAD_LENGTH, SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion, refuse_other_kinds, suffix_of
 from tosashape.ir.errors import Location, ReadError
-from tosashape.ir.output import write_whole
+from tosashape.ir.formats.detection import (
+    HEAD_LENGTH,
+    SUFFIXES,
+    UNWRITTEN_SUFFIXES,
+    no_conversion,
+    refuse_other_kinds,
+    suffix_of,
+)
+from tosashape.ir.formats.output import write_whole
+from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.program import Module
-from tosashape.ir.reader import read_module
 from tosashape.ir.source import Source
 
 
@@ -57,7 +64,7 @@ class Model:
             raise no_conversion(self.suffix, wanted, path)
         if wanted == ".mlir":
             return self.source.chunks()
-        from tosashape.formats.bytecode import as_bytecode
+        from tosashape.ir.formats.bytecode import as_bytecode
 
         return as_bytecode(self.source, mlir_opt)
 
@@ -83,7 +90,7 @@ def read(file: BinaryIO, name: str, mlir_opt: str | None = None, *, jobs: bool =
     file.seek(0)
     suffix = suffix_of(head)
     if suffix == ".json":
-        from tosashape.formats.job import read_job
+        from tosashape.ir.formats.job import read_job
 
         return read_job(file, name, mlir_opt, jobs)
     try:
@@ -100,11 +107,11 @@ def _read_as(suffix: str, file: BinaryIO, name: str, head: bytes, mlir_opt: str 
     if suffix == ".mlir":
         return Model(Source.read(file, name))
     if suffix == ".mlirbc":
-        from tosashape.formats.bytecode import read_bytecode
+        from tosashape.ir.formats.bytecode import read_bytecode
 
         return read_bytecode(file, name, head, mlir_opt)
     try:
-        from tosashape.formats.flatbuffer import read_flatbuffer
+        from tosashape.ir.formats.flatbuffer.file import read_flatbuffer
     except ModuleNotFoundError as error:
         if error.name != "flatbuffers":
             raise

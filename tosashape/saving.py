@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from tosashape.ir.errors import UsageError
-from tosashape.ir.output import write_whole
+from tosashape.ir.formats.output import write_whole
 from tosashape.ir.program import Module
 
 

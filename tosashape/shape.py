@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, overload
 
-from tosashape.givens import GivenReader, entry_functions, integer_bits
-from tosashape.ir.dims import Dim, product, symbol
+from tosashape.facts import GivenReader, entry_functions, integer_bits
 from tosashape.ir.errors import UsageError
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.program import Value
-from tosashape.solver.symbols import inner_name
+from tosashape.ir.symbolic.dims import Dim, product, symbol
+from tosashape.solver.propagation.symbols import inner_name
 
 if TYPE_CHECKING:
     from tosashape.model import Model

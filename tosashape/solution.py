@@ -9,22 +9,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import ShapeConflict, explain
-from tosashape.givens import settings
-from tosashape.ir.conditions import Condition
+from tosashape.facts import settings
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
-from tosashape.ir.substitution import symbols_in
+from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.model import Model
 from tosashape.shape import Shape, contents_as_shape
+from tosashape.shape_syntax import DimLike
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Contradiction, Gap
-from tosashape.spelling import DimLike
 from tosashape.writeback import write_back
 
 if TYPE_CHECKING:
-    from tosashape.answers import Bounds, Example, Proof
-    from tosashape.explanation.why import Why
-    from tosashape.points import Points
+    from tosashape.analyses.answers import Bounds, Example, Proof
+    from tosashape.analyses.points import Points
+    from tosashape.solver.explanation.why import Why
     from tosashape.solver.graph import Graph
 
 
@@ -114,7 +114,7 @@ class Solution:
     @property
     def warnings(self) -> list[Note]:
         """What may go wrong at shapes that are valid, in any of the functions."""
-        from tosashape.explanation.warnings import warnings
+        from tosashape.analyses.warnings import warnings
 
         with self.lock:
             return self._notes(gap for each in self.analyses for gap in warnings(each))
@@ -182,7 +182,7 @@ class Solution:
 
     @cached_property
     def _points(self) -> Points:
-        from tosashape.points import Points
+        from tosashape.analyses.points import Points
 
         return Points(self)
 
@@ -211,20 +211,20 @@ class Solution:
 
     def why(self, dim: str) -> Why:
         """The facts that fix a dim such as `%42[1]`, or two valid inputs on which it differs."""
-        from tosashape.explanation.why import why
+        from tosashape.solver.explanation.why import why
 
         with self.lock:
             return why(self.analysis, dim)
 
     def prove(self, claim: str | Condition) -> Proof:
         """Whether a condition on symbols and dims, such as `%42[1] == H // 2`, holds in every valid run."""
-        from tosashape.questions import prove
+        from tosashape.analyses.questions import prove
 
         return prove(self.analysis, self.lock, claim)
 
     def bounds(self, expression: DimLike) -> Bounds:
         """The least and the greatest value of an expression in a valid run, each with an input that reaches it."""
-        from tosashape.questions import bounds
+        from tosashape.analyses.questions import bounds
 
         return bounds(self.analysis, self.lock, expression)
 
@@ -240,7 +240,7 @@ class Solution:
 
         They meet the conditions `where`, and no dynamic dim exceeds `largest`. Raises `Undecided`.
         """
-        from tosashape.questions import sample
+        from tosashape.analyses.questions import sample
 
         return sample(self.analysis, self.lock, n, seed, where, largest)
 

@@ -8,20 +8,20 @@ from types import ModuleType
 from typing import TypeAlias
 
 from tosashape.conflict import ShapeConflict, explain
-from tosashape.givens import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
-from tosashape.ir.conditions import Condition
-from tosashape.ir.eras import version_of
+from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
+from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Function, Module
+from tosashape.ir.symbolic.conditions import Condition
 from tosashape.model import Model
 from tosashape.rules.registry import Rule
 from tosashape.rules.spec import LEVELS, SPECS
+from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, split_settings
 from tosashape.solution import Solution
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.oracle import DEFAULT_BUDGET
-from tosashape.solver.state import Engine, Given, Options
-from tosashape.spelling import ContentsLike, DimLike, ShapeLike, split_settings
+from tosashape.solver.problem import Engine, Given, Options
+from tosashape.solver.search.oracle import DEFAULT_BUDGET
 
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
 _SPEC_SPELLINGS = {"0.8": "0.80", "1.0.0": "1.0", "1.1.0": "1.1", "1.1.draft": "1.1"}
@@ -69,7 +69,7 @@ def solve(
         options = options._replace(rules=with_builtin(rules))
     model_shapes = model.shapes
     if forget:
-        from tosashape.forgetting import forget_types
+        from tosashape.rewrites.type_erasure import forget_types
 
         source, options = forget_types(model.module, entry_functions(model.module, function), options)
         model = model.with_source(source)

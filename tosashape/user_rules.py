@@ -13,11 +13,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.conditions import Condition, at_least
-from tosashape.ir.dims import Dim, Poly, product
 from tosashape.ir.errors import Error, Location, UsageError, shorten
 from tosashape.ir.limits import MAX_DIM, MAX_RANK
-from tosashape.ir.substitution import symbols_in
+from tosashape.ir.symbolic.conditions import Condition, at_least
+from tosashape.ir.symbolic.dims import Dim, Poly, product
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Blocked, Detail, Dims, Known, Op, Outcome
 from tosashape.rules.registry import Rule

@@ -1,6 +1,6 @@
 """All that a shape rule is written with. Ours use the same."""
 
-from tosashape.ir.conditions import (
+from tosashape.ir.symbolic.conditions import (
     all_of,
     any_of,
     at_least,
@@ -13,7 +13,7 @@ from tosashape.ir.conditions import (
     same_product,
     unequal,
 )
-from tosashape.ir.dims import Dim, ceildiv, maximum, minimum, product
+from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, product
 from tosashape.rules.common import broadcast_shapes
 from tosashape.rules.op import Blocked, Dims, Known, Op
 from tosashape.rules.registry import rule

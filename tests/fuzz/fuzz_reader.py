@@ -12,7 +12,7 @@ from pathlib import Path
 import atheris
 
 TESTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(TESTS.parent), str(TESTS)]
+sys.path[:0] = [str(TESTS.parent), str(TESTS / "helpers")]
 
 with atheris.instrument_imports(include=["tosashape"]):
     from spellings import reading

@@ -14,7 +14,7 @@ from tosashape.cli.expectations import Expectation, read_expectations
 from tosashape.cli.passes import Passes, PassFailure
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Location, ReadError, UsageError, shorten
-from tosashape.ir.output import write_whole
+from tosashape.ir.formats.output import write_whole
 from tosashape.ir.syntax import STRING
 from tosashape.model import Model, load, parse, read
 
@@ -177,6 +177,6 @@ def _chunks(model: Model, emit_bytecode: bool) -> Iterator[bytes]:
     """As `mlir-opt` does, print text even for bytecode."""
     if not emit_bytecode:
         return model.source.chunks()
-    from tosashape.formats.bytecode import BytecodeModel, as_bytecode
+    from tosashape.ir.formats.bytecode import BytecodeModel, as_bytecode
 
     return model.chunks() if isinstance(model, BytecodeModel) else as_bytecode(model.source, None)

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from tosashape.conflict import ShapeConflict
-from tosashape.givens import GivenReader
-from tosashape.ir import printing
-from tosashape.ir.editor import Editor
+from tosashape.facts import GivenReader
 from tosashape.ir.errors import Error, UsageError, shorten
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Function, Module, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.model import Model
+from tosashape.shape_syntax import read_shape, split_facts
 from tosashape.solution import Solution
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.calls import Calls
 from tosashape.solving import options_for, solve_function
-from tosashape.spelling import read_shape, split_facts
 
 
 class PassFailure(Error):

@@ -14,10 +14,10 @@ DELAY, _INTERVAL = 2.0, 0.5  # seconds
 _ERASE = "\r\x1b[K"
 # By the start of a module's name. Of those that are running, the first in this list names the stage.
 _STAGES = {
-    "tosashape.explanation": "explaining",
+    "tosashape.solver.explanation": "explaining",
     "tosashape.report": "writing the report",
-    "tosashape.solver.oracle": "asking Z3",
-    "tosashape.ir.output": "writing",
+    "tosashape.solver.search.oracle": "asking Z3",
+    "tosashape.ir.formats.output": "writing",
     "tosashape.writeback": "rewriting",
     "tosashape.rewrites": "rewriting",
     "tosashape.solver": "solving",

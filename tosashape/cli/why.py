@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
-from tosashape.explanation.why import why
+from tosashape.solver.explanation.why import why
 
 
 def configure(parser: ArgumentParser) -> None:

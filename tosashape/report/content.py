@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from tosashape.analyses.questions import first_sizes
 from tosashape.conflict import ShapeConflict
-from tosashape.explanation.records import Conflict, Step
-from tosashape.explanation.rerun import Problem
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
-from tosashape.ir.substitution import Flattening
-from tosashape.questions import first_sizes
+from tosashape.ir.symbolic.substitution import Flattening
 from tosashape.report import slices
 from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
 from tosashape.solution import Solution
+from tosashape.solver.explanation.records import Conflict, Step
+from tosashape.solver.explanation.rerun import Problem
 from tosashape.solver.graph import Graph, dataflow_graph
 from tosashape.solver.transcript import transcribe
 

@@ -7,8 +7,8 @@ from itertools import islice
 
 import networkx as nx
 
-from tosashape.explanation.records import Step
 from tosashape.ir.program import Function, Operation, Value
+from tosashape.solver.explanation.records import Step
 from tosashape.solver.facts import Site
 from tosashape.solver.graph import Graph
 

@@ -19,10 +19,10 @@ from tosashape.rewrites.groups import (
     reassociation,
     to_affine_maps,
 )
-from tosashape.rewrites.openness import MissingFact, facts_missing_from
 from tosashape.rewrites.ranks import equalize
 from tosashape.rewrites.remainders import remove_remainders
 from tosashape.rewrites.reshapes import regroup
+from tosashape.rewrites.static import MissingFact, facts_missing_from
 from tosashape.rewrites.versions import ops_outside, stamped
 from tosashape.writeback.missing import MissingFacts
 

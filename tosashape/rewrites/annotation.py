@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from tosashape.ir.attribute_edits import dictionary_of, update_dictionary
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text.attribute_edits import dictionary_of, update_dictionary
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Operation
 from tosashape.ir.syntax import quote
 from tosashape.rewrites.draft import Shapes

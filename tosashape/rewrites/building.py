@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from tosashape.ir import printing
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.types import Type, shape_type
 from tosashape.rewrites.draft import Shapes

@@ -5,14 +5,14 @@ from __future__ import annotations
 import operator
 from typing import SupportsIndex, get_args
 
-from tosashape.ir import printing
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.eras import Style, is_before_1_0
+from tosashape.ir.dialect import Style, is_before_1_0
 from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.formats.text import printing
 from tosashape.ir.program import VALUE_NAME, Operation
 from tosashape.ir.types import scalar_type
 from tosashape.model import parse
-from tosashape.spelling import ShapeLike, read_dim, read_shape
+from tosashape.shape_syntax import ShapeLike, read_dim, read_shape
 
 
 def fits_integer(value: SupportsIndex, type: str, *, unsigned: bool = False) -> bool:

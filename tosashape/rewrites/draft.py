@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tosashape.ir.conditions import Claim, equal
-from tosashape.ir.dims import Dim
-from tosashape.ir.editor import Editor
 from tosashape.ir.errors import Location, Undecided
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.symbolic.conditions import Claim, equal
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.model import Model
 from tosashape.rewrites.constants import read_const_shape
 from tosashape.rewrites.era import Era

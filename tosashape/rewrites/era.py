@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from tosashape.ir.eras import Version, version_of
+from tosashape.ir.dialect import Version, version_of
 from tosashape.ir.program import Module
 
 _BRACKET_LIST = re.compile(r"\b(?:new_shape|start|multiples|stride)\s*+=\s*+\[")

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from tosashape.ir.dims import Dim
 from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.op import Dims
-from tosashape.spelling import ShapeLike, read_shape
+from tosashape.shape_syntax import ShapeLike, read_shape
 
 Groups = list[list[int]]
 GroupsLike = Sequence[Sequence[int]]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tosashape.ir import printing
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rewrites.building import Builder, Tensor, typed, with_sizes

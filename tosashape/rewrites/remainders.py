@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tosashape.ir import printing
-from tosashape.ir.attribute_edits import set_integers
-from tosashape.ir.conditions import at_least
-from tosashape.ir.dims import Dim, ceildiv, maximum, minimum, mod
-from tosashape.ir.editor import Editor
 from tosashape.ir.errors import shorten
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.attribute_edits import set_integers
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.conditions import at_least
+from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, mod
 from tosashape.rewrites.building import Builder, Tensor, typed, with_sizes
 from tosashape.rewrites.draft import Shapes, is_constant
 from tosashape.rules import BUILTIN_RULES, windows

@@ -6,10 +6,10 @@ from collections import ChainMap
 from math import prod
 from typing import NamedTuple
 
-from tosashape.ir import printing
-from tosashape.ir.dims import Dim
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Operation, Value
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.types import Type
 from tosashape.rewrites.building import Builder, Tensor, typed, with_sizes
 from tosashape.rewrites.draft import Shapes

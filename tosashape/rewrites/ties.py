@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from copy import copy
 
-from tosashape.ir.dims import Poly, product
-from tosashape.ir.factors import cancel
 from tosashape.ir.program import Value
+from tosashape.ir.symbolic.dims import Poly, product
+from tosashape.ir.symbolic.factors import cancel
 from tosashape.rules.op import Op, Outcome
 from tosashape.solver.analysis import Analysis
 from tosashape.solver.application import Application

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from tosashape.ir.attribute_edits import update_dictionary
 from tosashape.ir.attributes import Attributes
-from tosashape.ir.editor import Editor
-from tosashape.ir.eras import is_after_1_0, is_before_1_0, version_of
+from tosashape.ir.dialect import is_after_1_0, is_before_1_0, version_of
 from tosashape.ir.errors import Location, UsageError, shorten
+from tosashape.ir.formats.text.attribute_edits import update_dictionary
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Form, TopLevel
 from tosashape.model import Model
 from tosashape.rules import BUILTIN_RULES

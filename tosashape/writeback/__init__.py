@@ -5,10 +5,10 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 
-from tosashape.givens import supposes_contents
-from tosashape.ir.editor import Editor
-from tosashape.ir.eras import version_of
+from tosashape.facts import supposes_contents
+from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import UsageError
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.model import Model
 from tosashape.solver.analysis import Analysis
 from tosashape.writeback.retyping import write_types
@@ -38,10 +38,11 @@ def write_back(
     repair = not (spec.exact_division and spec.equal_ranks) and version_of(model.module, spec.version) != "0.80"
     if not (repair or equalize_ranks or reassociate or annotate or static or stamp):
         return refined
-    from tosashape.rewrites import annotation, draft, openness, ranks, remainders, reshapes, versions
+    from tosashape.rewrites import annotation, draft, ranks, remainders, reshapes, versions
+    from tosashape.rewrites.static import require_static
 
     if static:
-        openness.require_static(refined, analyses)
+        require_static(refined, analyses)
     rewriting = draft.Draft(refined, analyses)
     if equalize_ranks or (repair and not spec.equal_ranks):
         rewriting.apply(ranks.equalize, everywhere=True)  # unequal ranks in any function keep the file from verifying

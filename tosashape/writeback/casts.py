@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from tosashape.ir import printing
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import Block, Function, Operation, Value
-from tosashape.ir.scanner import Scanner
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import COMMENT
 from tosashape.ir.types import Type

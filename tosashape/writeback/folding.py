@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from tosashape.ir import printing
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Form, Module, Operation, Value
 from tosashape.ir.types import DYNAMIC
 from tosashape.rules.op import Entries

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Form, Operation
 from tosashape.ir.syntax import BLANK, COMMENT, STRING, compiled, group_end
 from tosashape.solver.analysis import Analysis

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
 
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Form, Function, Operation, Span, Value
 from tosashape.ir.types import Type
 from tosashape.solver.analysis import Analysis
-from tosashape.solver.state import State
+from tosashape.solver.problem import State
 from tosashape.writeback.casts import Casts, load_tosa_first, loosened
 from tosashape.writeback.folding import Folding, forms_to_fold
 

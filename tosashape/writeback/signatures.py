@@ -12,7 +12,7 @@ from tosashape.ir.syntax import STRING, SYMBOL, unquote
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.state import GivenShape
+from tosashape.solver.problem import GivenShape
 
 # A call, with the answer for the block that it stands in, if that was solved and can run.
 _Site = tuple[Operation, Analysis | None]

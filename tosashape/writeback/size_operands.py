@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tosashape.ir.editor import Editor
+from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Operation, Span
 from tosashape.ir.types import DeclaredDims
 from tosashape.rules.mixed_lists import NUMBER, segment_sizes, static_list

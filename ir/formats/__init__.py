@@ -1,0 +1,1 @@
+"""The files that hold a program. Each format reads a module and applies a patch."""

@@ -1,0 +1,108 @@
+"""A model that is a .tosa file."""
+
+from __future__ import annotations
+
+import io
+import mmap
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import BinaryIO
+
+from tosashape.ir.errors import Location, ReadError, UsageError, shorten
+from tosashape.ir.formats.flatbuffer.contents import Graph, describe
+from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Outline
+from tosashape.ir.formats.flatbuffer.rebuilding import Rebuilder
+from tosashape.ir.formats.flatbuffer.tables import Malformed, new_head
+from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH
+from tosashape.ir.source import Source
+from tosashape.ir.weights import Weights
+from tosashape.model import Model
+
+_VALUE = re.compile(r"%[A-Za-z0-9_$.-]++")
+_OP = re.compile(r'"tosa\.(\w++)"')
+_MAX_BUFFER = 2**31 - 1
+
+
+class OutlineSource(Source):
+    """Text that speaks to users in the flatbuffer's own names."""
+
+    def __init__(self, text: str, name: str, outline: Outline) -> None:
+        super().__init__(text, name, has_lines=False)
+        self.outline = outline
+
+    def with_text(self, text: str) -> Source:
+        return OutlineSource(text, self.name, self.outline)
+
+    def shown(self, text: str) -> str:
+        if text in self.outline.labels:
+            return self.outline.labels[text]
+        return _VALUE.sub(self._label, text)
+
+    def _label(self, match: re.Match[str]) -> str:
+        """A name may end in a full stop, and so may a sentence."""
+        labels = self.outline.labels
+        name = match[0] if match[0] in labels else match[0].rstrip(".")
+        return shorten(labels[name], 200) + match[0][len(name) :] if name in labels else match[0]
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """Where blocks share a name, it means the one in the main block."""
+        outline = self.outline
+        main = {entry.position for entry in outline.main_entries.values()}
+        names = sorted(outline.labels, key=lambda name: outline.entries[name].position not in main)
+        named = {outline.labels[name]: name for name in reversed(names)}
+        return {f"arg{at}": named[name] for at, name in enumerate(outline.graph.main["inputs"])} | named
+
+    def spelled(self, name: str) -> str:
+        return self._spellings.get(name) or self._spellings.get(name.removeprefix("%"), name)
+
+    def locate(self, offset: int) -> Location:
+        text = self.text
+        start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+        if origin := ORIGIN.search(text, start, end):
+            return Location(self.name, excerpt=describe(self.outline.origins[int(origin[1])].operator))
+        # An argument, an op with regions, or one that was added: the last value named up to here says which.
+        names, op = _VALUE.findall(text, start, offset), _OP.match(text, offset)
+        words = [op[1].upper()] if op else ["tensor"] if names else []
+        words += [f"'{shorten(self.shown(name), 200)}'" for name in names[-1:]]
+        return Location(self.name, excerpt=" ".join(words))
+
+
+class FlatbufferModel(Model):
+    suffix = ".tosa"
+
+    def __init__(self, source: Source, outline: Outline, file: Weights) -> None:
+        super().__init__(source)
+        self._outline, self._file = outline, file
+
+    def with_source(self, source: Source) -> Model:
+        return FlatbufferModel(source, self._outline, self._file)
+
+    def chunks(self) -> Iterator[bytes]:
+        graph = self._outline.graph
+        data = graph.tables.data
+        # Taking the first piece checks that the file is still the one whose tables we hold.
+        original = self._file.read(0, len(data))
+        first = next(original)
+        try:
+            root = Rebuilder(self._outline, self.module).root()
+            head = new_head(data, root, GRAPH, b"TOSA") if root.changes else b""
+        except Malformed as error:
+            raise UsageError(str(error), Location(self.source.name)) from None
+        if graph.root.movable and len(head) + len(data) > _MAX_BUFFER:
+            raise UsageError("the flatbuffer would pass its limit of 2 GB", Location(self.source.name))
+        yield head + first
+        yield from original
+
+
+def read_flatbuffer(file: BinaryIO, name: str) -> Model:
+    """A large file is mapped, not read, so weights cost neither time nor memory."""
+    size, whole = file.seek(0, io.SEEK_END), Weights(file, name)
+    is_held = file.closed or isinstance(file, io.BytesIO)
+    data = b"".join(whole.read(0, size)) if is_held else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    try:
+        outline = Outline(Graph(data))
+    except Malformed as error:
+        raise ReadError(str(error), Location(name)) from None
+    return FlatbufferModel(OutlineSource(outline.text, name, outline), outline, whole)

@@ -1,0 +1,83 @@
+"""Changes to the attributes of ops, functions and modules, as edits over their text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise, takewhile
+
+from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.program import Operation, Span
+from tosashape.ir.syntax import BLANK, STRING, group_end, unquote
+
+_TOKEN = re.compile(rf"{BLANK}({STRING}|->|[\w$.]++|\S)")
+# In custom form, these write their dictionary just before their types.
+_DICTIONARY_BEFORE_TYPES = re.compile(r"(?:tosa|arith|func)\..*|tensor\.(?!pad|generate).*")
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+    """The tokens of some text, where a bracket with all that it holds is one."""
+    while token := _TOKEN.match(text, start, end):
+        start = group_end(text, token.start(1)) if token[1] in ("(", "[", "{", "<") else token.end()
+        yield token.start(1), start
+
+
+def _entries(text: str, dictionary: Span) -> Iterator[tuple[str, Span]]:
+    """Each key, with all the text between the commas around its entry."""
+    start, end = dictionary[0] + 1, dictionary[1] - 1
+    commas = [first for first, _ in _pieces(text, start, end) if text[first] == ","]
+    for before, after in pairwise([start - 1, *commas, end]):
+        if key := _TOKEN.match(text, before + 1, after):
+            yield unquote(key[1]), (before + 1, after)
+
+
+def _head(editor: Editor, op: Operation) -> list[Span]:
+    """The pieces of an op from its name up to its types."""
+    pieces = _pieces(editor.text, editor.module.place(op), op.end)
+    return list(takewhile(lambda piece: editor.text[piece[0]] != ":", pieces))
+
+
+def set_integers(editor: Editor, op: Operation, name: str, numbers: list[int]) -> None:
+    """Give new entries to a list that the op has as a keyword clause, a property or an attribute."""
+    text, entries = editor.text, ", ".join(map(str, numbers))
+    for (first, last), (start, end) in pairwise(_head(editor, op)):
+        if text[start] == "(" and text[first:last] == name:
+            editor.replace((start, end), f"([{entries}])")
+        elif text[start] in "<{":
+            inside = next(_pieces(text, start + 1, end)) if text[start] == "<" else (start, end)
+            for key, span in _entries(text, inside) if text[inside[0]] == "{" else ():
+                if key == name:
+                    _, _, *value = _pieces(text, *span)
+                    new = f"[{entries}]" if text[value[0][0]] == "[" else f"array<i64: {entries}>"
+                    editor.replace((value[0][0], value[-1][1]), new)
+
+
+def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:
+    """An op's dictionary, or the empty place for one, and the keyword before it. None if its form is unknown to us."""
+    text = editor.text
+    if op.regions and not op.form.generic:
+        braces = [piece for piece in _pieces(text, op.start, op.end) if text[piece[0]] == "{"]
+        place = braces[-1] if len(braces) > len(op.regions) else (op.end, op.end)
+        return (place, "attributes " * (op.name == "tosa.while_loop")) if op.name.startswith("tosa.") else None
+    if op.form.generic or _DICTIONARY_BEFORE_TYPES.fullmatch(op.name):
+        start, end = _head(editor, op)[-1]
+        return (start if text[start] == "{" else end, end), ""
+    return (_head(editor, op)[1], "") if op.name == "linalg.generic" else None
+
+
+def update_dictionary(
+    editor: Editor, place: Span, keyword: str, new: Mapping[str, str], is_stale: Callable[[str], bool] = lambda _: False
+) -> None:
+    """Drop the stale entries and put the new ones last. `keyword` goes before a dictionary that was not there."""
+    text, (start, end) = editor.text, place
+    old = list(_entries(text, place)) if start < end else []
+    kept = [text[first:last] for key, (first, last) in old if key not in new and not is_stale(key)]
+    if not new and len(kept) == len(old):
+        return
+    entries = ",".join([*kept, *[f" {key} = {value}" for key, value in new.items()]]).lstrip(" ")
+    if start == end:
+        editor.replace(place, f" {keyword}{{{entries}}}")
+    elif entries or keyword:
+        editor.replace(place, f"{{{entries}}}")
+    else:
+        editor.replace((start - (text[start - 1] == " "), end), "")

@@ -1,0 +1,114 @@
+"""Edits over a module's original text. Whatever no edit touches stays byte for byte as it was."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from operator import itemgetter
+
+from tosashape.ir.dialect import Style, is_before_1_0, style_of
+from tosashape.ir.formats.text.scanner import Scanner
+from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span, Value
+from tosashape.ir.source import Source
+from tosashape.ir.types import Type
+
+_REST_OF_LINE = re.compile(r"[ \t]*+(//[^\r\n]*+)?(?=(\r?\n))")
+_INDENT = re.compile(r"[ \t]*+")
+_LONGEST_INDENT = 1000
+
+
+class Editor:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.text = module.source.text
+        self.edits: list[tuple[int, int, str]] = []
+        self._scanner = Scanner(module.source)
+        self._counts: dict[str, int] = {}
+
+    @cached_property
+    def style(self) -> Style:
+        return style_of(self.module)
+
+    @cached_property
+    def constant_attribute(self) -> str:
+        return (
+            "value" if any(f.name == "tosa.const_shape" and is_before_1_0(f) for f in self.module.forms) else "values"
+        )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name.partition("#")[0] for name in VALUE_NAME.findall(self.text)}
+
+    def new_name(self, hint: str) -> str:
+        """A value name that the file does not use."""
+        stem = name = "%" + re.sub(r"[^A-Za-z0-9_]", "_", hint.replace("%", ""))
+        while name in self._names:
+            self._counts[stem] = count = self._counts.get(stem, 0) + 1
+            name = f"{stem}_{count}"
+        self._names.add(name)
+        return name
+
+    def replace(self, span: Span, text: str) -> None:
+        self.edits.append((*span, text))
+
+    def replace_op(self, op: Operation, text: str) -> None:
+        """Its location stays."""
+        self.replace((op.start, op.end), text)
+
+    def set_operand(self, op: Operation, index: int, name: str) -> None:
+        self.replace(self.module.uses(op)[index], name)
+
+    def set_type(self, op: Operation, slot: int, type: Type | str) -> None:
+        """`slot` counts the op's operands and then its results."""
+        for start, end, mentioned in op.form.mentions:
+            if mentioned == slot:
+                self.replace((op.end + start, op.end + end), str(type))
+
+    def _end_of(self, op: Operation) -> int:
+        self._scanner.position = op.end
+        self._scanner.skip_location()
+        return self._scanner.position
+
+    def _indent_before(self, offset: int) -> str | None:
+        """None if something else stands before it on its line."""
+        start = self.text.rfind("\n", max(offset - _LONGEST_INDENT, 0), offset) + 1
+        return self.text[start:offset] if start and _INDENT.fullmatch(self.text, start, offset) else None
+
+    def remove(self, op: Operation) -> None:
+        """An op that has its line to itself takes the line with it."""
+        start, end = op.start, self._end_of(op)
+        indent, rest = self._indent_before(start), _REST_OF_LINE.match(self.text, end)
+        if indent is not None and rest and not rest[1]:
+            start, end = start - len(indent), rest.end() + len(rest[2])
+        self.replace((start, end), "")
+
+    def insert_after(self, place: Operation | Block, text: str) -> None:
+        """A new op right after another, or first in a block."""
+        offset = self._end_of(place) if isinstance(place, Operation) else place.start
+        if rest := _REST_OF_LINE.match(self.text, offset):
+            neighbour = place if isinstance(place, Operation) else place.ops[0]
+            self.replace((rest.end(), rest.end()), f"{rest[2]}{self._indent_before(neighbour.start) or ''}{text}")
+        else:
+            self.replace((offset, offset), f" {text} ")
+
+    def insert_before(self, op: Operation, text: str) -> None:
+        indent = self._indent_before(op.start)
+        if indent is None:
+            self.replace((op.start, op.start), f"{text} ")
+        else:
+            start = op.start - len(indent)
+            self.replace((start, start), indent + text + ("\r\n" if self.text[start - 2] == "\r" else "\n"))
+
+    def define_after(self, value: Value, text: str) -> None:
+        self.insert_after(value.owner, text)
+
+    def finish(self) -> Source:
+        # Insertions at one place keep the order in which they were made, ahead of a replacement that starts there.
+        self.edits.sort(key=itemgetter(0, 1))
+        text, pieces, done = self.text, [], 0
+        for start, end, new in self.edits:
+            assert start >= done, "two edits overlap"
+            pieces += [text[done:start], new]
+            done = end
+        pieces.append(text[done:])
+        return self.module.source.with_text("".join(pieces))

@@ -1,0 +1,265 @@
+"""Reads the ops of a block, in generic form or in TOSA's custom forms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tosashape.ir.dialect import TODAYS_NAMES, todays_name
+from tosashape.ir.errors import ReadError, shorten
+from tosashape.ir.formats.text.one_line_ops import LineReader
+from tosashape.ir.formats.text.op_parts import OpParts
+from tosashape.ir.formats.text.scanner import Mention, Scanner
+from tosashape.ir.limits import MAX_NESTING, MAX_RESULTS
+from tosashape.ir.program import VALUE_NAME, Block, Form, Module, Operation, Span, Value
+from tosashape.ir.syntax import BLANK, OP_NAME, RESULTS, STRING, SYMBOL, without_comments
+from tosashape.ir.types import Type
+
+_LABEL = r"\^[\w$.-]++"
+_CLAUSE = rf"\w++(?={BLANK}[(<])"
+_NOT_A_BRACKET = rf'{STRING}|->|[^][(){{}}<>"/\s-]++|[/-]'
+
+
+class OpReader:
+    def __init__(self, scanner: Scanner, module: Module, reuse_forms: bool = True) -> None:
+        self.scanner = scanner
+        self.module = module
+        self.scope: dict[str, Value] = {}
+        self.depth = 0
+        self._lines = LineReader(scanner, module) if reuse_forms else None
+        self._results_left = len(scanner.text)  # `%r:9999` is short, and what it makes is not
+
+    def region(self, implied: Sequence[tuple[str, Type]] = (), block: Block | None = None) -> Block:
+        """Read `{ ... }`. Without a label, the block has the `implied` arguments, or those that `block` came with."""
+        scanner = self.scanner
+        scanner.expect("{")
+        self.enter()
+        outer_names = len(self.scope)
+        block = block or Block(0)
+        if scanner.at("^") and scanner.match(_LABEL):
+            if scanner.take("(") and not scanner.take(")"):
+                while self.argument(block) and scanner.take(","):
+                    pass
+                scanner.expect(")")
+            scanner.expect(":")
+        else:
+            block.arguments += [self._define(name, type, block, scanner.position) for name, type in implied]
+        block.start = scanner.position
+        self._ops(block.ops)
+        while len(self.scope) > outer_names:
+            self.scope.popitem()
+        self.depth -= 1
+        return block
+
+    def enter(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.scanner.error(f"regions may nest at most {MAX_NESTING} deep")
+
+    def argument(self, block: Block) -> Value:
+        name = self.scanner.match(VALUE_NAME)
+        if name is None:
+            raise self.scanner.expected("an argument such as '%arg0: tensor<...>'")
+        self.scanner.expect(":")
+        start, end, type = self.scanner.type()
+        self.scanner.skip_location()
+        block.arguments.append(self._define(name[0], type, block, name.start()))
+        block.argument_spans.append((start, end))
+        return block.arguments[-1]
+
+    def _define(self, name: str, type: Type, owner: Operation | Block, offset: int) -> Value:
+        if name in self.scope:
+            raise self.scanner.error(f"'{shorten(name)}' is defined twice", offset)
+        value = self.scope[name] = Value(name, type, owner)
+        return value
+
+    def _ops(self, ops: list[Operation]) -> None:
+        scanner = self.scanner
+        while True:
+            if self._lines:
+                self._lines.read(self.scope, ops)
+            if not scanner.at("%"):
+                scanner.skip_location()
+                if scanner.take("}"):
+                    return
+                if scanner.at("^"):
+                    ops.append(self._further_blocks())
+                    continue
+            ops.append(self.op())
+            if self._lines:
+                self._lines.learn(ops[-1])
+
+    def op(self) -> Operation:
+        scanner = self.scanner
+        start = scanner.ahead()
+        results = scanner.at("%") and scanner.match(RESULTS)
+        head = scanner.peek(OP_NAME)
+        if not head or (head[2] and "." not in head[2] and head[2] not in TODAYS_NAMES):
+            raise scanner.expected("an op or '}'" if self.depth and not results else "an op")
+        scanner.position, written = head.end(), head[1] or head[2]
+        names = self._result_names(results) if results else []
+        form = Form(todays_name(written), written, generic=bool(head[1]))
+        parts = OpParts(scanner, self.scope, form, len(names))
+        if form.generic:
+            self._generic(parts)
+        elif form.name in ("tosa.cond_if", "tosa.while_loop"):
+            self._control_flow(parts)
+        elif form.name in ("func.return", "tosa.yield"):
+            self._terminator(parts)
+        elif form.name.startswith("tosa.") and form.name != "tosa.variable":
+            self._tosa(parts)
+        else:
+            from tosashape.ir.formats.text.foreign import read_foreign
+
+            read_foreign(parts)
+        form.name = todays_name(written, form.text)
+        op = self._finish(parts, start, names)
+        scanner.skip_location()
+        return op
+
+    def _result_names(self, results: re.Match[str]) -> list[str]:
+        names: list[str] = []
+        for result in "".join(without_comments(results[0]).split()).removesuffix("=").split(","):
+            name, _, count = result.partition(":")
+            if len(count) > 6 or len(names) + int(count or 1) > MAX_RESULTS:
+                raise self.scanner.error(f"an op may have at most {MAX_RESULTS} results", results.start())
+            if not int(count or 1):
+                raise self.scanner.error("a name must stand for at least one result", results.start())
+            names += [name] if int(count or 1) == 1 else [f"{name}#{index}" for index in range(int(count))]
+        self._results_left -= len(names)
+        if self._results_left < 0:
+            raise self.scanner.error("the ops claim more results than the file has characters", results.start())
+        return names
+
+    def _finish(self, parts: OpParts, start: int, names: list[str]) -> Operation:
+        form, end = parts.form, self.scanner.position
+        if len(parts.result_types) != len(names):
+            message = (
+                f"'{form.written_name}' names {len(names)} results, but has {len(parts.result_types)} result types"
+            )
+            raise self.scanner.error(message, start)
+        operands = parts.operands + parts.captured
+        types = [value.type for value in operands]
+        mentions: list[tuple[int, int, int]] = []
+        for index, (first, last, type) in parts.operand_types.items():
+            if type != types[index]:
+                self._reconcile(operands[index], type, first)
+                types[index] = type
+            if first < last:
+                mentions.append((first - end, last - end, index))
+        mentions += [(a - end, b - end, slot) for slot, (a, b, _) in enumerate(parts.result_types, len(types)) if a < b]
+        form.operand_types, form.mentions = tuple(types), mentions
+        form.result_types = tuple([type for _, _, type in parts.result_types])
+        self.module.add_form(form)
+        op = Operation(form, tuple(operands), start, end)
+        op.uses, op.regions = parts.uses + parts.captured_uses, parts.regions
+        op.results = tuple([self._define(name, type, op, start) for name, type in zip(names, form.result_types)])
+        return op
+
+    def _reconcile(self, value: Value, used_as: Type, offset: int) -> None:
+        """A use may claim other dims, which the solver then checks as it does any declared type."""
+        if isinstance(value.owner, Operation) and value.owner.form.guessed:
+            value.type = used_as
+        elif "".join(str(used_as.with_dims(value.type.dims)).split()) != "".join(str(value.type).split()):
+            message = f"'{shorten(value.name)}' is a {shorten(str(value.type))}, but is used as {shorten(str(used_as))}"
+            raise self.scanner.error(message, offset)
+
+    def _generic(self, parts: OpParts) -> None:
+        scanner = self.scanner
+        scanner.expect("(")
+        parts.operand_list()
+        scanner.expect(")")
+        scanner.optional_group("[")
+        parts.form.text = scanner.optional_group("<")
+        if parts.form.name in ("tosa.cond_if", "tosa.while_loop") and scanner.take("("):
+            parts.regions.append(self.region())
+            while scanner.take(","):
+                parts.regions.append(self.region())
+            scanner.expect(")")
+        elif scanner.at("("):
+            parts.step_over_region()
+        parts.form.text += scanner.optional_group("{")
+        parts.signature()
+
+    def _tosa(self, parts: OpParts) -> None:
+        scanner = self.scanner
+        parts.operand_list()
+        start = scanner.position
+        if scanner.at("@") and scanner.match(SYMBOL) and scanner.take(","):
+            parts.operand()
+        while not scanner.at(":"):
+            if not (scanner.at("{") or scanner.match(_CLAUSE)):
+                raise scanner.expected("an attribute, or ':' and the op's types")
+            scanner.group()
+        parts.form.text = scanner.text[start : scanner.position]
+        if parts.form.name.startswith("tosa.variable_"):
+            scanner.expect(":")
+            types = scanner.type_list()
+            parts.typed(*(([], types) if parts.result_count else (types, [])))
+        else:
+            parts.signature()
+
+    def _terminator(self, parts: OpParts) -> None:
+        scanner = self.scanner
+        scanner.optional_group("{")
+        parts.operand_list()
+        scanner.optional_group("{")
+        if parts.operands:
+            scanner.expect(":")
+            parts.typed(scanner.type_list(), [])
+
+    def _control_flow(self, parts: OpParts) -> None:
+        scanner = self.scanner
+        is_loop = parts.form.name == "tosa.while_loop"
+        if not is_loop:
+            parts.operand()
+        names = self._bound_names(parts)
+        inputs: list[Mention] = []
+        if scanner.take(":"):
+            inputs = [] if is_loop else [scanner.type()]
+            inputs += scanner.bracketed_types() if scanner.at("(") else []
+            parts.typed(inputs, [])
+        parts.result_types = scanner.result_types() if scanner.take("->") else []
+        implied = [(name, type) for name, (_, _, type) in zip(names, inputs[not is_loop :])]
+        try:
+            parts.regions.append(self.region(implied))
+            if scanner.take_word("do" if is_loop else "else"):
+                parts.regions.append(self.region(implied))
+        except ReadError as error:
+            if not is_loop and not inputs and error.message.endswith("is not defined"):
+                hint = "LLVM 19 to 21 print a cond_if without its arguments; use --mlir-print-op-generic"
+                raise ReadError(f"{error.message} ({hint})", error.location) from None
+            raise
+        scanner.take_word("attributes")
+        scanner.optional_group("{")
+
+    def _bound_names(self, parts: OpParts) -> list[str]:
+        """Read `(%inner = %outer, ...)`."""
+        scanner, names = self.scanner, []
+        if scanner.take("("):
+            while name := scanner.match(VALUE_NAME):
+                names.append(name[0])
+                scanner.expect("=")
+                parts.operand()
+                scanner.take(",")
+            scanner.expect(")")
+        return names
+
+    def _further_blocks(self) -> Operation:
+        """Blocks after the first need not run, so they become one op that we step over."""
+        scanner = self.scanner
+        start = scanner.ahead()
+        label = scanner.match(_LABEL)
+        if label is None:
+            raise scanner.expected("a block's label")
+        scanner.optional_group("(")
+        scanner.expect(":")
+        parts = OpParts(scanner, self.scope, Form(label[0], label[0], generic=False), 0)
+        while not scanner.at("}"):
+            if scanner.at(("(", "[", "{", "<")):
+                scanner.group()
+            elif not scanner.match(_NOT_A_BRACKET):
+                raise scanner.expected("'}'")
+        span: Span = start, scanner.position
+        parts.capture(span)
+        return self._finish(parts, start, [])

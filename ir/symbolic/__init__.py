@@ -1,0 +1,1 @@
+"""Symbolic integer arithmetic: dims, conditions, their parser and their printer."""

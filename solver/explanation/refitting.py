@@ -1,0 +1,65 @@
+"""Where a model fails on the sizes that its inputs declare: whether other input types would do."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from tosashape.ir.errors import Error
+from tosashape.ir.program import Value
+from tosashape.ir.types import DeclaredDims
+from tosashape.solver.explanation.nearest import Wish, nearest
+from tosashape.solver.explanation.records import Conflict
+from tosashape.solver.explanation.rerun import Excuses, Problem, Rerun
+from tosashape.solver.explanation.wording import would_fit
+from tosashape.solver.problem import GivenShape
+from tosashape.solver.search.queries import Runs
+
+
+def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Conflict]:
+    """Conflicts of the program, with the input types that would end them all.
+
+    An input's type takes the blame for a size that a sliding window cannot take. Two inputs that disagree, or an
+    input and a weight, stay faults of the program, since either side may be the wrong one.
+    """
+    arguments = problem.function.body.arguments
+    blamed = [[value for value in arguments if any(fact.site is value for fact in each.core)] for each in conflicts]
+    choices = _fitting_types(problem, {value for values in blamed for value in values}) if all(blamed) else []
+    if not choices:
+        return list(conflicts)
+    refitted, shown = [], problem.module.source.shown
+    told: set[Value] = set()
+    for conflict, inputs in zip(conflicts, blamed):
+        changed = [value for value in inputs if choices[0][value] != value.type.dims]
+        new = [value for value in changed if value not in told]
+        if changed and not new:  # one type is one cause, however many ops it breaks
+            continue
+        told.update(new)
+        if new and len(inputs) == 1 and any(fact.name.endswith((".stride", ".window")) for fact in conflict.core):
+            advice = shown(would_fit(inputs[0], [choice[inputs[0]] for choice in choices]))
+            refitted.append(conflict._replace(blame="annotation", advice=[*conflict.advice[:-1], advice]))
+        else:
+            fits = [shown(would_fit(value, [choices[0][value]])) for value in new]
+            refitted.append(conflict._replace(advice=conflict.advice + fits))
+    return refitted
+
+
+def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, DeclaredDims]]:
+    """Dims for these inputs with which the model solves, closest to the declared ones first."""
+    excuses = Excuses()
+    excuses.loose = inputs
+    choices = []
+    with suppress(Error):
+        if analysis := Rerun(problem._replace(givens=[]), excuses).analysis:
+            ordered = [value for value in problem.function.body.arguments if value in inputs]
+            pairs = {value: list(zip(analysis.walker.states[value].dims, value.type.dims or ())) for value in ordered}
+            wishes = [Wish(dim, size) for each in pairs.values() for dim, size in each if size is not None]
+            for runs in nearest(Runs.of(analysis), wishes):
+                types = {
+                    value: tuple([None if size is None else runs.number(dim) for dim, size in each])
+                    for value, each in pairs.items()
+                }
+                givens = [GivenShape(value, dims, "--input", value.name) for value, dims in types.items()]
+                if not Rerun(problem._replace(givens=givens), excuses).failure:
+                    choices.append(types)
+    return choices

@@ -1,0 +1,258 @@
+"""Follows a dim back to where it comes from, visiting only the slice of the program that it depends on.
+
+The walk folds the user's numbers into everything after them. Here each of those numbers is a symbol again, with a
+fact that gives its value, and every other dim is an expression in such symbols. So an op that only carries a dim
+along adds nothing for the solver to do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from tosashape.ir.errors import TooComplex
+from tosashape.ir.program import Block, Operation, Value
+from tosashape.ir.symbolic.conditions import Equal, as_condition
+from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Symbol, atom_of
+from tosashape.ir.symbolic.substitution import Substitution, symbols_in
+from tosashape.solver.explanation.rerun import Recorder, Rerun
+from tosashape.solver.explanation.templates import Slot, Template, is_constant, template_key, template_of
+from tosashape.solver.facts import Fact
+from tosashape.solver.problem import GivenShape
+from tosashape.solver.propagation.propagator import Propagator
+from tosashape.solver.propagation.symbols import Symbols, Tier, inner_name
+from tosashape.solver.scope import declared
+
+RANK = Slot(-1)
+
+
+class Place(NamedTuple):
+    scope: Recorder
+    value: Value
+    slot: Slot
+
+    @property
+    def site(self) -> Operation | Value:
+        """The op that gives the value: its own, or the one that passes it in. An input has none."""
+        owner = self.value.owner
+        return owner if isinstance(owner, Operation) else self.scope.caller[1] if self.scope.caller else self.value
+
+    @property
+    def found(self) -> Dim | None:
+        """What the walk made of it."""
+        state = self.scope.states.get(self.value)
+        return len(state.dims) if state and self.slot == RANK else self.slot.of(state)
+
+
+# "untraced": the walk knows the dim, but no rule tells from what.
+Role = Literal["input", "constant", "carried", "computed", "untraced"]
+
+
+class Node:
+    __slots__ = ("depth", "dim", "formula", "place", "premises", "role", "sources")
+
+    def __init__(self, place: Place, role: Role, dim: Dim, sources: dict[Atom, Node] | None = None) -> None:
+        self.place = place
+        self.role = role
+        self.dim = dim  # in the trace's symbols
+        self.formula = dim  # in the symbols that stand for its sources
+        self.sources = sources or {}
+        self.premises: list[Premise] = []  # what the user and the signature say of an input
+        self.depth: int = 1 + max([source.depth for source in self.sources.values()], default=0)
+
+
+class Premise(NamedTuple):
+    """A fact in the trace's symbols, and the dims that it speaks of."""
+
+    fact: Fact
+    scope: Recorder
+    subject: Value | None
+    nodes: tuple[Node, ...]
+    alone: tuple[Node, ...] = ()  # those that are a whole dim of the condition, not just a term
+
+    @property
+    def is_root(self) -> bool:
+        """Whether it gives an input its dim."""
+        return any(self is premise for node in self.nodes for premise in node.premises)
+
+
+_SOURCE = Symbol.named("#source")
+_Plan = tuple[Dim, dict[Atom, Place]]
+
+
+class Trace:
+    def __init__(self, rerun: Rerun) -> None:
+        self.rerun = rerun
+        self.symbols = Symbols(rerun.walker.store.symbols)
+        self.ranges = Propagator(self.symbols)  # it knows no fact, only that dims are positive
+        self.numbers: dict[Atom, Dim] = {}  # what each symbol made here stands for
+        self.nodes: dict[Place, Node | None] = {}
+        self._templates: dict[tuple[object, ...], Template | None] = {}
+        self._shapes: dict[Value, list[GivenShape]] = {}
+        for given in rerun.problem.givens:
+            if isinstance(given, GivenShape):
+                self._shapes.setdefault(given.value, []).append(given)
+
+    def is_input(self, scope: Recorder, value: Value) -> bool:
+        return scope is self.rerun.walker and value.owner is scope.function.body
+
+    def node(self, start: Place) -> Node | None:
+        """None if neither the walk nor a rule says what the dim is. A path may be as long as the program."""
+        plans: dict[Place, _Plan | None] = {}
+        work = [start]
+        while work:
+            if (place := work[-1]) in self.nodes:
+                work.pop()
+            elif place in plans:
+                self.nodes[work.pop()] = self._build(place, plans[place])
+            else:
+                plan = plans[place] = self._plan(place)
+                work += [source for source in plan[1].values() if source not in plans] if plan else ()
+        return self.nodes[start]
+
+    def _plan(self, place: Place) -> _Plan | None:
+        """The dim as a formula, and the places that its symbols stand for."""
+        scope, value, slot = place
+        if self.is_input(scope, value) or is_constant(value) or (slot.is_entry and self._given(place)):
+            return None
+        found = place.found
+        if found is not None and (link := next((each for each in self._links(place) if each.found == found), None)):
+            return _SOURCE.dim, {_SOURCE: link}
+        op = value.owner
+        if slot == RANK or not isinstance(op, Operation) or op in self.rerun.excuses.ops:
+            return None
+        key = template_key(scope, op)
+        if key not in self._templates:
+            self._templates[key] = template_of(scope, op)
+        template = self._templates[key]
+        formula = slot.of(template.results[op.results.index(value)]) if template else None
+        if template is None or formula is None:
+            return None
+        sources = self.places(scope, op, template, [formula])
+        if sources and isinstance(atom := atom_of(formula), Broadcast) and len(sources) == len(atom.args):
+            # An operand above 1 is the result, whatever the others are.
+            fixed = {symbol: each for symbol, each in sources.items() if isinstance(n := each.found, int) and n > 1}
+            if fixed:
+                symbol = min(fixed, key=lambda each: _start(fixed[each].value))
+                return symbol.dim, {symbol: fixed[symbol]}
+        return None if sources is None else (formula, sources)
+
+    @staticmethod
+    def places(scope: Recorder, op: Operation, template: Template, dims: list[Dim]) -> dict[Atom, Place] | None:
+        """The operands' dims that some of a template's dims mention. None if they mention an unknown."""
+        places: dict[Atom, Place] = {}
+        for symbol in symbols_in(dims):
+            if symbol not in template.parameters:
+                return None
+            operand, slot = template.parameters[symbol]
+            places[symbol] = Place(scope, op.operands[operand], slot)
+        return places
+
+    def _links(self, place: Place) -> Iterator[Place]:
+        """Where the dim may come from with no rule in between: across a region's or a callee's edge, or for a rank."""
+        scope, value, slot = place
+        owner = value.owner
+        if scope.caller:
+            outer, op = scope.caller
+            if isinstance(owner, Block) and (owner in op.regions or (owner is scope.function.body and not op.regions)):
+                passed = op.operands[op.name == "tosa.cond_if" :]
+                yield Place(outer, passed[owner.arguments.index(value)], slot)
+            elif op.regions and value in outer.states:
+                yield Place(outer, value, slot)
+        if isinstance(owner, Operation):
+            index = owner.results.index(value)
+            if owner.name == "tosa.while_loop":
+                yield Place(scope, owner.operands[index], slot)
+            for inner in reversed(self.rerun.inner.get((scope, owner), ())):
+                for block in owner.regions or [inner.function.body]:
+                    if block.terminator and index < len(block.terminator.operands):
+                        yield Place(inner, block.terminator.operands[index], slot)
+            if slot == RANK:
+                yield from (Place(scope, operand, slot) for operand in owner.operands[:1])
+
+    def _build(self, place: Place, plan: _Plan | None) -> Node | None:
+        if plan is None:
+            return self._leaf(place)
+        formula = plan[0]
+        sources = {symbol: node for symbol, each in plan[1].items() if (node := self.nodes.get(each))}
+        if len(sources) < len(plan[1]):
+            return self._leaf(place)
+        if _SOURCE in sources and sources[_SOURCE].place.value is place.value:  # a region uses an outer value
+            return sources[_SOURCE]
+        dim = None
+        if (atom := atom_of(formula)) in sources:
+            dim = sources[atom].dim
+        else:
+            with suppress(TooComplex):
+                dim = self.ranges.resolve(Substitution({atom: node.dim for atom, node in sources.items()})(formula))
+        if dim is None:
+            return None if place.found is None else Node(place, "untraced", place.found, sources)
+        same = [node for node in sources.values() if node.dim == dim]
+        if isinstance(dim, int) and not (atom in sources or isinstance(atom, Broadcast)):
+            reduced = Substitution(parameters(place, sources))(formula)
+            same = [node for each, node in sources.items() if each.dim == reduced]
+        if same:
+            return Node(place, "carried", dim, {_SOURCE: min(same, key=lambda node: node.depth)})
+        node = Node(place, "computed", dim, sources)
+        node.formula = formula
+        return node
+
+    def _given(self, place: Place) -> list[tuple[GivenShape, Dim]]:
+        slot = place.slot
+        found = []
+        for given in self._shapes.get(place.value, ()):
+            items = (given.entries if slot.is_entry else given.dims) or ()
+            dim = len(items) if slot == RANK else items[slot.position] if slot.position < len(items) else None
+            if dim is not None:
+                found.append((given, dim))
+        return found
+
+    def _leaf(self, place: Place) -> Node | None:
+        scope, value, slot = place
+        is_input = self.is_input(scope, value)
+        said: list[tuple[Fact, Dim]] = []
+        if is_input and not slot.is_entry and (dims := value.type.dims) is not None:
+            size = len(dims) if slot == RANK else dims[slot.position]
+            said += [] if size is None else [(declared(value, value.type, value).fact(True, None), size)]
+        if is_input or slot.is_entry:
+            true = as_condition(True)
+            said += [(Fact(true, "user", value, given.flag, given.text), dim) for given, dim in self._given(place)]
+        if said:
+            name = inner_name(value, max(slot.position, 0))
+            symbol = self.symbols.new(name, Tier.INNER, min(1, *[_low(dim) for _, dim in said]))
+            self.numbers[symbol] = said[-1][1]
+            node = Node(place, "input", symbol.dim)
+            for fact, dim in said:
+                node.premises.append(Premise(fact._replace(condition=Equal(symbol.dim, dim)), scope, value, (node,)))
+            return node
+        if place.found is None:
+            return None
+        return Node(place, "input" if is_input else "constant" if is_constant(value) else "untraced", place.found)
+
+
+def parameters(place: Place, sources: dict[Atom, Node]) -> dict[Atom, Dim]:
+    """The fixed numbers that set an op up, as a kernel's size or a padding does, and are no size of its data."""
+    data = place.value.owner.operands[:1] if isinstance(place.value.owner, Operation) else ()
+    fixed = {atom: node for atom, node in sources.items() if isinstance(node.dim, int)}
+    return {atom: node.dim for atom, node in fixed.items() if node.place.slot.is_entry or node.place.value not in data}
+
+
+def _low(dim: Dim) -> int:
+    return dim if isinstance(dim, int) else 1
+
+
+def _start(value: Value) -> int:
+    return value.owner.start
+
+
+def ancestry(nodes: tuple[Node, ...] | list[Node]) -> list[Node]:
+    """These nodes and all that they come from, sources first."""
+    seen = dict.fromkeys(nodes)
+    work = list(seen)
+    for node in work:
+        for source in node.sources.values():
+            if source not in seen:
+                seen[source] = None
+                work.append(source)
+    return sorted(work, key=lambda node: node.depth)

@@ -1,0 +1,1 @@
+"""The first stage: what the rules' constraints plainly imply."""

@@ -1,0 +1,82 @@
+"""The symbols of one solve: their names, origins, and which to eliminate first."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from math import inf
+from typing import NamedTuple
+
+from tosashape.ir.program import Function, Value
+from tosashape.ir.symbolic.dims import Symbol
+from tosashape.solver.facts import Gap
+
+_IMAGE_OP = re.compile(r"conv_?2d|pool|resize")
+
+
+class Tier(IntEnum):
+    """An equation eliminates a symbol of the lowest tier, so that the answer speaks of the inputs."""
+
+    INNER = 0
+    INPUT = 1
+    NAMED = 2
+
+
+class Origin(NamedTuple):
+    tier: Tier
+    serial: int
+    low: float
+    gap: Gap | None = None  # for an inner symbol: why the inputs do not fix it
+    root: Symbol | None = None  # for the k of H = 32*k + 1: H
+
+
+class Symbols(dict[Symbol, Origin]):
+    def new(self, name: str, tier: Tier, low: float, gap: Gap | None = None, root: Symbol | None = None) -> Symbol:
+        symbol = Symbol.named(name)
+        while symbol in self:
+            symbol = Symbol.named(f"{symbol.name}_{len(self)}")
+        self[symbol] = Origin(tier, len(self), low, gap, root)
+        return symbol
+
+    def quotient_of(self, symbol: Symbol) -> Symbol:
+        origin = self[symbol]
+        root = origin.root or symbol
+        return self.new(f"{root.name}_k", origin.tier, -inf, origin.gap, root)
+
+    def seniority(self, symbol: Symbol) -> tuple[int, bool, int]:
+        """Sorts the symbol to keep first."""
+        origin = self[symbol]
+        return -origin.tier, origin.root is not None, self[origin.root or symbol].serial
+
+
+def inner_name(value: Value, axis: int) -> str:
+    return f"v{re.sub('[^A-Za-z0-9]', '_', value.name[1:])}_{axis}"
+
+
+def input_name(index: int, axis: int) -> str:
+    return f"arg{index}_{axis}"
+
+
+def image_names(function: Function) -> dict[str, str]:
+    """N, H and W for a model whose one dynamic input is plainly an image, by the name that each replaces.
+
+    Only the declared types decide, so a dim keeps its name whatever facts are given.
+    """
+    dynamic = [(index, type.dims) for index, type in enumerate(function.input_types) if not type.is_static]
+    match dynamic:
+        case [(index, [_, None, None, int()])]:
+            letters = "NHWC"
+        case [(index, [_, int(), None, None])]:
+            letters = "NCHW"
+        case [(index, [None, int(), int(), int()])]:
+            letters = "N"
+        case _:
+            return {}
+    # A convolution's weight has four dims too.
+    value = function.body.arguments[index]
+    first_use = next((op for op in function.body.ops if value in op.operands), None)
+    if first_use and "conv" in first_use.name and first_use.operands[0] is not value:
+        return {}
+    if not any(map(_IMAGE_OP.search, {op.form.name for op in function.body.walk()})):
+        return {}
+    return {input_name(index, axis): letter for axis, letter in enumerate(letters) if letter != "C"}

@@ -1,0 +1,1 @@
+"""The second stage: satisfiability, proofs and extremes of what propagation leaves open."""

@@ -1,0 +1,95 @@
+"""The one module that talks to Z3."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from threading import Event, Thread, local
+
+import z3
+
+from tosashape.ir.symbolic.conditions import Condition
+from tosashape.solver.search.oracle import Answer, Oracle, Unsatisfiable
+from tosashape.solver.search.smtlib import Script
+
+# Z3 counts too little of its work on large non-linear terms, so a clock backs the budget up.
+_UNITS_PER_SECOND = 400_000
+_INTERRUPTS, _SECONDS_BETWEEN_INTERRUPTS = 50, 0.01
+
+# A Z3 context takes megabytes and must not be shared, so each thread keeps just the one that it used last.
+_latest = local()
+
+
+def ask(oracle: Oracle, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
+    """A solver is kept only after an answer, so none is used again once it has been cut short."""
+    owner, solver = vars(_latest).pop("session", (None, None))
+    if owner is not oracle:
+        del solver  # first, so that the new context can take its memory
+        solver = z3.SimpleSolver(ctx=z3.Context())
+        # Ctrl-C is left to Python, whose handler Z3 would otherwise replace for every thread.
+        solver.set(rlimit=oracle.budget, random_seed=0, ctrl_c=False)
+    answer = _Question(solver, conditions, tracked).ask(1 + oracle.budget / _UNITS_PER_SECOND)
+    if answer is not None:
+        _latest.session = oracle, solver
+    return answer
+
+
+class _Question:
+    """Z3 works in a thread of its own, because Python cannot act on Ctrl-C from inside a call to a library."""
+
+    def __init__(self, solver: z3.Solver, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> None:
+        self.solver = solver
+        self._script = Script()
+        self._flags = [f"f{index}" for index in range(len(tracked))]
+        self._lines = [f"(assert {self._script.condition(condition)})" for condition in conditions]
+        for flag, condition in zip(self._flags, tracked):
+            self._lines.append(f"(declare-const {flag} Bool)(assert (=> {flag} {self._script.condition(condition)}))")
+        self._done = Event()
+        self._outcome: list[Answer | Exception] = []
+
+    def ask(self, seconds: float) -> Answer:
+        try:
+            Thread(target=self._work, name="z3", daemon=True).start()
+            if not self._done.wait(seconds):
+                return None
+        finally:
+            self._stop()
+        outcome = self._outcome.pop()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def _stop(self) -> None:
+        """Z3 forgets an interrupt that comes between two calls, and may be slow to see one."""
+        for _ in range(_INTERRUPTS):
+            if self._done.is_set():
+                return
+            with suppress(z3.Z3Exception):  # the working thread's own, which the context reports to both
+                self.solver.ctx.interrupt()
+            self._done.wait(_SECONDS_BETWEEN_INTERRUPTS)
+
+    def _work(self) -> None:
+        try:
+            self._outcome.append(self._answer())
+        except Exception as error:
+            self._outcome.append(error.with_traceback(None))
+        finally:
+            self._done.set()
+
+    def _answer(self) -> Answer:
+        solver, script = self.solver, self._script
+        assertions = z3.parse_smt2_string("\n".join(script.declarations + self._lines), ctx=solver.ctx)
+        solver.push()
+        solver.add(assertions)
+        verdict = solver.check(*[z3.Bool(flag, solver.ctx) for flag in self._flags])
+        answer: Answer
+        if verdict == z3.unknown:
+            return None
+        if verdict == z3.unsat:
+            answer = Unsatisfiable(sorted(int(flag.decl().name()[1:]) for flag in solver.unsat_core()))
+        else:
+            model = solver.model()
+            constants = {symbol: z3.Int(script.name_of(symbol), solver.ctx) for symbol in script.symbols}
+            answer = {symbol: model.eval(each, model_completion=True).as_long() for symbol, each in constants.items()}
+        solver.pop()
+        return answer

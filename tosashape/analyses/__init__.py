@@ -1,0 +1,1 @@
+"""Questions about a solution. None of them changes the model."""
