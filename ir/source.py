@@ -17,13 +17,18 @@ _CUT_HOLE = "\0?[0-9+]*+\0"
 
 
 class Source:
-    """Text in which each long hex string is a hole, as `weights` describes."""
+    """Text in which each long hex string is a hole, as `weights` describes.
 
-    def __init__(self, text: str, name: str, weights: Weights | None = None, has_lines: bool = True) -> None:
+    A binary format is a subclass, whose text stands in for its file.
+    """
+
+    suffix = ".mlir"  # of its format
+    has_lines = True
+
+    def __init__(self, text: str, name: str, weights: Weights | None = None) -> None:
         self.text = text
         self.name = name
         self.weights = weights
-        self.has_lines = has_lines  # False for text that stands in for a binary file
 
     @classmethod
     def read(cls, file: BinaryIO, name: str) -> Source:
@@ -33,7 +38,7 @@ class Source:
         return cls(text, name, weights if "\0" in text else None)
 
     def with_text(self, text: str) -> Source:
-        return Source(text, self.name, self.weights, self.has_lines)
+        return Source(text, self.name, self.weights)
 
     def shown(self, text: str) -> str:
         """A value's name, or text that mentions values, as the user knows them: a flatbuffer has its own names."""
@@ -43,8 +48,12 @@ class Source:
         """What the text calls the value that the user knows by this name."""
         return name
 
+    def file_chunks(self) -> Iterator[bytes]:
+        """The file in its own format."""
+        return self.chunks()
+
     def chunks(self) -> Iterator[bytes]:
-        """The whole file again, weights included, in pieces large enough to write without a buffer."""
+        """The whole text, weights included, in pieces large enough to write without a buffer."""
         batch, size = [], 0
         for piece in self.filled(self.text):
             batch.append(piece)

@@ -8,6 +8,7 @@ from math import prod
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.formats.text.custom_forms import PREDICATES
+from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic.affine import parse_affine_map
 from tosashape.ir.symbolic.conditions import unequal
 from tosashape.ir.symbolic.dims import Dim, Poly, floordiv, maximum, minimum, mod
@@ -17,7 +18,6 @@ from tosashape.rules import integers
 from tosashape.rules.integers import signed, truncated_quotient, wrap
 from tosashape.rules.op import Dims, Entries, Known, Op, as_entries, as_values
 from tosashape.rules.registry import rule
-from tosashape.rules.shape_values import MAX_FOLLOWED
 
 Binary = Callable[[Dim, Dim], Dim]
 SAME = {"same": "the operands must have one shape"}

@@ -7,15 +7,13 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic import dims
 from tosashape.ir.symbolic.conditions import Equal, OneOf, any_of, at_least, between, equal
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.common import AXIS, axis_of
 from tosashape.rules.op import Dims, Known, Op, as_entries
 from tosashape.rules.registry import rule
-
-# The padding of a tensor of the highest rank that TOSA allows.
-MAX_FOLLOWED = 64
 
 _ARITHMETIC: dict[str, Callable[[Dim, Dim], Dim]] = {
     "tosa.add_shape": operator.add,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic.conditions import all_of, any_of, at_least, between, equal, same_product
 from tosashape.ir.symbolic.dims import Dim, product, shared_total
 from tosashape.ir.types import DeclaredDims
@@ -22,7 +23,6 @@ from tosashape.rules.mixed_lists import (
 )
 from tosashape.rules.op import Blocked, Dims, Entries, Known, Op, as_values
 from tosashape.rules.registry import rule
-from tosashape.rules.shape_values import MAX_FOLLOWED
 
 INDEX = {"index": "an index must lie inside the tensor"}
 SLICE = {"bounds": "the slice must lie inside the tensor"}

@@ -8,15 +8,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import BinaryIO
 
-from tosashape.ir.errors import Location, ReadError
 from tosashape.ir.formats.detection import (
-    HEAD_LENGTH,
     SUFFIXES,
     UNWRITTEN_SUFFIXES,
     no_conversion,
-    refuse_other_kinds,
-    suffix_of,
 )
+from tosashape.ir.formats.opening import open_module
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.program import Module
@@ -26,10 +23,9 @@ from tosashape.ir.source import Source
 class Model:
     """A program and its text. Nothing changes it: applying a solution gives a new one."""
 
-    suffix = ".mlir"  # of its format
-
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.suffix = source.suffix
         self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
 
     @cached_property
@@ -47,7 +43,7 @@ class Model:
 
     def chunks(self) -> Iterator[bytes]:
         """The file's bytes, a piece at a time."""
-        return self.source.chunks()
+        return self.source.file_chunks()
 
     def save(self, path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> None:
         """Write the file whole or not at all. It may be the one that the model came from.
@@ -75,50 +71,12 @@ class Model:
         return f"<Model {self.source.name}>"
 
 
-def read(file: BinaryIO, name: str, mlir_opt: str | None = None, *, jobs: bool = True) -> Model:
+def read(file: BinaryIO, name: str, mlir_opt: str | None = None) -> Model:
     """The model keeps the file, to copy the weights from when it is saved."""
-    if not file.seekable():
-        import shutil
-        import tempfile
-
-        with file:
-            shutil.copyfileobj(file, spooled := tempfile.TemporaryFile())  # noqa: SIM115 - the model owns it
-        spooled.flush()
-        file = spooled
-    file.seek(0)
-    head = file.read(HEAD_LENGTH)
-    file.seek(0)
-    suffix = suffix_of(head)
-    if suffix == ".json":
-        from tosashape.ir.formats.job import read_job
-
-        return read_job(file, name, mlir_opt, jobs)
-    try:
-        model = _read_as(suffix, file, name, head, mlir_opt)
-        _ = model.module  # so that a bad file fails here, not at its first use
-    except ReadError:
-        if suffix == ".mlir":
-            refuse_other_kinds(head, name)
-        raise
+    module, shapes = open_module(file, name, mlir_opt)
+    model = Model(module.source)
+    model.module, model.shapes = module, shapes
     return model
-
-
-def _read_as(suffix: str, file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) -> Model:
-    if suffix == ".mlir":
-        return Model(Source.read(file, name))
-    if suffix == ".mlirbc":
-        from tosashape.ir.formats.bytecode import read_bytecode
-
-        return read_bytecode(file, name, head, mlir_opt)
-    try:
-        from tosashape.ir.formats.flatbuffer.file import read_flatbuffer
-    except ModuleNotFoundError as error:
-        if error.name != "flatbuffers":
-            raise
-        file.close()
-        advice = """pip install flatbuffers, or pip install ".[tosa]" in a clone of tosashape"""
-        raise ReadError(f"reading a .tosa file takes the flatbuffers package: {advice}", Location(name)) from None
-    return read_flatbuffer(file, name)
 
 
 def load(path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> Model:

@@ -15,7 +15,7 @@ from typing import BinaryIO, cast
 
 from tosashape.ir.errors import Error, Location, ReadError, UsageError, shorten
 from tosashape.ir.source import Source
-from tosashape.model import Model
+from tosashape.ir.weights import Weights
 
 _PRODUCER = re.compile(rb"ML\xefR.MLIR([0-9]{1,3})\.", re.DOTALL)
 _NUMBERED = re.compile(r"mlir-opt-([0-9]{1,3})")
@@ -32,26 +32,21 @@ _CHUNK = 1 << 20
 class PrintedSource(Source):
     """Text that only we have seen, so a place in it is told by its op and not by its line."""
 
+    suffix, has_lines = ".mlirbc", False
+
+    def __init__(self, text: str, name: str, weights: Weights | None, mlir_opt: str) -> None:
+        super().__init__(text, name, weights)
+        self.mlir_opt = mlir_opt
+
     def with_text(self, text: str) -> Source:
-        return PrintedSource(text, self.name, self.weights, has_lines=False)
+        return PrintedSource(text, self.name, self.weights, self.mlir_opt)
+
+    def file_chunks(self) -> Iterator[bytes]:
+        return as_bytecode(self, self.mlir_opt)
 
     def locate(self, offset: int) -> Location:
         match = _OP.match(self.text, self.text.rfind("\n", 0, offset) + 1)
         return Location(self.name, excerpt=" = ".join(filter(None, match.groups())) if match else "")
-
-
-class BytecodeModel(Model):
-    suffix = ".mlirbc"
-
-    def __init__(self, source: Source, mlir_opt: str) -> None:
-        super().__init__(source)
-        self.mlir_opt = mlir_opt
-
-    def with_source(self, source: Source) -> Model:
-        return BytecodeModel(source, self.mlir_opt)
-
-    def chunks(self) -> Iterator[bytes]:
-        return as_bytecode(self.source, self.mlir_opt)
 
 
 def _tools(chosen: str | None, release: int | None) -> list[str]:
@@ -101,7 +96,7 @@ def _first_to_succeed(
     raise failure(f"cannot {task} MLIR bytecode: {complaint}; {advice}{_INSTALL}", Location(name))
 
 
-def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) -> Model:
+def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) -> Source:
     producer = _PRODUCER.match(head)
     tools = _tools(mlir_opt, int(producer[1]) if producer else None)
     # A model that does not verify is just the kind that needs a diagnosis.
@@ -112,7 +107,7 @@ def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) 
         if "tosa.cond_if" in source.text:  # up to LLVM 21 its custom form leaves out operands
             _, text = _first_to_succeed([[*command, "--mlir-print-op-generic"]], given, name, ReadError, "open this")
             source = Source.read(text, name)
-    return BytecodeModel(PrintedSource(source.text, name, source.weights, has_lines=False), command[0])
+    return PrintedSource(source.text, name, source.weights, command[0])
 
 
 def as_bytecode(source: Source, mlir_opt: str | None) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""Tells a file's format by its first bytes. The code for each is loaded only when such a file turns up."""
+"""Tells a file's format by its first bytes."""
 
 from __future__ import annotations
 

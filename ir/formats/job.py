@@ -8,24 +8,19 @@ from typing import BinaryIO
 
 from tosashape.ir.errors import Location, ReadError, shorten
 from tosashape.ir.formats.detection import wrong_kind
-from tosashape.model import Model, read
+from tosashape.ir.program import Module
 
 _SPELLING = '{"tosa_file": "model.tosa", "shapes": {"input": [1, 224, 224, 3]}}'
 
 
-def read_job(file: BinaryIO, name: str, mlir_opt: str | None, may_be_job: bool) -> Model:
-    path, shapes = _fields(file, name)
-    if not may_be_job:
-        raise ReadError("a job file must name a model, but this is another job file", Location(name))
-    model = read(open(path, "rb"), path, mlir_opt, jobs=False)  # noqa: SIM115 - the model owns it
-    # A job's keys are always names, even those that look like positions.
-    main = [function for function in model.module.functions if function.name == "main"]
+def by_position(module: Module, shapes: dict[str, list[int | None]]) -> dict[str, list[int | None]]:
+    """A job's keys are always names, even those that look like positions."""
+    main = [function for function in module.functions if function.name == "main"]
     positions = {name: f"arg{at}" for function in main[:1] for at, name in enumerate(function.input_names)}
-    model.shapes = {positions.get(key, key): shape for key, shape in shapes.items()}
-    return model
+    return {positions.get(key, key): shape for key, shape in shapes.items()}
 
 
-def _fields(file: BinaryIO, name: str) -> tuple[str, dict[str, list[int | None]]]:
+def read_job(file: BinaryIO, name: str) -> tuple[str, dict[str, list[int | None]]]:
     try:
         with file:
             job = json.load(file)

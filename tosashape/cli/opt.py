@@ -177,6 +177,6 @@ def _chunks(model: Model, emit_bytecode: bool) -> Iterator[bytes]:
     """As `mlir-opt` does, print text even for bytecode."""
     if not emit_bytecode:
         return model.source.chunks()
-    from tosashape.ir.formats.bytecode import BytecodeModel, as_bytecode
+    from tosashape.ir.formats.bytecode import as_bytecode
 
-    return model.chunks() if isinstance(model, BytecodeModel) else as_bytecode(model.source, None)
+    return model.chunks() if model.suffix == ".mlirbc" else as_bytecode(model.source, None)

@@ -15,9 +15,9 @@ from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Outline
 from tosashape.ir.formats.flatbuffer.rebuilding import Rebuilder
 from tosashape.ir.formats.flatbuffer.tables import Malformed, new_head
 from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH
+from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.source import Source
 from tosashape.ir.weights import Weights
-from tosashape.model import Model
 
 _VALUE = re.compile(r"%[A-Za-z0-9_$.-]++")
 _OP = re.compile(r'"tosa\.(\w++)"')
@@ -27,12 +27,14 @@ _MAX_BUFFER = 2**31 - 1
 class OutlineSource(Source):
     """Text that speaks to users in the flatbuffer's own names."""
 
-    def __init__(self, text: str, name: str, outline: Outline) -> None:
-        super().__init__(text, name, has_lines=False)
-        self.outline = outline
+    suffix, has_lines = ".tosa", False
+
+    def __init__(self, text: str, name: str, outline: Outline, file: Weights) -> None:
+        super().__init__(text, name)
+        self.outline, self._file = outline, file
 
     def with_text(self, text: str) -> Source:
-        return OutlineSource(text, self.name, self.outline)
+        return OutlineSource(text, self.name, self.outline, self._file)
 
     def shown(self, text: str) -> str:
         if text in self.outline.labels:
@@ -68,35 +70,24 @@ class OutlineSource(Source):
         words += [f"'{shorten(self.shown(name), 200)}'" for name in names[-1:]]
         return Location(self.name, excerpt=" ".join(words))
 
-
-class FlatbufferModel(Model):
-    suffix = ".tosa"
-
-    def __init__(self, source: Source, outline: Outline, file: Weights) -> None:
-        super().__init__(source)
-        self._outline, self._file = outline, file
-
-    def with_source(self, source: Source) -> Model:
-        return FlatbufferModel(source, self._outline, self._file)
-
-    def chunks(self) -> Iterator[bytes]:
-        graph = self._outline.graph
+    def file_chunks(self) -> Iterator[bytes]:
+        graph = self.outline.graph
         data = graph.tables.data
         # Taking the first piece checks that the file is still the one whose tables we hold.
         original = self._file.read(0, len(data))
         first = next(original)
         try:
-            root = Rebuilder(self._outline, self.module).root()
+            root = Rebuilder(self.outline, read_module(self)).root()
             head = new_head(data, root, GRAPH, b"TOSA") if root.changes else b""
         except Malformed as error:
-            raise UsageError(str(error), Location(self.source.name)) from None
+            raise UsageError(str(error), Location(self.name)) from None
         if graph.root.movable and len(head) + len(data) > _MAX_BUFFER:
-            raise UsageError("the flatbuffer would pass its limit of 2 GB", Location(self.source.name))
+            raise UsageError("the flatbuffer would pass its limit of 2 GB", Location(self.name))
         yield head + first
         yield from original
 
 
-def read_flatbuffer(file: BinaryIO, name: str) -> Model:
+def read_flatbuffer(file: BinaryIO, name: str) -> Source:
     """A large file is mapped, not read, so weights cost neither time nor memory."""
     size, whole = file.seek(0, io.SEEK_END), Weights(file, name)
     is_held = file.closed or isinstance(file, io.BytesIO)
@@ -105,4 +96,4 @@ def read_flatbuffer(file: BinaryIO, name: str) -> Model:
         outline = Outline(Graph(data))
     except Malformed as error:
         raise ReadError(str(error), Location(name)) from None
-    return FlatbufferModel(OutlineSource(outline.text, name, outline), outline, whole)
+    return OutlineSource(outline.text, name, outline, whole)

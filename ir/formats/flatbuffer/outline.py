@@ -12,10 +12,9 @@ from tosashape.ir.formats.flatbuffer.contents import Graph, describe, entries_of
 from tosashape.ir.formats.flatbuffer.tables import Malformed, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ENUMS, REGIONS, op_name
 from tosashape.ir.formats.text import printing
-from tosashape.ir.limits import MAX_NESTING, MAX_SHAPE_LENGTH
+from tosashape.ir.limits import MAX_FOLLOWED, MAX_NESTING, MAX_SHAPE_LENGTH
 from tosashape.ir.syntax import quote
 from tosashape.ir.types import Type
-from tosashape.rules.shape_values import MAX_FOLLOWED
 
 ORIGIN = re.compile(r" loc\(#op([0-9]+)\)")  # follows each op, and leads back to its operator
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_$.-]")

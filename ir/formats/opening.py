@@ -1,0 +1,70 @@
+"""Opens a file in whichever format it has. The code for a format is loaded only when such a file turns up."""
+
+from __future__ import annotations
+
+from typing import BinaryIO
+
+from tosashape.ir.errors import Location, ReadError
+from tosashape.ir.formats.detection import HEAD_LENGTH, refuse_other_kinds, suffix_of
+from tosashape.ir.formats.text.reader import read_module
+from tosashape.ir.program import Module
+from tosashape.ir.source import Source
+
+InputShapes = dict[str, list[int | None]]  # by the inputs' names
+
+
+def open_module(file: BinaryIO, name: str, mlir_opt: str | None = None) -> tuple[Module, InputShapes]:
+    """The module keeps the file, to copy the weights from. Only a job file has shapes to give."""
+    if not file.seekable():
+        import shutil
+        import tempfile
+
+        with file:
+            shutil.copyfileobj(file, spooled := tempfile.TemporaryFile())  # noqa: SIM115 - the module owns it
+        spooled.flush()
+        file = spooled
+    if suffix_of(_head(file)) != ".json":
+        return _read(file, name, mlir_opt), {}
+    from tosashape.ir.formats.job import by_position, read_job
+
+    path, shapes = read_job(file, name)
+    module = _read(open(path, "rb"), path, mlir_opt)  # noqa: SIM115 - the module owns it
+    return module, by_position(module, shapes)
+
+
+def _head(file: BinaryIO) -> bytes:
+    file.seek(0)
+    head = file.read(HEAD_LENGTH)
+    file.seek(0)
+    return head
+
+
+def _read(file: BinaryIO, name: str, mlir_opt: str | None) -> Module:
+    head = _head(file)
+    match suffix_of(head):
+        case ".mlirbc":
+            from tosashape.ir.formats.bytecode import read_bytecode
+
+            return read_module(read_bytecode(file, name, head, mlir_opt))
+        case ".tosa":
+            return read_module(_read_flatbuffer(file, name))
+        case ".json":
+            file.close()
+            raise ReadError("a job file must name a model, but this is another job file", Location(name))
+    try:
+        return read_module(Source.read(file, name))
+    except ReadError:
+        refuse_other_kinds(head, name)
+        raise
+
+
+def _read_flatbuffer(file: BinaryIO, name: str) -> Source:
+    try:
+        from tosashape.ir.formats.flatbuffer.file import read_flatbuffer
+    except ModuleNotFoundError as error:
+        if error.name != "flatbuffers":
+            raise
+        file.close()
+        advice = """pip install flatbuffers, or pip install ".[tosa]" in a clone of tosashape"""
+        raise ReadError(f"reading a .tosa file takes the flatbuffers package: {advice}", Location(name)) from None
+    return read_flatbuffer(file, name)
