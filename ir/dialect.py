@@ -47,6 +47,9 @@ TODAYS_NAMES = _OLD_NAMES | {
 # The attribute that stood where an operand of another name now does.
 OLD_ATTRIBUTES = {"shape": "new_shape"}
 
+# The cases of `arith.cmpi`, in the order of their numbers.
+PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+
 # The most operands that an op had before 1.0 turned its attributes into operands.
 _OLD_OPERAND_COUNTS = {
     **dict.fromkeys(["reshape", "slice", "tile", "resize", "avg_pool2d", "negate", "rescale"], 1),

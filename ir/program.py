@@ -10,7 +10,7 @@ from tosashape.ir.attributes import Attributes, Definitions
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import BLANK, RESULTS, compiled
-from tosashape.ir.types import Type
+from tosashape.ir.types import UNKNOWN_TYPE, Type
 
 Span = tuple[int, int]
 VALUE_NAME = re.compile(r"%[\w$.-]++(?:#[0-9]++)?")
@@ -55,7 +55,11 @@ class Form:
         # Where types are written, counted back from the op's end, with their index among operands and then results.
         self.mentions: Sequence[tuple[int, int, int]] = ()
         self.outs = range(0)  # the operands in an `outs(...)` clause
-        self.guessed = False  # the result types are those that trail an op whose grammar we do not know
+        self.guessed = False  # a custom form whose grammar we do not know: it has no mentions, so its types must stay
+
+    @property
+    def is_typed(self) -> bool:
+        return UNKNOWN_TYPE not in self.operand_types + self.result_types
 
 
 class Operation:

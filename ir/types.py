@@ -70,4 +70,4 @@ def scalar_type(name: str) -> Type:
     return Type("scalar", (), name)
 
 
-UNKNOWN_TYPE = Type("other", (), "none")
+UNKNOWN_TYPE = Type("other", None, "none")  # of a value whose type no grammar that we know has stated

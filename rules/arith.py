@@ -7,7 +7,7 @@ from collections.abc import Callable
 from math import prod
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.formats.text.custom_forms import PREDICATES
+from tosashape.ir.dialect import PREDICATES
 from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic.affine import parse_affine_map
 from tosashape.ir.symbolic.conditions import unequal

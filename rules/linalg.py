@@ -8,6 +8,7 @@ from tosashape.ir.program import Form
 from tosashape.ir.symbolic.conditions import any_of, at_least, at_most, equal
 from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_in
+from tosashape.ir.types import UNKNOWN_TYPE, Type
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.mixed_lists import segment_sizes
 from tosashape.rules.op import Blocked, Dims, Known, Op
@@ -35,9 +36,8 @@ def destinations(form: Form) -> range:
 def structured(op: Op) -> list[Dims | Known | None]:
     form, outs = op.form, destinations(op.form)
     written = [index for index in outs if form.operand_types[index].kind == "tensor"]
-    if not written or [form.operand_types[index].element for index in written] != [
-        type.element for type in form.result_types
-    ]:
+    destination_types = [form.operand_types[index] for index in written]
+    if not written or len(written) != len(form.result_types) or any(map(_differ, destination_types, form.result_types)):
         raise Blocked(f"there is no rule for '{form.written_name}'")
     if maps := indexing_maps(form, outs):
         shapes = {index: op.operand(index, rank=len(results)) for index, results in enumerate(maps)}
@@ -45,6 +45,10 @@ def structured(op: Op) -> list[Dims | Known | None]:
     elif any(type.kind != "scalar" for type in form.operand_types[: outs.start]):
         op.inexact(f"what '{form.written_name}' requires of its inputs is unknown")
     return [op.operand(index, op.result_rank(result)) for result, index in enumerate(written)]
+
+
+def _differ(destination: Type, result: Type) -> bool:
+    return result is not UNKNOWN_TYPE and (result.kind, result.element) != ("tensor", destination.element)
 
 
 def _run_loops(op: Op, accesses: Sequence[tuple[Dim, Dim]]) -> None:

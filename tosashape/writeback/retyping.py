@@ -124,7 +124,7 @@ class Retyping(Casts):
 
     def _is_flexible(self, form: Form) -> bool:
         rule = self.analysis.options.rule_for(form)
-        return rule.retypes if rule else form.name.startswith("tosa.variable_")
+        return rule.retypes and not form.guessed if rule else form.name.startswith("tosa.variable_")
 
     def _signature_for(self, op: Operation) -> Signature:
         """The types that an op's operands and results must have, if it takes no others."""

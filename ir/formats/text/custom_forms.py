@@ -8,13 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
+from tosashape.ir.dialect import PREDICATES
 from tosashape.ir.formats.text.foreign import CustomForm
+from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import Mention
 from tosashape.ir.program import VALUE_NAME
 from tosashape.ir.syntax import BLANK, group_end, without_comments
 from tosashape.ir.types import DYNAMIC, UNKNOWN_TYPE, Type, scalar_type
-
-PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 
 _INDEX, _BOOLEAN = scalar_type("index"), scalar_type("i1")
 _SLICE = ("static_offsets", "static_sizes", "static_strides")
@@ -31,14 +31,25 @@ _FIRST_WORD = re.compile(rf'{BLANK}"?(#?[\w$.]*+)')
 _TESTS = ("arith.cmpi", "arith.cmpf", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
 
 
-def complete(custom: CustomForm) -> None:
-    form = custom.parts.form
-    typing = _TYPINGS.get(form.name) or (_elementwise if form.name.startswith(("arith.", "math.")) else None)
-    if typing and (custom.types or typing in (_constant, _affine)):
+def read_custom_form(parts: OpParts) -> None:
+    custom, form = CustomForm(parts), parts.form
+    custom.read()
+    # The last type of an op need not be its result's: `memref.load %m[] : memref<f32>` gives an f32.
+    _give(custom, UNKNOWN_TYPE)
+    if typing := _typing(custom):
         typing(custom)
-        form.guessed = False
+    else:
+        form.guessed = True
     if attributes := _attributes(custom):
         form.text += " {" + ", ".join([f"{name} = {text}" for name, text in attributes.items()]) + "}"
+
+
+def _typing(custom: CustomForm) -> Callable[[CustomForm], None] | None:
+    form = custom.parts.form
+    if form.name.startswith("linalg.") and form.outs:
+        return _structured
+    typing = _TYPINGS.get(form.name) or (_elementwise if form.name.startswith(("arith.", "math.")) else None)
+    return typing if custom.types or typing in (_constant, _affine, _signature) else None
 
 
 def _attributes(custom: CustomForm) -> dict[str, str]:
@@ -101,6 +112,7 @@ def _signature(custom: CustomForm) -> None:
 
 def _source_and_result(custom: CustomForm) -> None:
     _lead(custom, custom.types[:-1])
+    custom.parts.result_types = custom.types[-1:]
 
 
 def _measure(custom: CustomForm) -> None:
@@ -123,15 +135,19 @@ def _insert(custom: CustomForm) -> None:
 
 def _from_elements(custom: CustomForm) -> None:
     _lead(custom, [], _element(custom))
+    custom.parts.result_types = custom.types[-1:]
 
 
 def _splat(custom: CustomForm) -> None:
     _imply(custom, [0], _element(custom))
-    _lead(custom, [])
+    _source_and_result(custom)
 
 
 def _constant(custom: CustomForm) -> None:
-    if not custom.types:
+    """`true` and `false` have no type written, nor has an alias."""
+    if custom.types:
+        custom.parts.result_types = custom.types[-1:]
+    elif custom.parts.form.text.split()[-1:] in (["true"], ["false"]):
         _give(custom, _BOOLEAN)
 
 
@@ -151,8 +167,10 @@ def _elementwise(custom: CustomForm) -> None:
     elif name == "arith.select":
         _imply(custom, [1, 2], types[-1][2])
         _lead(custom, types[:-1], _BOOLEAN)
+        custom.parts.result_types = types[-1:]
     elif len(types) == custom.parts.result_count:
         _lead(custom, [], first)
+        custom.parts.result_types = types
     else:
         _lead(custom, types, first)
         _give(custom, first)
@@ -167,10 +185,16 @@ def _booleans_like(type: Type) -> Type:
 
 def _old_fill(custom: CustomForm) -> None:
     """LLVM 14 wrote `linalg.fill(%value, %out) : f32, tensor<...> -> tensor<...>`."""
-    form = custom.parts.form
-    if not form.outs:
-        _signature(custom)
-        form.outs = range(1, len(custom.parts.operands))
+    _signature(custom)
+    custom.parts.form.outs = range(1, len(custom.parts.operands))
+
+
+def _structured(custom: CustomForm) -> None:
+    """The result types follow an arrow, or else are those of the `outs`."""
+    parts = custom.parts
+    if parts.result_count:
+        implied = [(0, 0, parts.operand_types.get(index, (0, 0, UNKNOWN_TYPE))[2]) for index in parts.form.outs]
+        parts.result_types = custom.types[-parts.result_count :] or implied
 
 
 def _tie_shape(custom: CustomForm) -> None:
@@ -199,6 +223,8 @@ _TYPINGS: dict[str, Callable[[CustomForm], None]] = {
     "tensor.from_elements": _from_elements,
     "tensor.splat": _splat,
     "arith.constant": _constant,
+    "shapex.const_ranked_shape": _constant,
+    "func.call": _signature,
     "linalg.fill": _old_fill,
     "builtin.unrealized_conversion_cast": _signature,
     "shapex.tie_shape": _tie_shape,

@@ -8,7 +8,6 @@ from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import BUILTIN_TYPE, Mention
 from tosashape.ir.program import VALUE_NAME, Span
 from tosashape.ir.syntax import BLANK, RESULTS, STRING
-from tosashape.ir.types import UNKNOWN_TYPE
 
 _NEXT_OP = re.compile(
     rf'{RESULTS}|"[\w$.-]++"{BLANK}\(|[A-Za-z_]\w*+\.[A-Za-z_]|(?:return|call|call_indirect|func|module|assert)(?![\w$])'
@@ -18,9 +17,8 @@ _TOKEN = re.compile(rf'{BLANK}({VALUE_NAME.pattern}|{STRING}|->|[#@^]?[\w$.]++|[
 _DICTIONARY = re.compile(rf"\{{{BLANK}(?:\}}|(?![\w.]*(?:return|yield)\s*+\}})(?:[\w$.-]++|{STRING}){BLANK}[=,}}])")
 _BINDING = re.compile(r"\s*+=(?!=)")
 
-_OWN_DIALECTS = ("func.", "tosa.")
 _AFFINE = ("affine.apply", "affine.min", "affine.max")
-_OTHER_DIALECTS = ("tensor.", "arith.", "math.", "builtin.", "cf.assert", "linalg.", "shapex.", *_AFFINE)
+_KNOWN = ("func.", "tosa.", "tensor.", "arith.", "math.", "builtin.", "cf.assert", "linalg.", "shapex.", *_AFFINE)
 _BEFORE_A_TYPE = frozenset((":", "->", ",", "to", "into", "("))
 
 
@@ -30,7 +28,7 @@ class CustomForm:
     def __init__(self, parts: OpParts) -> None:
         self.parts = parts
         # We know where an op of these dialects ends, whatever the line breaks.
-        self.known = parts.form.name.startswith(_OWN_DIALECTS + _OTHER_DIALECTS)
+        self.known = parts.form.name.startswith(_KNOWN)
         self.types: list[Mention] = []  # those outside brackets
         self.arrow: int | None = None  # how many of them precede `->`, `to` or `into`
         self.lists: list[tuple[str, Span]] = []  # each outermost `[...]`, with the word before it
@@ -109,20 +107,3 @@ class CustomForm:
             raise parts.scanner.error("this string is not closed", here)
         elif not self._brackets and (token == "->" or (token in ("to", "into") and self.types)):
             self.arrow = len(self.types)
-
-
-def read_foreign(parts: OpParts) -> None:
-    custom = CustomForm(parts)
-    custom.read()
-    form, types, count = parts.form, custom.types, parts.result_count
-    if form.name == "func.call":
-        parts.typed(types[: custom.arrow], types[custom.arrow :])
-    elif form.outs and count and not types:
-        parts.result_types = [(0, 0, parts.operands[index].type) for index in form.outs]
-    elif count:
-        parts.result_types = [(0, 0, UNKNOWN_TYPE)] * (count - len(types)) + types[-count:]
-        form.guessed = not custom.known or len(types) < count
-    if form.name.startswith(_OTHER_DIALECTS):
-        from tosashape.ir.formats.text.custom_forms import complete  # pure TOSA never gets here
-
-        complete(custom)

@@ -24,7 +24,6 @@ _TOSA_HEAD = re.compile(r'(")?(tosa\.(?!cond_if|while_loop|yield|variable)\w++)(
 _CLAUSE = re.compile(r" *+(?:\w++(?=[(<])|(?=\{))")
 _LOCATION = r'(?:#\w++|"[^"\\]*+"[0-9:]*+|unknown)\)\s*+'
 _TYPE = attrgetter("type")
-_new = object.__new__
 
 _Signature = tuple[tuple[Type, ...], tuple[Type, ...], Sequence[tuple[int, int, int]]]
 
@@ -70,12 +69,9 @@ class LineReader:
                     break
             if types != form.operand_types or name in scope:
                 break
-            op, value = _new(Operation), _new(Value)
-            op.form, op.operands, op.results = form, operands, (value,)
-            op.start, op.end = line.start(1), end
-            op.regions, op.uses = (), None
-            value.name, value.type, value.owner = name, form.result_types[0], op
-            scope[name] = value
+            op = Operation(form, operands, line.start(1), end)
+            value = scope[name] = Value(name, form.result_types[0], op)
+            op.results = (value,)
             ops.append(op)
             position = line_end
         scanner.position, self._left = position, line
@@ -83,7 +79,7 @@ class LineReader:
     def learn(self, op: Operation) -> None:
         """Remember the spelling of an op that the general grammar has read, if it filled the line left to it."""
         line = self._left
-        if line and line.start(1) == op.start and len(op.results) == 1 and not op.regions and not op.form.guessed:
+        if line and line.start(1) == op.start and len(op.results) == 1 and not op.regions and op.form.is_typed:
             tail = _without_location(line[6])
             if line.start(6) + len(tail) == op.end and "%" not in tail and "//" not in tail and tail:
                 self._forms[line[2], tail] = op.form

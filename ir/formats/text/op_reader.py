@@ -13,7 +13,7 @@ from tosashape.ir.formats.text.scanner import Mention, Scanner
 from tosashape.ir.limits import MAX_NESTING, MAX_RESULTS
 from tosashape.ir.program import VALUE_NAME, Block, Form, Module, Operation, Span, Value
 from tosashape.ir.syntax import BLANK, OP_NAME, RESULTS, STRING, SYMBOL, without_comments
-from tosashape.ir.types import Type
+from tosashape.ir.types import UNKNOWN_TYPE, Type
 
 _LABEL = r"\^[\w$.-]++"
 _CLAUSE = rf"\w++(?={BLANK}[(<])"
@@ -28,6 +28,7 @@ class OpReader:
         self.depth = 0
         self._lines = LineReader(scanner, module) if reuse_forms else None
         self._results_left = len(scanner.text)  # `%r:9999` is short, and what it makes is not
+        self._untyped: list[Operation] = []  # ops that met a value whose type was not known yet
 
     def region(self, implied: Sequence[tuple[str, Type]] = (), block: Block | None = None) -> Block:
         """Read `{ ... }`. Without a label, the block has the `implied` arguments, or those that `block` came with."""
@@ -109,9 +110,9 @@ class OpReader:
         elif form.name.startswith("tosa.") and form.name != "tosa.variable":
             self._tosa(parts)
         else:
-            from tosashape.ir.formats.text.foreign import read_foreign
+            from tosashape.ir.formats.text.custom_forms import read_custom_form  # pure TOSA never gets here
 
-            read_foreign(parts)
+            read_custom_form(parts)
         form.name = todays_name(written, form.text)
         op = self._finish(parts, start, names)
         scanner.skip_location()
@@ -133,32 +134,40 @@ class OpReader:
 
     def _finish(self, parts: OpParts, start: int, names: list[str]) -> Operation:
         form, end = parts.form, self.scanner.position
+        names = names or [f"%unnamed{start}_{index}" for index in range(len(parts.result_types))]
         if len(parts.result_types) != len(names):
             message = (
                 f"'{form.written_name}' names {len(names)} results, but has {len(parts.result_types)} result types"
             )
             raise self.scanner.error(message, start)
         operands = parts.operands + parts.captured
-        types = [value.type for value in operands]
-        mentions: list[tuple[int, int, int]] = []
-        for index, (first, last, type) in parts.operand_types.items():
-            if type != types[index]:
+        for index, (first, _, type) in parts.operand_types.items():
+            if type != operands[index].type:
                 self._reconcile(operands[index], type, first)
-                types[index] = type
-            if first < last:
-                mentions.append((first - end, last - end, index))
-        mentions += [(a - end, b - end, slot) for slot, (a, b, _) in enumerate(parts.result_types, len(types)) if a < b]
-        form.operand_types, form.mentions = tuple(types), mentions
+        stated = parts.operand_types | dict(enumerate(parts.result_types, len(operands)))
+        if not form.guessed:
+            form.mentions = [(a - end, b - end, slot) for slot, (a, b, _) in stated.items() if a < b]
+        form.operand_types = tuple([stated[at][2] if at in stated else each.type for at, each in enumerate(operands)])
         form.result_types = tuple([type for _, _, type in parts.result_types])
         self.module.add_form(form)
         op = Operation(form, tuple(operands), start, end)
         op.uses, op.regions = parts.uses + parts.captured_uses, parts.regions
         op.results = tuple([self._define(name, type, op, start) for name, type in zip(names, form.result_types)])
+        if not form.is_typed:
+            self._untyped.append(op)
         return op
+
+    def settle_types(self) -> None:
+        """Tell each op the types that were learned only after it was read. No such op shares its form."""
+        for op in self._untyped:
+            form = op.form
+            pairs = zip(op.operands, form.operand_types)
+            form.operand_types = tuple([value.type if type is UNKNOWN_TYPE else type for value, type in pairs])
+            form.result_types = tuple([value.type for value in op.results])
 
     def _reconcile(self, value: Value, used_as: Type, offset: int) -> None:
         """A use may claim other dims, which the solver then checks as it does any declared type."""
-        if isinstance(value.owner, Operation) and value.owner.form.guessed:
+        if value.type is UNKNOWN_TYPE:
             value.type = used_as
         elif "".join(str(used_as.with_dims(value.type.dims)).split()) != "".join(str(value.type).split()):
             message = f"'{shorten(value.name)}' is a {shorten(str(value.type))}, but is used as {shorten(str(used_as))}"

@@ -27,6 +27,7 @@ def read_module(source: Source, reuse_forms: bool = True) -> Module:
         reader.items(0)
     except BadAttribute as error:
         raise reader.scanner.error(str(error), reader.item_start) from None
+    reader.ops.settle_types()
     return reader.module
 
 
