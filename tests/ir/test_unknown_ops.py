@@ -1,10 +1,12 @@
 """An op in a custom form whose grammar is unknown keeps its text, and tells nothing of its results' types."""
 
+import json
+
 import pytest
 from spellings import reading, rewritten
 
 import tosashape
-from support import ROOT, solve, texts, verified
+from support import ROOT, cli, solve, texts, verified
 from tosashape.ir.source import Source
 from tosashape.vocabulary import rule
 
@@ -68,7 +70,8 @@ def test_a_result_that_nothing_types_has_no_shape():
       my.print %v : f32
       return
     }"""
-    assert "%v" not in [value["name"] for value in solve(text).to_json()["functions"][0]["values"]]
+    (function,) = json.loads(cli("show", "-", "--json", stdin=text).stdout)["functions"]
+    assert [value["name"] for value in function["values"]] == ["%x"]
     assert rewritten(text) == text
 
 
