@@ -18,10 +18,10 @@ _NAME = rf"[\w$.-]++|{STRING}"
 _PIECE = rf"\s*+(?:@({_NAME})|([\w$.]++)\s*+(?=[(<])|(?=(\{{))|{_NAME}|\S)"
 _SIMPLE = r'[^][(){}<>"]*+'
 # Up to the next comma, or bracket that holds others.
-_FLAT = rf'(?:[^][(){{}}<>",-]++|<(?:\[{_SIMPLE}\]|{_SIMPLE})(?<!-)>|{STRING}|->|-)*+'
+_FLAT = rf'(?>[^][(){{}}<>",-]++|<(?:\[{_SIMPLE}\]|{_SIMPLE})(?<!-)>|{STRING}|->|-)*+'
 _ENTRY = rf"\s*+({_NAME})\s*+=?({_FLAT})"
 _INTEGER = rf"\s*+(-?(?:0x[0-9A-Fa-f]{{1,{MAX_DIGITS}}}|[0-9]{{1,{MAX_DIGITS}}})|true|false)\s*+(?::[\s\w]++)?"
-_DECIMALS = r"(?: *+-?[0-9]{1,18}+ *+(?:,(?!\Z)|\Z))++"
+_DECIMALS = r"(?> *+-?[0-9]{1,18}+ *+(?:,(?!\Z)|\Z))++"
 _LIST = r"array\s*+<\s*+\w++\s*+:?([^>]*+)>|\[([^]]*+)\]"
 _DENSE = r'dense(_resource)?\s*+<\s*+(?:"([^"]*+)"\s*+|([^>"]*+))>'
 _LIST_TYPE = r":\s*+tensor\s*+<\s*+([0-9]++)\s*+x\s*+i"

@@ -6,21 +6,22 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+# Python 3.11.0 to 3.11.4 mismatch a group that repeats possessively unless it is atomic (CPython issue 106052).
 # Patterns are kept as text and compiled when first used, since compiling them all takes longer than reading a model.
 compiled: Callable[[str | re.Pattern[str]], re.Pattern[str]] = cache(re.compile)
 
 COMMENT = r"//[^\r\n]*+"
-BLANK = rf"\s*+(?:{COMMENT}\s*+)*+"
-STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+BLANK = rf"\s*+(?>{COMMENT}\s*+)*+"
+STRING = r'"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"'
 SYMBOL = rf"@([\w$.-]++|{STRING})"
 _RESULT = rf"%[\w$.-]++{BLANK}(?::{BLANK}[0-9]++{BLANK})?"
-RESULTS = rf"{_RESULT}(?:,{BLANK}{_RESULT})*+="
+RESULTS = rf"{_RESULT}(?>,{BLANK}{_RESULT})*+="
 OP_NAME = r'"([\w$.-]++)"|([A-Za-z_][\w$.]*+)'  # in generic form, or else in custom form
 
 _FLAT = r'[^][(){}<>"/]*+'
 # Up to the next bracket that holds others. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
 _PLAIN = re.compile(
-    rf'(?:[^][(){{}}<>"/-]++|<(?!=)(?:\[{_FLAT}\]|{_FLAT})(?<!-)>(?!=)'
+    rf'(?>[^][(){{}}<>"/-]++|<(?!=)(?:\[{_FLAT}\]|{_FLAT})(?<!-)>(?!=)'
     rf'|{STRING}|{COMMENT}|->|<=|>=(?!\s*+["\w]++\s*+:)|[/-])*+'
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}

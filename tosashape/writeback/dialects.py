@@ -24,7 +24,7 @@ _OLD_CONSTANTS = ("constant", "std.constant")
 _ONE_SHAPE = ("arith.", "math.", "tensor.bitcast", "shapex.tie_shape", "shapex.get_ranked_shape")
 # A use inside a region that takes a tensor of any shape, and the type that follows it.
 _READER = re.compile(rf'tensor\.(?:extract|dim|rank)(?:"{BLANK}\()?{BLANK}\Z')
-_TYPE_AFTER = re.compile(rf'(?:{BLANK}[^:{{}}"/\s]++)*+{BLANK}:{BLANK}\(?{BLANK}(tensor<[^<>]*+>)')
+_TYPE_AFTER = re.compile(rf'(?>{BLANK}[^:{{}}"/\s]++)*+{BLANK}:{BLANK}\(?{BLANK}(tensor<[^<>]*+>)')
 
 
 class _Update(NamedTuple):

@@ -179,7 +179,7 @@ def _elementwise(custom: CustomForm) -> None:
 def _booleans_like(type: Type) -> Type:
     if type.kind != "other":
         return type._replace(element="i1")
-    vector = re.fullmatch(r"(vector<(?:[0-9[\]]++x)*+)\w++>", type.element)
+    vector = re.fullmatch(r"(vector<(?>[0-9[\]]++x)*+)\w++>", type.element)
     return type._replace(element=f"{vector[1]}i1>") if vector else UNKNOWN_TYPE
 
 

@@ -18,7 +18,7 @@ from tosashape.ir.types import Type
 # The result, the head, the first, second and further operands, and the tail, which is the rest of the line.
 _USE = r"%[0-9A-Za-z_$.#-]++"
 _LINE = re.compile(
-    rf'[ \n\t\r]*+(%[0-9A-Za-z_$.-]++) = ([0-9A-Za-z_."]++[ (]?)(?:({_USE})(?:, ({_USE})((?:, {_USE})*+)|)|)(.*+)'
+    rf'[ \n\t\r]*+(%[0-9A-Za-z_$.-]++) = ([0-9A-Za-z_."]++[ (]?)(?:({_USE})(?:, ({_USE})((?>, {_USE})*+)|)|)(.*+)'
 )
 _TOSA_HEAD = re.compile(r'(")?(tosa\.(?!cond_if|while_loop|yield|variable)\w++)(?(1)"\(| )')
 _CLAUSE = re.compile(r" *+(?:\w++(?=[(<])|(?=\{))")

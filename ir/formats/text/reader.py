@@ -15,7 +15,7 @@ from tosashape.ir.syntax import BLANK, COMMENT, OP_NAME, STRING, SYMBOL, compile
 _ALIAS = rf"([#!][\w$.-]++){BLANK}={BLANK}(?:type\s)?"
 _ALIAS_TOKEN = rf"{STRING}|[#@!]?[\w$.+-]++"
 # Debug information has thousands of these, which nothing here reads.
-_LOCATIONS = r'(?:#loc[0-9]*+ = loc\((?:[^()"/]++|"[^"\\\n]*+"|\([^()"/]*+\))*+\)\s*+)++'
+_LOCATIONS = r'(?>#loc[0-9]*+ = loc\((?>[^()"/]++|"[^"\\\n]*+"|\([^()"/]*+\))*+\)\s*+)++'
 _FUNCTION_TYPE = rf"{STRING}|{COMMENT}|(?<![\w.])((?:function_)?type){BLANK}=(?={BLANK}\()"
 
 

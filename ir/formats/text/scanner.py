@@ -13,9 +13,9 @@ from tosashape.ir.types import DeclaredDims, Type, scalar_type, shape_type
 Mention = tuple[int, int, Type]
 
 _BLANK = re.compile(BLANK)
-_SIMPLE_TYPE = re.compile(r"tensor<((?:[0-9]{1,18}+x|\?x){0,9}+)([if][0-9]++)>|!tosa\.shape<([0-9]{1,2})>")
+_SIMPLE_TYPE = re.compile(r"tensor<((?>[0-9]{1,18}+x|\?x){0,9}+)([if][0-9]++)>|!tosa\.shape<([0-9]{1,2})>")
 _TYPE_NAME = r"!?[A-Za-z_][\w$.]*+"
-_TENSOR = r"(?s)tensor\s*+<\s*+(\*\s*+x\s*+|(?:(?:[0-9]++|\?)\s*+x\s*+)*+)([!A-Za-z_].*)>"
+_TENSOR = r"(?s)tensor\s*+<\s*+(\*\s*+x\s*+|(?>(?:[0-9]++|\?)\s*+x\s*+)*+)([!A-Za-z_].*)>"
 _SHAPE = r"!tosa\.shape<\s*+([0-9]{1,9})\s*+>"
 _SCALAR = r"index|[su]?i[0-9]++|(?:b|t)?f[0-9]\w*+"
 BUILTIN_TYPE = re.compile(rf"!|(?:tensor|memref|vector|complex|tuple|none|{_SCALAR})(?![\w.])")
