@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tosashape.analyses.answers import Bounds, Example, Proof
     from tosashape.analyses.points import Points
     from tosashape.solver.explanation.why import Why
-    from tosashape.solver.graph import Graph
+    from tosashape.solver.graph import Dataflow
 
 
 class Note(NamedTuple):
@@ -171,7 +171,7 @@ class Solution:
         return (value for value in self.analysis.function.body.values() if value.type.kind == "tensor")
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> Dataflow:
         """The dataflow graph. Each node has a `kind` ("value" or "op") and a `name`, and each value a `shape`."""
         from tosashape.solver.graph import dataflow_graph  # networkx takes longer to import than most solves
 

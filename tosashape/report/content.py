@@ -18,7 +18,7 @@ from tosashape.shape import Shape
 from tosashape.solution import Solution
 from tosashape.solver.explanation.records import Conflict, Step
 from tosashape.solver.explanation.rerun import Problem
-from tosashape.solver.graph import Graph, dataflow_graph
+from tosashape.solver.graph import Dataflow, dataflow_graph
 from tosashape.solver.transcript import transcribe
 
 _MOST_PICTURES = 20
@@ -138,7 +138,7 @@ def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictur
     return sections
 
 
-def _path(steps: Sequence[Step], graph: Graph, flowing: set[Value], rows: dict[Value, Row]) -> Picture | None:
+def _path(steps: Sequence[Step], graph: Dataflow, flowing: set[Value], rows: dict[Value, Row]) -> Picture | None:
     if not (shown := slices.around(graph, steps)):
         return None
     badges: dict[Value, str] = {}

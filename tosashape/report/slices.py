@@ -10,7 +10,7 @@ import networkx as nx
 from tosashape.ir.program import Function, Operation, Value
 from tosashape.solver.explanation.records import Step
 from tosashape.solver.facts import Site
-from tosashape.solver.graph import Graph
+from tosashape.solver.graph import Dataflow
 
 _MOST_BOXES = 120
 _MOST_DISTANT_SOURCES = 2  # a residual stream would otherwise link every block to every later one
@@ -64,7 +64,7 @@ def path_of(step: Step) -> list[Value]:
     return [*step.values, *[value for op in step.ops for value in op.results]]
 
 
-def around(graph: Graph, steps: Sequence[Step]) -> set[Value]:
+def around(graph: Dataflow, steps: Sequence[Step]) -> set[Value]:
     """A value for each step of a story, and the tensors that feed and follow the last."""
     wanted = [value for step in steps for value in values_at(step.site)[:1] if value in graph]
     for value in wanted[-1:]:
@@ -74,7 +74,7 @@ def around(graph: Graph, steps: Sequence[Step]) -> set[Value]:
     return set(wanted)
 
 
-def links(graph: Graph, shown: Collection[Value], through: Collection[Value]) -> list[Link]:
+def links(graph: Dataflow, shown: Collection[Value], through: Collection[Value]) -> list[Link]:
     """Each shown value's nearest shown sources, by way of ops and of the values in `through`."""
     found: list[Link] = []
     linked: set[Value] = set()
