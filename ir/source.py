@@ -10,9 +10,11 @@ from itertools import accumulate
 from typing import BinaryIO
 
 from tosashape.ir.errors import Location, ReadError, shorten
+from tosashape.ir.syntax import compiled
 from tosashape.ir.weights import CHUNK, HOLE, Weights
 
 _EXCERPT = 110
+_OP_START = r"[ \t]*(?:%[\w$.-]+ = )?"
 _CUT_HOLE = "\0?[0-9+]*+\0"
 
 
@@ -24,6 +26,7 @@ class Source:
 
     suffix = ".mlir"  # of its format
     has_lines = True
+    edited_from: tuple[Source, list[tuple[int, int, str]]] | None = None  # where places are told in an earlier text
 
     def __init__(self, text: str, name: str, weights: Weights | None = None) -> None:
         self.text = text
@@ -47,6 +50,15 @@ class Source:
     def spelled(self, name: str) -> str:
         """What the text calls the value that the user knows by this name."""
         return name
+
+    @property
+    def reserved(self) -> set[str]:
+        """Names that no new value may take, although the text may have lost them."""
+        return set()
+
+    def stored(self, name: str, size: int) -> bytes | None:
+        """The first bytes of a constant that the text leaves in the file, by the name of its value."""
+        return None
 
     def file_chunks(self) -> Iterator[bytes]:
         """The file in its own format."""
@@ -82,10 +94,34 @@ class Source:
         first = 1 if self.text.startswith("\ufeff") else 0
         return [first, *[match.end() for match in re.finditer("\n", self.text)]]
 
+    @cached_property
+    def _edit_starts(self) -> list[int]:
+        edits = self.edited_from[1] if self.edited_from else []
+        growth = accumulate([len(new) - (end - start) for start, end, new in edits], initial=0)
+        return [start + grown for (start, _, _), grown in zip(edits, growth)]
+
+    def _earlier(self, offset: int) -> tuple[Source, int]:
+        """The text that places are told in, and this place there. New text stands for the op that it is beside."""
+        if self.edited_from is None:
+            return self, offset
+        source, edits = self.edited_from
+        if (index := bisect_right(self._edit_starts, offset) - 1) >= 0:
+            start, end, new = edits[index]
+            beyond = offset - self._edit_starts[index] - len(new)
+            if beyond < 0 and new.startswith(("\r", "\n")):
+                start = source.text.rfind("\n", 0, start) + 1
+            offset = end + beyond if beyond >= 0 else compiled(_OP_START).match(source.text, start).end()  # type: ignore[union-attr]
+        return source._earlier(offset)
+
     def line(self, offset: int) -> int | None:
-        return max(bisect_right(self._line_starts, offset), 1) if self.has_lines else None
+        source, offset = self._earlier(offset)
+        return max(bisect_right(source._line_starts, offset), 1) if self.has_lines else None
 
     def locate(self, offset: int) -> Location:
+        source, offset = self._earlier(offset)
+        return source._locate(offset)
+
+    def _locate(self, offset: int) -> Location:
         line = self.line(offset)
         if line is None:
             return Location(self.name)

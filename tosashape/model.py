@@ -15,7 +15,9 @@ from tosashape.ir.formats.detection import (
 )
 from tosashape.ir.formats.opening import open_module
 from tosashape.ir.formats.output import write_whole
+from tosashape.ir.formats.text.patching import apply_patch
 from tosashape.ir.formats.text.reader import read_module
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Module
 from tosashape.ir.source import Source
 
@@ -40,6 +42,10 @@ class Model:
     def with_source(self, source: Source) -> Model:
         """A model of the same format, with edited text."""
         return Model(source)
+
+    def patched(self, patch: Patch, keep_places: bool = False) -> Model:
+        """The model after these edits. With `keep_places`, its diagnostics go on pointing into this one."""
+        return Model(apply_patch(patch, keep_places)) if patch else self
 
     def chunks(self) -> Iterator[bytes]:
         """The file's bytes, a piece at a time."""

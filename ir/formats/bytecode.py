@@ -44,7 +44,7 @@ class PrintedSource(Source):
     def file_chunks(self) -> Iterator[bytes]:
         return as_bytecode(self, self.mlir_opt)
 
-    def locate(self, offset: int) -> Location:
+    def _locate(self, offset: int) -> Location:
         match = _OP.match(self.text, self.text.rfind("\n", 0, offset) + 1)
         return Location(self.name, excerpt=" = ".join(filter(None, match.groups())) if match else "")
 

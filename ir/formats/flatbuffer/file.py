@@ -36,6 +36,14 @@ class OutlineSource(Source):
     def with_text(self, text: str) -> Source:
         return OutlineSource(text, self.name, self.outline, self._file)
 
+    @property
+    def reserved(self) -> set[str]:
+        return set(self.outline.entries)
+
+    def stored(self, name: str, size: int) -> bytes | None:
+        graph, entry = self.outline.graph, self.outline.entries.get(name)
+        return None if entry is None else graph.first_bytes(graph.data(entry), size)
+
     def shown(self, text: str) -> str:
         if text in self.outline.labels:
             return self.outline.labels[text]
@@ -59,7 +67,7 @@ class OutlineSource(Source):
     def spelled(self, name: str) -> str:
         return self._spellings.get(name) or self._spellings.get(name.removeprefix("%"), name)
 
-    def locate(self, offset: int) -> Location:
+    def _locate(self, offset: int) -> Location:
         text = self.text
         start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
         if origin := ORIGIN.search(text, start, end):

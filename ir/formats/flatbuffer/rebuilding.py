@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+from tosashape.ir.constants import read_constant
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.formats.flatbuffer.contents import entries_of, is_variable, type_of
@@ -105,6 +105,7 @@ class _BlockBuilder:
         self.entries: dict[str, dict[str, Edit]] = {"tensors": {}, "shapes": {}}
         self.operators = [Edit(operator, {}) for operator in original["operators"] if is_declaration(operator)]
         self.displaced: dict[str, Value] = {}  # outputs of the graph that another value now gives
+        self.heirs: dict[Value, str] = {}  # a new value takes the name of the first such output that it gives
         self.loosened: dict[Value, Value] = {}  # an identity's result, and the cast whose type it keeps
         self.needed: set[Value] = set()  # a cast that gives one of these becomes an identity
 
@@ -117,8 +118,9 @@ class _BlockBuilder:
         for op in ops:
             self._op(op)
         for name, value in self.displaced.items():
-            self._add_entry(name, self.old_entries[name], value)
-            self._identity(self.names[value], name)
+            if self.names[value] != name:
+                self._add_entry(name, self.old_entries[name], value)
+                self._identity(self.names[value], name)
         outputs = [
             name if name in self.displaced else new for name, new in zip(original["outputs"], self._uses(terminator))
         ]
@@ -136,6 +138,7 @@ class _BlockBuilder:
                     self.loosened[source] = value
                 else:
                     self.displaced[name] = value
+                    self.heirs.setdefault(value, name)
 
     def _find_needed_casts(self, block: Block) -> None:
         """Most casts are left out. But what enters or leaves a region must have a type that fits the others there."""
@@ -170,7 +173,9 @@ class _BlockBuilder:
     def _define(self, value: Value, data: bytes | None = None) -> str:
         entry = self._entry(value)
         name: str = value.name[1:] if entry is None else entry["name"]
-        if entry is None or name in self.displaced:
+        if entry is None and value in self.heirs:
+            name = self.heirs[value]
+        elif entry is None or name in self.displaced:
             self.taken.add(name := _unused(name, self.taken))
         if entry is None or not is_variable(entry):
             self._add_entry(name, entry, self.loosened.get(value, value), data)
@@ -181,10 +186,12 @@ class _BlockBuilder:
         type, fields = value.type, dict[str, object](name=name)
         if data is not None:
             fields["data"] = data
-        if entry is None and type.kind == "shape" and type.dims:
+            if entry and entry.get("offset"):
+                fields |= {"offset": 0, "size": 0}
+        if type.kind == "shape" and type.dims and (entry is None or type != type_of(entry)):
             fields = {"rank": type.dims[0], "data": b""} | fields
         elif entry is None:
-            fields |= self._element(type, value) | {"data": b""}
+            fields = self._element(type, value) | {"data": b""} | fields
         if type.kind == "tensor" and (entry is None or type != type_of(entry)):
             dims = self.rebuilder.int32s([-1 if size is None else size for size in type.dims or ()], value)
             fields |= {"shape": dims, "is_unranked": type.dims is None}
@@ -214,13 +221,11 @@ class _BlockBuilder:
         same = origin if origin and text_name(origin.operator) == op.name else None
         name, data = op.name.removeprefix("tosa."), None
         fields: dict[str, object] = {"inputs": self._uses(op)}
-        if same is None and (name not in OPS or name == "const" or op.regions):
+        if same is None and (name not in OPS or op.regions):
             raise self.rebuilder.refusal(f"a new '{shorten(op.name)}'", op)
         if same is None or op.regions or op.form.text != same.text:
-            if name == "const_shape":
-                attributes = op.form.attributes
-                numbers = attributes.elements("values", attributes.element_count("values"), bits=64) or ()
-                data = struct.pack(f"<{len(numbers)}q", *numbers)
+            if name in ("const", "const_shape"):
+                data = self._data(op.results[0])
             changes = {} if name in ("const", "const_shape") else self._attributes(op, same)
             if same is None:
                 fields |= _new_operator(name, changes)
@@ -228,6 +233,11 @@ class _BlockBuilder:
                 fields["attribute"] = edit._replace(layout=ATTRIBUTES[name])
         fields["outputs"] = tuple([self._define(value, data) for value in op.results])
         self.operators.append(_edit(origin.operator if origin else None, fields))
+
+    def _data(self, value: Value) -> bytes:
+        if (contents := read_constant(self.rebuilder.module, value)) is None:
+            raise self.rebuilder.refusal(f"this new constant of the type {shorten(str(value.type))}", value)
+        return contents.in_full()
 
     def _attributes(self, op: Operation, same: Origin | None) -> dict[str, object]:
         """Those that are new or were changed."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise, takewhile
 
+from tosashape.ir.dialect import Style
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Operation, Span
 from tosashape.ir.syntax import BLANK, STRING, group_end, unquote
@@ -37,19 +38,24 @@ def _head(editor: Editor, op: Operation) -> list[Span]:
     return list(takewhile(lambda piece: editor.text[piece[0]] != ":", pieces))
 
 
-def set_integers(editor: Editor, op: Operation, name: str, numbers: list[int]) -> None:
-    """Give new entries to a list that the op has as a keyword clause, a property or an attribute."""
-    text, entries = editor.text, ", ".join(map(str, numbers))
+def value_of(editor: Editor, op: Operation, name: str) -> tuple[Span, Style] | None:
+    """Where an attribute's value is written: in a keyword clause, a property or a dictionary, whichever is first."""
+    text = editor.text
     for (first, last), (start, end) in pairwise(_head(editor, op)):
-        if text[start] == "(" and text[first:last] == name:
-            editor.replace((start, end), f"([{entries}])")
-        elif text[start] in "<{":
+        if text[start] in "(<" and text[first:last] == name:
+            return (start + 1, end - 1), "clauses"
+        if text[start] in "<{":
             inside = next(_pieces(text, start + 1, end)) if text[start] == "<" else (start, end)
             for key, span in _entries(text, inside) if text[inside[0]] == "{" else ():
-                if key == name:
-                    _, _, *value = _pieces(text, *span)
-                    new = f"[{entries}]" if text[value[0][0]] == "[" else f"array<i64: {entries}>"
-                    editor.replace((value[0][0], value[-1][1]), new)
+                if key == name and (value := list(_pieces(text, *span))[2:]):
+                    return (value[0][0], value[-1][1]), "generic" if op.form.generic else "dictionary"
+    return None
+
+
+def set_integers(editor: Editor, op: Operation, name: str, numbers: list[int]) -> None:
+    if found := value_of(editor, op, name):
+        entries = ", ".join(map(str, numbers))
+        editor.replace(found[0], f"[{entries}]" if editor.text[found[0][0]] == "[" else f"array<i64: {entries}>")
 
 
 def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:

@@ -37,7 +37,7 @@ class Editor:
 
     @cached_property
     def _names(self) -> set[str]:
-        return {name.partition("#")[0] for name in VALUE_NAME.findall(self.text)}
+        return {name.partition("#")[0] for name in VALUE_NAME.findall(self.text)} | self.module.source.reserved
 
     def new_name(self, hint: str) -> str:
         """A value name that the file does not use."""
@@ -102,7 +102,7 @@ class Editor:
     def define_after(self, value: Value, text: str) -> None:
         self.insert_after(value.owner, text)
 
-    def finish(self) -> Source:
+    def finish(self, keep_places: bool = False) -> Source:
         # Insertions at one place keep the order in which they were made, ahead of a replacement that starts there.
         self.edits.sort(key=itemgetter(0, 1))
         text, pieces, done = self.text, [], 0
@@ -111,4 +111,7 @@ class Editor:
             pieces += [text[done:start], new]
             done = end
         pieces.append(text[done:])
-        return self.module.source.with_text("".join(pieces))
+        source = self.module.source.with_text("".join(pieces))
+        if keep_places:
+            source.edited_from = self.module.source, self.edits
+        return source

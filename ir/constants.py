@@ -1,0 +1,137 @@
+"""The contents of tensor constants. They are decoded only for the rewrites that must look inside one."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable
+from math import prod
+from typing import NamedTuple
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.program import Module, Operation, Value
+from tosashape.ir.syntax import compiled
+from tosashape.ir.types import Type
+
+CONSTANT_OPS = ("tosa.const", "tosa.const_shape", "arith.constant")
+
+_FLOAT_CODES = {"f16": "<e", "f32": "<f", "f64": "<d"}
+_WHOLE_BYTES = {"i1": 1, "index": 8, "bf16": 2, "f16": 2, "f32": 4, "f64": 8} | {
+    f"{sign}i{bits}": bits // 8 for sign in ("", "s", "u") for bits in (8, 16, 32, 48, 64)
+}
+_QUANTISED = r"!quant\.\w+<\s*(?:u|(i))([0-9]+)"
+_LITERAL = r'dense(_resource)?\s*<\s*(?:"([^"]*)"\s*|([^>"]*))>'
+_ALIGNMENT_BYTES = 4  # a resource starts with them
+
+
+def storage(element: str) -> str:
+    """The type that a constant's entries are written in."""
+    quantised = compiled(_QUANTISED).match(element)
+    return f"{quantised[1] or 'ui'}{quantised[2]}" if quantised else element
+
+
+class Dense(NamedTuple):
+    """A constant of a static type. `data` is little-endian, in whole bytes for each element, or one for a splat."""
+
+    type: Type
+    data: bytes
+
+    @classmethod
+    def of(cls, type: Type, numbers: Iterable[float]) -> Dense:
+        element = storage(type.element)
+        return cls(type, b"".join([_encode(number, element) for number in numbers]))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple([size or 0 for size in self.type.dims or ()])
+
+    @property
+    def width(self) -> int:
+        return _WHOLE_BYTES[storage(self.type.element)]
+
+    @property
+    def is_splat(self) -> bool:
+        width = self.width
+        return bool(self.data) and self.data[width:] == self.data[:-width]
+
+    def in_full(self) -> bytes:
+        return self.data * prod(self.sizes) if len(self.data) == self.width else self.data
+
+    def first(self) -> float:
+        return _decode(self.data[: self.width], storage(self.type.element))
+
+    def numbers(self) -> list[float]:
+        """Integers come as `int`."""
+        data, width, element = self.in_full(), self.width, storage(self.type.element)
+        return [_decode(data[at : at + width], element) for at in range(0, len(data), width)]
+
+
+def is_float(element: str) -> bool:
+    return element in _FLOAT_CODES or element == "bf16"
+
+
+def _encode(number: float, element: str) -> bytes:
+    if element == "bf16":
+        bits = int.from_bytes(struct.pack("<f", number), "little")
+        return ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16).to_bytes(2, "little")  # to the nearest, ties to even
+    if element in _FLOAT_CODES:
+        return struct.pack(_FLOAT_CODES[element], number)
+    return int(number).to_bytes(_WHOLE_BYTES[element], "little", signed=number < 0)
+
+
+def _decode(data: bytes, element: str) -> float:
+    if element == "bf16":
+        data, element = b"\0\0" + data, "f32"
+    if element in _FLOAT_CODES:
+        number: float = struct.unpack(_FLOAT_CODES[element], data)[0]
+        return number
+    return int.from_bytes(data, "little", signed=element[0] != "u")
+
+
+def values_attribute(op: Operation) -> str:
+    return "values" if "values" in op.form.attributes else "value"
+
+
+def read_constant(module: Module, value: Value) -> Dense | None:
+    """None if the value is no constant, if its data is elided, or if its elements do not fill whole bytes."""
+    op, type, element = value.owner, value.type, storage(value.type.element)
+    if not (isinstance(op, Operation) and op.name in CONSTANT_OPS and type.is_static and element in _WHOLE_BYTES):
+        return None
+    count, width = prod(size or 0 for size in type.dims or ()), _WHOLE_BYTES[element]
+    try:
+        data = _written(module, op.form.attributes[values_attribute(op)], element, count)
+    except (BadAttribute, ValueError, OverflowError):
+        return None
+    if data is None:
+        data = module.source.stored(value.name, count * width)
+    return Dense(type, data) if data is not None and len(data) in (width, count * width) else None
+
+
+def _written(module: Module, text: str, element: str, count: int) -> bytes | None:
+    literal = compiled(_LITERAL).match(text)
+    if literal is None:
+        return None
+    resource, quoted, bare = literal.groups()
+    definitions, most = module.definitions, count * _WHOLE_BYTES[element]
+    if resource:
+        data = definitions.decode(definitions.resources.get(quoted or bare.strip(), ""), _ALIGNMENT_BYTES + most)
+        return data and data[_ALIGNMENT_BYTES:]
+    if bare is not None:
+        return b"".join([_from_word(word, element) for word in compiled(r"[-+\w.]+").findall(bare)])
+    data = definitions.decode(quoted, most)
+    if (
+        data and element == "i1" and len(data) < count
+    ):  # packed, as before LLVM 23; one byte of all bits alike is a splat
+        return (
+            bytes([data[0] & 1])
+            if len(data) * 8 < count
+            else bytes([data[at >> 3] >> (at & 7) & 1 for at in range(count)])
+        )
+    return data
+
+
+def _from_word(word: str, element: str) -> bytes:
+    if word.startswith("0x"):  # of a float, these are its bits
+        return int(word, 16).to_bytes(_WHOLE_BYTES[element], "little")
+    if word in ("true", "false"):
+        return _encode(word == "true", element)
+    return _encode(float(word) if is_float(element) else int(word), element)

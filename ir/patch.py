@@ -1,0 +1,182 @@
+"""Typed edits to a module. The module itself never changes: its format applies the patch, or refuses it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from tosashape.ir.constants import CONSTANT_OPS, Dense, values_attribute
+from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.program import Block, Form, Function, Module, Operation, Value
+from tosashape.ir.types import Type
+
+
+class Case(NamedTuple):
+    """One case of a TOSA enum, such as Case("resize_mode", "BILINEAR")."""
+
+    enum: str
+    name: str
+
+
+# An `int` is an i32, and a scalar `Dense` a number of its type. Numbers make an array of i64, or for `perms`, i32.
+Attribute: TypeAlias = (
+    "bool | int | str | Case | Type | Dense | Sequence[int] | Sequence[str] | Sequence[Sequence[int]]"
+)
+
+
+class Rewritten(NamedTuple):
+    """An op that is printed anew."""
+
+    name: str
+    attributes: dict[str, Attribute]  # in the order of the op's keyword clauses
+    keeps_others: bool  # the attributes of the op that it replaces
+
+
+class Patch:
+    """Edits compose: each may apply to an op or a value that an earlier one made or changed."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.types: dict[Value, Type] = {}
+        self.new_operands: dict[Operation, list[Value]] = {}
+        self.substitutes: dict[Value, Value] = {}
+        self.attributes: dict[Operation | Function, dict[str, Attribute | None]] = {}
+        self.rewritten: dict[Operation, Rewritten] = {}
+        self.before: dict[Operation, list[Operation]] = {}
+        self.after: dict[Operation | Block, list[Operation]] = {}  # for a block, the ops that come first in it
+        self.inserted: set[Operation] = set()
+        self.removed: set[Operation] = set()
+
+    def __bool__(self) -> bool:
+        edits = self.types, self.new_operands, self.substitutes, self.attributes, self.rewritten, self.removed
+        return any(edits)
+
+    def type(self, value: Value) -> Type:
+        return self.types.get(value, value.type)
+
+    def operands(self, op: Operation) -> Sequence[Value]:
+        operands = self.new_operands.get(op, op.operands)
+        return operands if op in self.inserted or not self.substitutes else list(map(self.substitute, operands))
+
+    def substitute(self, value: Value) -> Value:
+        """What the module's own ops now use in its place."""
+        while value in self.substitutes:
+            value = self.substitutes[value]
+        return value
+
+    def retype(self, value: Value, type: Type) -> None:
+        """Every mention follows: where it is defined, where it is used, and in its function's signature."""
+        self.types[value] = type
+
+    def set_operand(self, op: Operation, index: int, value: Value) -> None:
+        self.new_operands.setdefault(op, list(op.operands))[index] = value
+
+    def replace_uses(self, old: Value, new: Value) -> None:
+        """In the module's own ops. An inserted op may go on using the old value."""
+        self.substitutes[old] = new
+
+    def set_attribute(self, owner: Operation | Function, name: str, value: Attribute | None) -> None:
+        """Only a name with a dot, which any op may have, can be added, or dropped with None."""
+        if isinstance(owner, Operation) and owner in self.rewritten and value is not None:
+            own = self.rewritten[owner].attributes
+            if name in own or "." in name:
+                own[name] = value
+                return
+        is_own = isinstance(owner, Operation) and name in owner.form.attributes and owner not in self.rewritten
+        if "." not in name and not (is_own and value is not None):
+            raise self.refusal(owner, f"there is no attribute '{shorten(name)}' to set here")
+        self.attributes.setdefault(owner, {})[name] = value
+
+    def set_constant(self, value: Value, contents: Dense) -> None:
+        op = value.owner
+        if not isinstance(op, Operation) or op.name not in CONSTANT_OPS:
+            raise self.refusal(value, f"{shorten(value.name)} is no constant")
+        self.retype(value, contents.type)
+        if op.name == "arith.constant":
+            self.replace(op, op.name, [], {"value": contents})
+        else:
+            self.set_attribute(op, "values" if op in self.rewritten else values_attribute(op), contents)
+
+    def insert(
+        self,
+        place: Operation | Value,
+        name: str,
+        operands: Sequence[Value],
+        type: Type,
+        attributes: Mapping[str, Attribute] | None = None,
+        hint: str | None = None,
+    ) -> Value:
+        """A new op with one result, just before an op or just after a value's definition. `hint` names the result."""
+        anchor = place.owner if isinstance(place, Value) else place
+        op = self._new_op(name, operands, anchor.start)
+        op.results = (Value(f"%{hint or name.rpartition('.')[2]}", type, op),)
+        self.rewritten[op] = Rewritten(name, dict(attributes or {}), keeps_others=False)
+        (self.after.setdefault(anchor, []) if isinstance(place, Value) else self.before.setdefault(place, [])).append(
+            op
+        )
+        return op.results[0]
+
+    def insert_check(self, before: Operation, name: str, operands: Sequence[Value], **attributes: Attribute) -> None:
+        """A new op without a result."""
+        op = self._new_op(name, operands, before.start)
+        op.results = ()
+        self.rewritten[op] = Rewritten(name, attributes, keeps_others=False)
+        self.before.setdefault(before, []).append(op)
+
+    def _new_op(self, name: str, operands: Sequence[Value], start: int) -> Operation:
+        op = Operation(Form(name, name, generic=True), tuple(operands), start, start)
+        op.form.attributes, op.uses = self.module.attributes_of(""), ()
+        self.inserted.add(op)
+        return op
+
+    def replace(
+        self,
+        op: Operation,
+        name: str,
+        operands: Sequence[Value],
+        attributes: Mapping[str, Attribute] | None = None,
+        keep_others: bool = False,
+    ) -> None:
+        """Another op gives the same results, at the same location. It may keep the attributes that the old one had."""
+        if op.regions:
+            raise self.refusal(op, f"'{shorten(op.name)}' has regions, so it cannot be replaced")
+        self.rewritten[op] = Rewritten(name, dict(attributes or {}), keep_others)
+        self.new_operands[op] = list(operands)
+        self.attributes.pop(op, None)
+
+    def remove(self, op: Operation) -> None:
+        self.removed.add(op)
+
+    def ops(self, block: Block) -> list[Operation]:
+        """Those that the block now has, in order."""
+        found: list[Operation] = []
+        self.gather([*self.after.get(block, ()), *block.ops], found)
+        return found
+
+    def gather(self, ops: Iterable[Operation], found: list[Operation]) -> None:
+        """Add those of the ops that stay, each among the ops that were inserted around it."""
+        # A chain of ops that each follow the last one's result may be longer than Python's stack.
+        stack = [(op, False) for op in reversed(list(ops))]
+        while stack:
+            op, is_due = stack.pop()
+            if not is_due and (op in self.before or op in self.after):
+                stack += [(each, False) for each in reversed(self.after.get(op, ()))]
+                stack += [(op, True), *[(each, False) for each in reversed(self.before.get(op, ()))]]
+            elif op not in self.removed:
+                found.append(op)
+
+    def remove_unused(self, block: Block, values: Iterable[Value]) -> None:
+        """Remove the op of each of these values that nothing uses any more."""
+        self._sweep(block, set(values), set())
+
+    def _sweep(self, block: Block, candidates: set[Value], used: set[Value]) -> None:
+        for op in reversed(self.ops(block)):
+            if op.results and candidates.issuperset(op.results) and used.isdisjoint(op.results):
+                self.remove(op)
+            else:
+                used.update(self.operands(op))
+                for region in op.regions:
+                    self._sweep(region, candidates, used)
+
+    def refusal(self, place: Operation | Value | Function, message: str) -> UsageError:
+        return UsageError(message, self.module.locate(place))
