@@ -19,8 +19,8 @@ from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Function, Value
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.symbolic.substitution import symbols_in
-from tosashape.solver.analysis import Analysis, analyze
-from tosashape.solver.propagation.store import Stage
+from tosashape.solver.problem import Problem, Stage
+from tosashape.solver.result import Result
 
 KINDS = ("number", "expression", "unknown")
 LARGEST = 1024
@@ -48,21 +48,19 @@ def _open_dims(function: Function) -> list[tuple[int, int]]:
     return [(at, axis) for at, value in values for axis, dim in enumerate(value.type.dims or ()) if dim is None]
 
 
-def _ours(analysis: Analysis) -> Counter[str]:
+def _ours(answer: Result) -> Counter[str]:
     def kind(dim: Dim) -> str:
         if isinstance(dim, int):
             return "number"
-        return "unknown" if any(analysis.store.symbols[each].gap for each in symbols_in([dim])) else "expression"
+        return "unknown" if any(answer.gap_of(each) for each in symbols_in([dim])) else "expression"
 
-    shapes = [analysis.dims(value) for value in _computed(analysis.function)]
-    return Counter(
-        kind(dims[axis]) if (dims := shapes[at]) else "unknown" for at, axis in _open_dims(analysis.function)
-    )
+    shapes = [answer.dims(value) for value in _computed(answer.function)]
+    return Counter(kind(dims[axis]) if (dims := shapes[at]) else "unknown" for at, axis in _open_dims(answer.function))
 
 
 def _with_facts(solution: tosashape.Solution, inputs: Shapes, results: Shapes) -> str:
     """The model with these facts in its signature, which is the only way to tell upstream's pass."""
-    function, editor = solution.analysis.function, Editor(solution.model.module)
+    function, editor = solution.answer.function, Editor(solution.model.module)
     types = {value: value.type.with_dims(tuple(dims)) for value, dims in zip(function.body.arguments, inputs)}
     for span, type in zip(function.body.argument_spans, types.values()):
         editor.replace(span, str(type))
@@ -97,7 +95,7 @@ def _upstream(solution: tosashape.Solution, inputs: Shapes, results: Shapes) -> 
         return None
     function = next(each for each in tosashape.parse(inferred).module.functions if each.name == solution.name)
     shapes = [value.type.dims for value in _computed(function)]
-    found = [shapes[at][axis] for at, axis in _open_dims(solution.analysis.function)]
+    found = [shapes[at][axis] for at, axis in _open_dims(solution.answer.function)]
     return Counter("unknown" if dim is None else "number" for dim in found)
 
 
@@ -121,30 +119,31 @@ def precision(folder: Path) -> Iterator[Row]:
     for name, solution in dynamic_models(folder):
         for facts, (inputs, results) in _situations(solution).items():
             if theirs := _upstream(solution, inputs, results):
-                ours = _ours(tosashape.solve(solution.model, inputs, results=results).analysis)
+                ours = _ours(tosashape.solve(solution.model, inputs, results=results).answer)
                 yield {"model": name, "facts": facts, "tool": "upstream", **_shares(theirs)}
                 yield {"model": name, "facts": facts, "tool": "tosashape", **_shares(ours)}
 
 
-def _conditions(*arguments) -> object:
-    return analyze(*arguments).conditions
+def _conditions(problem: Problem) -> object:
+    return Result.of(problem).conditions
 
 
 def ablation(folder: Path) -> Iterator[Row]:
     """What each stage of the solver adds to those before it."""
     for name, solution in dynamic_models(folder):
-        module, function = solution.model.module, solution.analysis.function
+        module, function = solution.model.module, solution.answer.function
         for facts, (inputs, results) in _situations(solution).items():
             for stage in () if inputs else Stage:
-                arguments = module, function, GivenReader(module, function).results(results)
-                options = solution.analysis.options._replace(stage=stage)
-                found = tosashape.Solution(solution.model, [analyze(*arguments, options)])
-                (seconds,) = calls(partial(_conditions, *arguments, options), rounds=1)
+                givens = GivenReader(module, function).results(results)
+                options = solution.answer.options._replace(stage=stage)
+                problem = Problem(module, function, givens, options)
+                found = tosashape.Solution(solution.model, [Result.of(problem)])
+                (seconds,) = calls(partial(_conditions, problem), rounds=1)
                 yield {
                     "model": name,
                     "facts": facts,
                     "stage": stage.name.lower(),
-                    **_shares(_ours(found.analysis)),
+                    **_shares(_ours(found.answer)),
                     "conditions": len(found.conditions),
                     "constraints": found.statistics.constraints,
                     "eliminated": found.statistics.symbols_eliminated,

@@ -14,7 +14,7 @@ from tosashape.ir.symbolic.dims import Dim, limit_numbers, product
 from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op
 from tosashape.rules.registry import Rule
 from tosashape.solver.facts import Gap
-from tosashape.solver.propagation.symbols import inner_name
+from tosashape.solver.problem import inner_name
 from tosashape.solver.scope import Reason
 
 if TYPE_CHECKING:

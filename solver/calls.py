@@ -15,11 +15,10 @@ from tosashape.ir.symbolic.conditions import AtMost, Condition, as_condition
 from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
-from tosashape.solver.problem import State
 from tosashape.solver.propagation.guarded import GuardedStore
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.symbols import Tier
-from tosashape.solver.scope import Reason
+from tosashape.solver.scope import Reason, State
 
 if TYPE_CHECKING:
     from tosashape.solver.walk import Walker

@@ -15,10 +15,10 @@ from tosashape.ir.symbolic.dims import Atom, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.rules.op import Dims, as_entries, as_values
 from tosashape.solver.facts import Fact, Gap
-from tosashape.solver.problem import Given, GivenCondition, GivenShape, Options
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, Options, inner_name, input_name
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.store import PlainStore, Store
-from tosashape.solver.propagation.symbols import Symbols, Tier, image_names, inner_name, input_name
+from tosashape.solver.propagation.symbols import Symbols, Tier, image_names
 from tosashape.solver.scope import Reason, Scope, Shared
 from tosashape.solver.walk import Walker
 

@@ -7,21 +7,21 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 from tosashape.ir.errors import shorten
-from tosashape.ir.program import Function, Module
+from tosashape.ir.program import Function
 from tosashape.ir.symbolic.conditions import AtMost, Equal
 from tosashape.ir.symbolic.dims import Poly, symbol
 from tosashape.solver.entry import EntryWalker
-from tosashape.solver.problem import Given, GivenCondition, GivenShape, Options
-from tosashape.solver.propagation.symbols import input_name
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem, input_name
 from tosashape.solver.search.smtlib import Script
 from tosashape.solver.transcript import transcribe
 
 
-def export(module: Module, function: Function, givens: Sequence[Given], options: Options, satisfiable: bool) -> str:
+def export(problem: Problem, satisfiable: bool) -> str:
     """`satisfiable` is our own answer. It decides only what the script asks for after `check-sat`."""
-    walker = transcribe(module, function, list(_with_sizes_as_facts(function, givens)), options)
+    module, function, givens, options = problem
+    walker = transcribe(problem._replace(givens=list(_with_sizes_as_facts(function, givens))))
     if walker.all_gaps():  # some rule may need the numbers themselves
-        walker = transcribe(module, function, givens, options)
+        walker = transcribe(problem)
     script = Script()
     names = [script.dim(each.dim) for each in walker.store.symbols]
     body = [*_assertions(walker, script), "", *_dim_definitions(walker, script)]

@@ -1,21 +1,30 @@
-"""What the walk knows of a value, and what it needs to know to walk."""
+"""What the solver is asked: a function, the facts and the options."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple, cast
+import re
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from typing import Literal, NamedTuple
 
-from tosashape.ir.program import Form, Value
+from tosashape.ir.program import Form, Function, Module, Value
 from tosashape.ir.symbolic.conditions import Condition
-from tosashape.ir.symbolic.dims import Dim, Poly
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules import BUILTIN_RULES, fallback_rule
-from tosashape.rules.op import Dims, Entries
 from tosashape.rules.registry import Rule
 from tosashape.rules.spec import Spec
-from tosashape.solver.propagation.store import Stage
-from tosashape.solver.search.oracle import DEFAULT_BUDGET
 
 Engine = Literal["propagate", "z3"]
+DEFAULT_BUDGET = 2_000_000
+
+
+class Stage(IntEnum):
+    """How far the solver goes, for experiments. Each stage includes those before it, and each is sound."""
+
+    FORWARD = 0  # dims flow from operands to results, and conditions are only gathered
+    BACKWARD = 1  # equations and inequalities eliminate and narrow symbols
+    RESIDUES = 2  # an exact division narrows a symbol to a residue class
+    Z3 = 3
 
 
 class Options(NamedTuple):
@@ -54,18 +63,19 @@ class GivenCondition(NamedTuple):
 Given = GivenShape | GivenCondition
 
 
-class State:
-    """A value's dims and contents. Equal states are one object, so a rule's outcome can be looked up by them."""
+class Problem(NamedTuple):
+    """One function to solve."""
 
-    __slots__ = ("dims", "entries", "numbers")
-
-    def __init__(self, dims: Dims, entries: Entries | None) -> None:
-        self.dims = dims
-        self.entries = entries
-        # The dims again, if they are all numbers and so can never be refined.
-        self.numbers = None if Poly in map(type, dims) else cast("tuple[int, ...]", dims)
+    module: Module
+    function: Function
+    givens: Sequence[Given]
+    options: Options
 
 
-class States(dict[tuple[Dims, "Entries | None"], State]):
-    def __missing__(self, key: tuple[Dims, Entries | None]) -> State:
-        return self.setdefault(key, State(*key))
+def inner_name(value: Value, axis: int) -> str:
+    """What the symbol for an open dim goes by, in answers and in facts."""
+    return f"v{re.sub('[^A-Za-z0-9]', '_', value.name[1:])}_{axis}"
+
+
+def input_name(index: int, axis: int) -> str:
+    return f"arg{index}_{axis}"

@@ -14,10 +14,9 @@ from tosashape.ir.symbolic.substitution import Flattening, symbols_in
 from tosashape.rules.op import Dims
 from tosashape.solver.facts import UNKNOWN_RANK, Contradiction, Fact, Gap
 from tosashape.solver.levels import require_level
-from tosashape.solver.problem import State
 from tosashape.solver.propagation.guarded import GuardedStore, assuming
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.scope import Reason
+from tosashape.solver.scope import Reason, State
 
 if TYPE_CHECKING:
     from tosashape.solver.walk import Walker

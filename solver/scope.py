@@ -13,12 +13,29 @@ from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.types import Type
 from tosashape.rules.op import Detail, Dims, Entries
 from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
-from tosashape.solver.problem import State, States
+from tosashape.solver.problem import inner_name
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.propagation.symbols import Tier, inner_name
+from tosashape.solver.propagation.symbols import Tier
 
 if TYPE_CHECKING:
     from tosashape.solver.calls import Calls
+
+
+class State:
+    """A value's dims and contents. Equal states are one object, so a rule's outcome can be looked up by them."""
+
+    __slots__ = ("dims", "entries", "numbers")
+
+    def __init__(self, dims: Dims, entries: Entries | None) -> None:
+        self.dims = dims
+        self.entries = entries
+        # The dims again, if they are all numbers and so can never be refined.
+        self.numbers = None if Poly in map(type, dims) else cast("tuple[int, ...]", dims)
+
+
+class States(dict[tuple[Dims, "Entries | None"], State]):
+    def __missing__(self, key: tuple[Dims, Entries | None]) -> State:
+        return self.setdefault(key, State(*key))
 
 
 class Reason:
@@ -62,6 +79,7 @@ class Scope:
         self.shared = shared
         self.interned = shared.interned
         self.states: dict[Value, State] = {}  # a value whose rank is unknown has none
+        self.invented: dict[Value, Dims] = {}  # symbols for contents that only a run can tell
         self.gaps: list[Gap] = []
         self.waiting: dict[Value, list[Operation]] = {}
         self.ready: list[Operation] = []  # ops that waited for a value which now has a rank
@@ -78,6 +96,10 @@ class Scope:
 
     def unknown_dim(self, value: Value, axis: int, reason: str) -> Dim:
         return self.unknown(inner_name(value, axis), Gap(value, reason))
+
+    def contents(self, value: Value) -> Entries | None:
+        state = self.states.get(value)
+        return state.entries if state and state.entries is not None else self.invented.get(value)
 
     def set(self, value: Value, dims: Dims, entries: Entries | None = None) -> State:
         state = self.states[value] = self.interned[dims, entries]

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition, as_condition
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.solver.entry import EntryWalker
 from tosashape.solver.facts import Contradiction, Fact
-from tosashape.solver.problem import Given, Options
+from tosashape.solver.problem import Problem
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.store import PlainStore
 from tosashape.solver.propagation.symbols import Symbols
@@ -33,8 +30,9 @@ class _Transcript(PlainStore):
         pass
 
 
-def transcribe(module: Module, function: Function, givens: Sequence[Given], options: Options) -> EntryWalker:
+def transcribe(problem: Problem) -> EntryWalker:
     """The facts are the open conditions of the walker's store."""
+    module, function, givens, options = problem
     walker = EntryWalker(module, function, options._replace(engine="z3"), _Transcript(Symbols()))
     try:
         walker.run(givens)

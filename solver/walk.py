@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError, TooComplex, shorten
 from tosashape.ir.program import Block, Function, Module, Operation, Value
-from tosashape.ir.symbolic.dims import Dim
+from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.rules.op import Blocked, Dims
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
-from tosashape.solver.problem import Options, State
+from tosashape.solver.problem import Options
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.scope import Scope, Shared
+from tosashape.solver.scope import Scope, Shared, State
 
 if TYPE_CHECKING:
     from tosashape.solver.regions import Region
@@ -36,7 +36,6 @@ class Walker(Scope):
         self.module = module
         self.options = options
         self.positive: set[Dim] = set()  # dims already required to be at least 1
-        self.invented: dict[Value, Dims] = {}  # symbols for contents that only a run can tell
         self.blocked: dict[Operation, str] = {}
         # Deep models repeat themselves. An op's form and its operands' states give its result's.
         self._outcomes: dict[tuple[object, ...], State] = {}
@@ -162,5 +161,10 @@ class Walker(Scope):
         """What the shape operands of an op stand for, where they may hold a -1."""
         return self._settled.get(self._settled_key(op), {})
 
-    def settled_dims(self) -> list[Dim]:
-        return [dim for operands in self._settled.values() for dims in operands.values() for dim in dims]
+    def symbolic_dims(self) -> dict[Dim, None]:
+        """Every dim and entry that is no number."""
+        if not self.store.symbols:
+            return {}
+        stated = [dim for state in dict.fromkeys(self.states.values()) for dim in state.dims + (state.entries or ())]
+        stated += [dim for operands in self._settled.values() for dims in operands.values() for dim in dims]
+        return dict.fromkeys(dim for dim in stated if isinstance(dim, Poly))

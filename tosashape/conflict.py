@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tosashape.ir.errors import Error, UsageError
-from tosashape.ir.program import Function, Module
 from tosashape.solver.facts import Fact
-from tosashape.solver.problem import Given, Options
+from tosashape.solver.problem import Problem
 
 if TYPE_CHECKING:
     from tosashape.solver.explanation.records import Conflict
-    from tosashape.solver.explanation.rerun import Problem
 
 
 class ShapeConflict(Error):
@@ -52,7 +50,7 @@ class ShapeConflict(Error):
         """The rules' constraints and the given facts, as a script for an SMT solver. It is the first function's."""
         from tosashape.solver.export import export
 
-        return export(*self.problems[0], satisfiable=False)
+        return export(self.problems[0], satisfiable=False)
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""
@@ -66,10 +64,8 @@ class ShapeConflict(Error):
         return notebook_html(self)
 
 
-def explain(module: Module, function: Function, givens: Sequence[Given], options: Options, fact: Fact) -> ShapeConflict:
+def explain(problem: Problem, fact: Fact) -> ShapeConflict:
     """`fact` is the one at which the solve stopped. All tracking starts here, so a run without a conflict has none."""
     from tosashape.solver.explanation.causes import find_conflicts
-    from tosashape.solver.explanation.rerun import Problem
 
-    problem = Problem(module, function, givens, options)
     return ShapeConflict(find_conflicts(problem, fact), [problem])

@@ -11,7 +11,7 @@ from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.program import Function, Module, Value
 from tosashape.ir.symbolic.conditions import AllOf, Condition, Equal, as_condition, between
 from tosashape.ir.symbolic.dims import MAX_EXPONENT, Dim, Exp2, symbol
-from tosashape.ir.symbolic.substitution import atoms_in, symbols_in
+from tosashape.ir.symbolic.substitution import atoms_in
 from tosashape.shape_syntax import (
     ContentsLike,
     DimLike,
@@ -23,7 +23,6 @@ from tosashape.shape_syntax import (
     read_shape,
     split_facts,
 )
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.problem import Given, GivenCondition, GivenShape
 
 Key: TypeAlias = "str | int"
@@ -193,16 +192,3 @@ def exponent_limits(givens: Iterable[Given]) -> list[GivenCondition]:
         if limits := [as_condition(between(0, atom.args[0], most)) for atom in atoms if isinstance(atom, Exp2)]:
             found.append(GivenCondition(AllOf(limits), given.flag, f"an exponent must lie between 0 and {most}"))
     return found
-
-
-def supposes_contents(analysis: Analysis) -> bool:
-    """Whether a fact speaks of contents that only a run can tell. Folding them would change what other runs compute."""
-    walker = analysis.walker
-    open_entries = set(symbols_in(entry for entries in walker.invented.values() for entry in entries))
-    for given in analysis.givens:
-        if isinstance(given, GivenShape):
-            if given.entries is not None:
-                return True
-        elif open_entries.intersection(symbols_in(walker.meanings(given.condition.dims).values())):
-            return True
-    return False

@@ -10,11 +10,11 @@ from tosashape.ir.errors import UsageError
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Dim, product, symbol
-from tosashape.solver.propagation.symbols import inner_name
+from tosashape.solver.problem import inner_name
 
 if TYPE_CHECKING:
     from tosashape.model import Model
-    from tosashape.solver.analysis import Analysis
+    from tosashape.solver.result import Result
 
 
 class Shape(Sequence[Dim]):
@@ -85,17 +85,17 @@ def declared_shape(model: Model, value: str, function: str | None = None) -> Sha
     )
 
 
-def contents_as_shape(analysis: Analysis, value: Value) -> Shape:
+def contents_as_shape(answer: Result, value: Value) -> Shape:
     """The entries of a shape or an integer tensor, read as dims. A -1 or an open entry is a symbol of its own."""
-    integer_bits(analysis.module, value)
-    state = analysis.walker.states.get(value)
-    entries = state.entries if state and state.entries is not None else analysis.walker.invented.get(value)
+    integer_bits(answer.module, value)
+    entries = answer.contents(value)
     if entries is None:
-        count = analysis.number(product(state.dims)) if state else None
-        if count is None or count > MAX_SHAPE_LENGTH:
+        dims = answer.simplified_dims(value)
+        count = None if dims is None else product(dims)
+        if not isinstance(count, int) or count > MAX_SHAPE_LENGTH:
             return Shape(None)
         entries = (None,) * count
     return Shape(
-        symbol(inner_name(value, at) + "v") if entry is None else analysis.public(entry)
+        symbol(inner_name(value, at) + "v") if entry is None else answer.public(entry)
         for at, entry in enumerate(entries)
     )

@@ -18,10 +18,9 @@ from tosashape.rules.registry import Rule
 from tosashape.rules.spec import LEVELS, SPECS
 from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, split_settings
 from tosashape.solution import Solution
-from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.problem import Engine, Given, Options
-from tosashape.solver.search.oracle import DEFAULT_BUDGET
+from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options, Problem
+from tosashape.solver.result import Result
 
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
 _SPEC_SPELLINGS = {"0.8": "0.80", "1.0.0": "1.0", "1.1.0": "1.1", "1.1.draft": "1.1"}
@@ -84,14 +83,14 @@ def solve(
     return Solution(model, _solve_each(model.module, facts, options))
 
 
-def _solve_each(module: Module, facts: Mapping[Function, Sequence[Given]], options: Options) -> list[Analysis]:
+def _solve_each(module: Module, facts: Mapping[Function, Sequence[Given]], options: Options) -> list[Result]:
     """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
-    analyses: list[Analysis] = []
+    answers: list[Result] = []
     conflicts: list[ShapeConflict] = []
     undecided: list[Undecided] = []
     for function, givens in facts.items():
         try:
-            analyses.append(solve_function(module, function, givens, options))
+            answers.append(solve_function(module, function, givens, options))
         except ShapeConflict as conflict:
             conflicts.append(conflict)
         except Undecided as error:
@@ -100,14 +99,15 @@ def _solve_each(module: Module, facts: Mapping[Function, Sequence[Given]], optio
         raise ShapeConflict.of_all(conflicts)
     if undecided:
         raise undecided[0]
-    return analyses
+    return answers
 
 
-def solve_function(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Analysis:
+def solve_function(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Result:
+    problem = Problem(module, function, givens, options)
     try:
-        return analyze(module, function, givens, options)
+        return Result.of(problem)
     except Contradiction as contradiction:
-        raise explain(module, function, givens, options, contradiction.fact) from None
+        raise explain(problem, contradiction.fact) from None
 
 
 def options_for(

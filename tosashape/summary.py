@@ -21,7 +21,7 @@ def summary(solution: Solution, every_value: bool = False) -> str:
 
 def signature_rows(solution: Solution, each: bool = False) -> list[tuple[str, str, str]]:
     """The kind, label and shape of the inputs and results."""
-    function = solution.analysis.function
+    function = solution.answer.function
     inputs = _rows("input", "arg", solution.inputs, function.input_names, each)
     return inputs + _rows("result", "", solution.results, function.result_names, each)
 
@@ -29,7 +29,7 @@ def signature_rows(solution: Solution, each: bool = False) -> list[tuple[str, st
 def _function_lines(solution: Solution, every_value: bool) -> list[str]:
     rows = signature_rows(solution, every_value)
     if every_value:
-        arguments, shown = set(solution.analysis.function.body.arguments), solution.model.module.source.shown
+        arguments, shown = set(solution.answer.function.body.arguments), solution.model.module.source.shown
         values = [value for value in solution.tensors() if value not in arguments]
         rows += [("value", shorten(shown(value.name), 100), str(solution[value])) for value in values]
     width = max((len(label) for _, label, _ in rows), default=0)
@@ -66,7 +66,7 @@ def _accepted_lines(solution: Solution) -> list[str]:
 
 def _reason_lines(solution: Solution, each: bool) -> list[str]:
     module = solution.model.module
-    gaps, locate, shown = solution.analysis.gaps, module.locate, module.source.shown
+    gaps, locate, shown = solution.answer.gaps, module.locate, module.source.shown
     if each:
         return [f"  inexact {reason}" for reason in solution.reasons]
     counts = Counter(gap.reason for gap in gaps)

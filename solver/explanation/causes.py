@@ -13,13 +13,13 @@ from tosashape.solver.explanation.premises import Premises, is_structural
 from tosashape.solver.explanation.records import Blame, Conflict
 from tosashape.solver.explanation.refitting import refit_inputs
 from tosashape.solver.explanation.remedies import Alternatives, option_advice
-from tosashape.solver.explanation.rerun import Excuses, Problem, Rerun, Stated
+from tosashape.solver.explanation.rerun import Excuses, Rerun, Stated
 from tosashape.solver.explanation.story import Story, path_of
 from tosashape.solver.explanation.templates import Slot, is_constant
 from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace
 from tosashape.solver.explanation.wording import listed, quoted, would_fit
 from tosashape.solver.facts import Fact
-from tosashape.solver.problem import Given
+from tosashape.solver.problem import Given, Problem
 
 MOST_CONFLICTS = 20  # each costs a solve
 _MOST_SUSPECTS = 3
@@ -34,8 +34,8 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
         _until_it_passes(problem, excuses, found)
     # The rerun always propagates, so it may leave undecided what `engine="z3"` has settled.
     conflicts = list(found.values()) or [Cause(free, Stated(fact, free.walker, None)).conflict()]
-    if free.analysis and all(conflict.blame == "override" for conflict in conflicts):
-        ways = Alternatives(problem, free.analysis)
+    if free.answer and all(conflict.blame == "override" for conflict in conflicts):
+        ways = Alternatives(problem, free.answer)
         conflicts = [each._replace(accepted=ways.accepted, suggestions=ways.suggestions) for each in conflicts]
         for conflict in conflicts:
             conflict.advice.extend(ways.advice(conflict.core))

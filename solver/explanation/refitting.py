@@ -10,9 +10,9 @@ from tosashape.ir.program import Value
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.explanation.nearest import Wish, nearest
 from tosashape.solver.explanation.records import Conflict
-from tosashape.solver.explanation.rerun import Excuses, Problem, Rerun
+from tosashape.solver.explanation.rerun import Excuses, Rerun
 from tosashape.solver.explanation.wording import would_fit
-from tosashape.solver.problem import GivenShape
+from tosashape.solver.problem import GivenShape, Problem
 from tosashape.solver.search.queries import Runs
 
 
@@ -50,11 +50,11 @@ def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, Dec
     excuses.loose = inputs
     choices = []
     with suppress(Error):
-        if analysis := Rerun(problem._replace(givens=[]), excuses).analysis:
+        if answer := Rerun(problem._replace(givens=[]), excuses).answer:
             ordered = [value for value in problem.function.body.arguments if value in inputs]
-            pairs = {value: list(zip(analysis.walker.states[value].dims, value.type.dims or ())) for value in ordered}
+            pairs = {value: list(zip(answer.simplified_dims(value) or (), value.type.dims or ())) for value in ordered}
             wishes = [Wish(dim, size) for each in pairs.values() for dim, size in each if size is not None]
-            for runs in nearest(Runs.of(analysis), wishes):
+            for runs in nearest(Runs.of(answer), wishes):
                 types = {
                     value: tuple([None if size is None else runs.number(dim) for dim, size in each])
                     for value, each in pairs.items()

@@ -17,21 +17,20 @@ from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.spec import SPECS, Spec
 from tosashape.shape_syntax import format_shape
-from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.explanation.nearest import Wish, nearest
 from tosashape.solver.explanation.records import Shapes
-from tosashape.solver.explanation.rerun import Problem
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Contradiction, Fact
-from tosashape.solver.problem import Given, GivenCondition, GivenShape
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem
+from tosashape.solver.result import Result
 from tosashape.solver.search.queries import Runs
 
 _MOST_LISTED = 4  # conditions, shapes or flags in one note
 
 
-def solved(problem: Problem) -> Analysis | None:
+def solved(problem: Problem) -> Result | None:
     try:
-        return analyze(*problem)
+        return Result.of(problem)
     except (Contradiction, Error):  # a fact may name a symbol that only another fact brings in
         return None
 
@@ -65,14 +64,14 @@ def _is_setting(given: Given) -> bool:
 class Alternatives:
     """The user's numbers may move. Their other facts stay, unless those conflict whatever the numbers are."""
 
-    def __init__(self, problem: Problem, free: Analysis) -> None:
+    def __init__(self, problem: Problem, free: Result) -> None:
         self.problem = problem
         self.base = free
         firm = [each for given in problem.givens if (each := self._without_numbers(given))]
         shapes = [given for given in firm if isinstance(given, GivenShape)]
         for facts in (firm, shapes if len(shapes) < len(firm) else []):
-            if facts and (analysis := solved(problem._replace(givens=facts))):
-                self.base = analysis
+            if facts and (answer := solved(problem._replace(givens=facts))):
+                self.base = answer
                 break
         self.dropped = [given for given in firm if given not in self.base.givens]
         self._unmet = [given for given in self.dropped if isinstance(given, GivenCondition)]
@@ -85,7 +84,7 @@ class Alternatives:
         if isinstance(given, GivenCondition):
             return None if _is_setting(given) else given
         dims = tuple([None if isinstance(dim, int) else dim for dim in given.dims])
-        says_more = given.entries or any(dims) or given.value not in self.base.walker.states
+        says_more = given.entries or any(dims) or self.base.sizes(given.value) is None
         return given._replace(dims=dims) if says_more else None
 
     def _wishes(self, given: Given) -> Iterator[Wish]:
@@ -96,7 +95,7 @@ class Alternatives:
         elif _is_setting(given):
             dim, size = given.condition.dims
             assert isinstance(size, int)
-            yield Wish(self.base.walker.meanings([dim])(dim), size)
+            yield Wish(self.base.meanings([dim])(dim), size)
 
     def _least(self, given: GivenCondition) -> list[Wish]:
         """A condition that cannot be kept asks for the least sizes that would meet it."""
@@ -104,22 +103,23 @@ class Alternatives:
         dims = [each.dim for each in named]
         if not (runs := Runs.of(self.base).afresh(named, 1).where(given.condition)):
             return []
-        least, meaning = runs.first(dims)[0], self.base.walker.meanings(dims)
+        least, meaning = runs.first(dims)[0], self.base.meanings(dims)
         return [Wish(meaning(dim), least.number(dim)) for dim in dims]
 
     def _dims(self, given: GivenShape) -> tuple[Dim, ...]:
-        state = self.base.walker.states.get(given.value)
-        return state.dims if state else ()
+        return self.base.simplified_dims(given.value) or ()
 
     def _suggest(self) -> None:
-        problem, states = self.problem, self.base.walker.states
-        arguments = enumerate(problem.function.body.arguments)
-        inputs = {f"arg{at}": value for at, value in arguments if value in states and value.type.kind == "tensor"}
+        problem, arguments = self.problem, self.problem.function.body.arguments
+        ranked = {value: dims for value in arguments if (dims := self.base.simplified_dims(value)) is not None}
+        inputs = {
+            f"arg{at}": value for at, value in enumerate(arguments) if value in ranked and value.type.kind == "tensor"
+        }
         wishes = [wish for given in problem.givens for wish in self._wishes(given)]
         wishes += [wish for given in self._unmet for wish in self._least(given)]
         for runs in nearest(Runs.of(self.base), wishes):
-            runs, _ = runs.first([dim for value in inputs.values() for dim in states[value].dims])
-            shapes = {name: tuple(map(runs.number, states[value].dims)) for name, value in inputs.items()}
+            runs, _ = runs.first([dim for value in inputs.values() for dim in ranked[value]])
+            shapes = {name: tuple(map(runs.number, ranked[value])) for name, value in inputs.items()}
             revised = [(given, self._revised(given, runs)) for given in problem.givens]
             whole = [GivenShape(inputs[name], dims, "--input", name) for name, dims in shapes.items()]
             if solved(problem._replace(givens=[*whole, *[new for _, new in revised if new]])):

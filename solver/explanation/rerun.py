@@ -6,32 +6,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tosashape.ir.errors import Error
-from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.program import Function, Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, Condition
 from tosashape.ir.types import Type
 from tosashape.rules.op import Detail
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.entry import EntryWalker
 from tosashape.solver.facts import Contradiction, Fact, Site
-from tosashape.solver.problem import Given, Options
+from tosashape.solver.problem import Given, Problem
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Symbols
+from tosashape.solver.result import Result
 from tosashape.solver.scope import Reason
 from tosashape.solver.search.oracle import Oracle
 from tosashape.solver.search.space import Empty, Space
 from tosashape.solver.walk import Walker
 
 _EXCUSED = "a conflict lies here"
-
-
-class Problem(NamedTuple):
-    """What `analyze` takes."""
-
-    module: Module
-    function: Function
-    givens: Sequence[Given]
-    options: Options
 
 
 class Stated(NamedTuple):
@@ -128,7 +119,7 @@ class _Journal(Propagator):
 
 
 class Rerun:
-    """It has a `failure`, or none. Only a model that passes as it is, with no facts, is worth a whole `analysis`."""
+    """It has a `failure`, or none. Only a model that passes as it is, with no facts, is worth a whole `answer`."""
 
     def __init__(self, problem: Problem, excuses: Excuses | None = None) -> None:
         self.problem = problem
@@ -136,7 +127,7 @@ class Rerun:
         self.origins: dict[int, Stated] = {}
         self.inner: dict[tuple[Recorder, Operation], list[Recorder]] = {}
         self.failure: Stated | None = None
-        self.analysis: Analysis | None = None
+        self.answer: Result | None = None
         self._journal = _Journal()
         self.walker = EntryRecorder(problem.module, problem.function, problem.options, self._journal)
         self.walker.rerun = self
@@ -145,7 +136,7 @@ class Rerun:
             if problem.givens or self.excuses:
                 Space(self._journal.open, self._journal.range, Oracle(problem.options.budget))
             else:
-                self.analysis = Analysis(self.walker, self._journal, problem.givens, 0)
+                self.answer = Result.after(problem, self.walker)
         except Empty as empty:
             self.failure = self._origin([fact for each, fact in self._journal.open.items() if each in empty.core][-1])
         except Contradiction as contradiction:

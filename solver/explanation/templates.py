@@ -14,10 +14,9 @@ from tosashape.ir.types import Type
 from tosashape.rules.op import Blocked, Detail, Entries
 from tosashape.solver.application import Application
 from tosashape.solver.facts import Contradiction, Fact, Site
-from tosashape.solver.problem import State
 from tosashape.solver.propagation.store import PlainStore
 from tosashape.solver.propagation.symbols import Symbols, Tier
-from tosashape.solver.scope import Reason, Shared
+from tosashape.solver.scope import Reason, Shared, State
 from tosashape.solver.walk import Walker
 
 

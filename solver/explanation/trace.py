@@ -19,9 +19,9 @@ from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.explanation.rerun import Recorder, Rerun
 from tosashape.solver.explanation.templates import Slot, Template, is_constant, template_key, template_of
 from tosashape.solver.facts import Fact
-from tosashape.solver.problem import GivenShape
+from tosashape.solver.problem import GivenShape, inner_name
 from tosashape.solver.propagation.propagator import Propagator
-from tosashape.solver.propagation.symbols import Symbols, Tier, inner_name
+from tosashape.solver.propagation.symbols import Symbols, Tier
 from tosashape.solver.scope import declared
 
 RANK = Slot(-1)

@@ -12,14 +12,14 @@ from tosashape.ir.symbolic.conditions import Equal, Unequal
 from tosashape.ir.symbolic.dims import Dim, Symbol, atom_of, symbol
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.shape_syntax import format_shape
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.explanation.premises import Premises
 from tosashape.solver.explanation.records import Shapes, Step, shapes_json
-from tosashape.solver.explanation.rerun import Problem, Rerun
+from tosashape.solver.explanation.rerun import Rerun
 from tosashape.solver.explanation.story import Story
 from tosashape.solver.explanation.trace import Premise, Trace
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Fact
+from tosashape.solver.result import Result
 
 _MOST_LISTED = 4  # inputs of an example
 
@@ -77,7 +77,7 @@ class Why(NamedTuple):
         }
 
 
-def why(analysis: Analysis, name: str) -> Why:
+def why(answer: Result, name: str) -> Why:
     """`name` is a dim such as `%42[1]` or `arg0[2]`, or a symbol. Raises `UsageError` or `Undecided`."""
     name = name.strip()
     if name.startswith("%") and not name.endswith("]"):
@@ -85,31 +85,31 @@ def why(analysis: Analysis, name: str) -> Why:
     spelled = re.sub(r"^arg([0-9]+)\[([0-9]+)\]$", r"arg\1_\2", name)
     # A binary file's tensors are shown without a %.
     asked = symbol("%" + spelled.removeprefix("%") if spelled.endswith("]") else spelled)
-    inquiry = Inquiry(analysis, [asked])
+    inquiry = Inquiry(answer, [asked])
     dim = inquiry.meaning(asked)
     least = inquiry.runs.first(inquiry.varying)[0]
     size = least.number(dim)
     others = inquiry.runs.where(Unequal(dim, size))
-    steps = _steps(analysis, str(asked), None if others else size)
+    steps = _steps(answer, str(asked), None if others else size)
     if others is None:
         return Why(shorten(name), size, steps, [], [], [])
     examples = [
         Example({name: tuple(map(runs.number, dims)) for name, dims in inquiry.inputs.items()}, runs.number(dim))
         for runs in (least, others.first(inquiry.varying)[0])
     ]
-    place = analysis.walker.place(str(asked))
-    public = (analysis.owner(place[0]) if place else analysis).public(dim)
+    place = answer.place(str(asked))
+    public = (answer.owner(place[0]) if place else answer).public(dim)
     symbols = symbols_in([public])
     gaps = [gap for each in symbols if (gap := inquiry.runs.store.symbols[each].gap)]
-    shown = analysis.module.source.shown
-    unknowns = [shown(f"{gap.reason} ({analysis.module.locate(gap.site)})") for gap in dict.fromkeys(gaps)]
-    return Why(shorten(name), public, steps, examples, _input_dims(analysis, inquiry, symbols), unknowns)
+    shown = answer.module.source.shown
+    unknowns = [shown(f"{gap.reason} ({answer.module.locate(gap.site)})") for gap in dict.fromkeys(gaps)]
+    return Why(shorten(name), public, steps, examples, _input_dims(answer, inquiry, symbols), unknowns)
 
 
-def _input_dims(analysis: Analysis, inquiry: Inquiry, symbols: list[Symbol]) -> list[str]:
+def _input_dims(answer: Result, inquiry: Inquiry, symbols: list[Symbol]) -> list[str]:
     """For each symbol, the first input dim that is just that symbol, or else the first that tells it."""
     dims = [
-        (f"{name}[{axis}]", analysis.public(dim))
+        (f"{name}[{axis}]", answer.public(dim))
         for name, shape in inquiry.inputs.items()
         for axis, dim in enumerate(shape)
     ]
@@ -119,15 +119,15 @@ def _input_dims(analysis: Analysis, inquiry: Inquiry, symbols: list[Symbol]) -> 
     return [place for place, _ in dims if place in wanted]
 
 
-def _steps(analysis: Analysis, name: str, size: int | None) -> list[Step]:
+def _steps(answer: Result, name: str, size: int | None) -> list[Step]:
     """What fixes a dim is what conflicts with its being anything else. One that is not fixed has only its path."""
-    rerun = Rerun(Problem(analysis.module, analysis.function, analysis.givens, analysis.options))
+    rerun = Rerun(answer.problem)
     premises = Premises(trace := Trace(rerun))
     place = premises.place(name)
     node = place and trace.node(place)
     dim = node.dim if node else rerun.walker.meanings([symbol(name)])(symbol(name))
     nodes = (node,) if node else ()
     claim = Equal(dim, dim) if size is None else Unequal(dim, size)
-    question = Premise(Fact(claim, "user", analysis.function, "why", name), rerun.walker, None, nodes, nodes)
+    question = Premise(Fact(claim, "user", answer.function, "why", name), rerun.walker, None, nodes, nodes)
     core = None if size is None else premises.core([question], rerun.in_force())
     return Story(trace, [*[each for each in core or () if each is not question], question], None).steps()

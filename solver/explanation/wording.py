@@ -13,7 +13,8 @@ from tosashape.ir.symbolic.substitution import Flattening, Substitution, symbols
 from tosashape.rules.op import as_values
 from tosashape.solver.explanation.trace import RANK, Node, Premise, Trace, parameters
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.propagation.symbols import image_names, input_name
+from tosashape.solver.problem import input_name
+from tosashape.solver.propagation.symbols import image_names
 
 _IMAGE_DIMS = {"N": "batch size", "H": "height", "W": "width"}
 _LONGEST = 200

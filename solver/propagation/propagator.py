@@ -26,11 +26,12 @@ from tosashape.ir.symbolic.conditions import (
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
+from tosashape.solver.problem import Stage
 from tosashape.solver.propagation.broadcasts import maximal_sets
 from tosashape.solver.propagation.intervals import Range
 from tosashape.solver.propagation.products import equal_factors
 from tosashape.solver.propagation.simplification import Simplifier
-from tosashape.solver.propagation.store import Stage, Store
+from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Symbols, Tier
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from enum import IntEnum
 from math import inf
 
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
@@ -12,15 +11,6 @@ from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.propagation.intervals import Range
 from tosashape.solver.propagation.symbols import Symbols
-
-
-class Stage(IntEnum):
-    """How far the solver goes, for experiments. Each stage includes those before it, and each is sound."""
-
-    FORWARD = 0  # dims flow from operands to results, and conditions are only gathered
-    BACKWARD = 1  # equations and inequalities eliminate and narrow symbols
-    RESIDUES = 2  # an exact division narrows a symbol to a residue class
-    Z3 = 3
 
 
 class Store(ABC):

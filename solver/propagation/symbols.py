@@ -7,9 +7,10 @@ from enum import IntEnum
 from math import inf
 from typing import NamedTuple
 
-from tosashape.ir.program import Function, Value
+from tosashape.ir.program import Function
 from tosashape.ir.symbolic.dims import Symbol
 from tosashape.solver.facts import Gap
+from tosashape.solver.problem import input_name
 
 _IMAGE_OP = re.compile(r"conv_?2d|pool|resize")
 
@@ -47,14 +48,6 @@ class Symbols(dict[Symbol, Origin]):
         """Sorts the symbol to keep first."""
         origin = self[symbol]
         return -origin.tier, origin.root is not None, self[origin.root or symbol].serial
-
-
-def inner_name(value: Value, axis: int) -> str:
-    return f"v{re.sub('[^A-Za-z0-9]', '_', value.name[1:])}_{axis}"
-
-
-def input_name(index: int, axis: int) -> str:
-    return f"arg{index}_{axis}"
 
 
 def image_names(function: Function) -> dict[str, str]:

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Symbol
+from tosashape.solver.problem import DEFAULT_BUDGET
 
-DEFAULT_BUDGET = 2_000_000
 _PATIENCE = 3  # questions that may use up the budget before no more are asked
 
 

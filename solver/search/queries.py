@@ -14,13 +14,13 @@ from typing import NamedTuple
 from tosashape.ir.errors import Undecided
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
 from tosashape.ir.symbolic.dims import Atom, Dim, Symbol
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.propagation import intervals
 from tosashape.solver.propagation.intervals import Range
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Symbols, Tier
+from tosashape.solver.result import Result
 from tosashape.solver.search.oracle import Oracle
 from tosashape.solver.search.space import Empty, Space
 
@@ -43,10 +43,10 @@ class Runs:
         self._atom_range: Callable[[Atom], Range] = cache(self._range_of_atom)
 
     @classmethod
-    def of(cls, analysis: Analysis) -> Runs:
+    def of(cls, answer: Result) -> Runs:
         """All of them. The oracle is a new one, so that no question depends on those before it."""
-        fact = Fact(Equal(0, 0), "user", analysis.function, "question", "the question")
-        return cls(analysis.store.fork(), Oracle(analysis.options.budget), fact)
+        fact = Fact(Equal(0, 0), "user", answer.function, "question", "the question")
+        return cls(answer.fork_store(), Oracle(answer.options.budget), fact)
 
     def afresh(self, symbols: Iterable[Symbol], low: int) -> Runs:
         """All the points where these symbols are at least `low`, whatever the model says."""

@@ -11,7 +11,8 @@ from tosashape.ir.symbolic.conditions import Condition, Equal
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Max, Min, Poly, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import atoms_in
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.propagation.store import Stage, Store
+from tosashape.solver.problem import Stage
+from tosashape.solver.propagation.store import Store
 from tosashape.solver.search.oracle import Oracle
 from tosashape.solver.search.space import Component, Empty, Space
 

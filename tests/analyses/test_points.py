@@ -24,7 +24,7 @@ def test_a_point_has_the_shapes_of_solving_again(unet):
 
 
 def test_shapes_at_a_point_need_no_narrowing(unet, monkeypatch):
-    monkeypatch.delattr(type(unet.analysis), "narrowed")
+    monkeypatch.delattr(type(unet.answer), "narrowed")
     point = unet.at(N=1, H=16, W=8)
     assert (point.results, point["%44"], point.exact) == ([(1, 2, 16, 8)], (1, 8, 4, 8), True)
     assert not unet.accepts(N=1, H=17, W=8)

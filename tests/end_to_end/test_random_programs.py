@@ -10,8 +10,8 @@ from random_programs import programs
 
 import tosashape
 from support import solve, texts
-from tosashape.solver.analysis import analyze
-from tosashape.solver.propagation.store import Stage
+from tosashape.solver.problem import Stage
+from tosashape.solver.result import Result
 
 # The sizes that each variable takes, by the number of variables.
 SIDES = [0, 40, 16, 8, 5, 3]
@@ -120,7 +120,7 @@ def test_a_true_fact_never_loses_precision(program, data):
     program.integer = lambda low, high: data.draw(st.integers(low, high))
     program.assumptions.append(program.true_fact())
     after = answer(program)
-    if before and after and not after.solution.analysis.refinement.undecided:
+    if before and after and not any("budget" in note.message for note in after.solution.reasons):
         assert before.numbers.items() <= after.numbers.items()
         assert before.dims.keys() <= after.dims.keys()
         assert after.exact >= before.exact
@@ -139,8 +139,8 @@ def test_the_order_of_ops_and_facts_changes_nothing(program, data):
 @given(programs(), st.sampled_from(Stage))
 def test_each_stage_alone_is_sound(program, stage):
     if full := answer(program):
-        whole = full.solution.analysis
-        part = analyze(whole.module, whole.function, whole.givens, whole.options._replace(stage=stage))
+        whole = full.solution.answer
+        part = Result.of(whole.problem._replace(options=whole.options._replace(stage=stage)))
         found = Answer(program, tosashape.Solution(full.solution.model, [part]))
         found.check_sound()
         if full.exact:

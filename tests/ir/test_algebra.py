@@ -14,8 +14,8 @@ from tosashape.ir.symbolic.conditions import Broadcastable
 from tosashape.ir.symbolic.expressions import parse_condition, parse_dim
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.problem import Stage
 from tosashape.solver.propagation.propagator import Propagator
-from tosashape.solver.propagation.store import Stage
 from tosashape.solver.propagation.symbols import Symbols, Tier
 
 NAMES = "abc"

@@ -159,7 +159,7 @@ def test_the_reference_model_runs_what_we_write(path, tmp_path):
     sizes = {str(dim): 1 for shape in solution.inputs for dim in shape if str(dim).isidentifier()}
     solution = solution.at(sizes | {name: 32 for name in sizes if name in ("H", "W")})
     solution.apply().save(tmp_path / "m.tosa")
-    dtypes = [{"i1": bool, "f32": np.float32}[type.element] for type in solution.analysis.function.input_types]
+    dtypes = [{"i1": bool, "f32": np.float32}[type.element] for type in solution.answer.function.input_types]
     inputs = dict(zip(solution.input_names, map(np.ones, [shape.dims for shape in solution.inputs], dtypes)))
     assert [each.shape for each in evaluated(tmp_path / "m.tosa", inputs)] == [each.dims for each in solution.results]
 

@@ -60,7 +60,7 @@ def test_a_solution_with_markup_for_names(tmp_path):
         assert text in seen["text"]
     assert (seen["title"], seen["images"], seen["overflowing"]) == ("<img src=x>.mlir: exact", 0, 0)
     assert sorted(seen["rows"]) == sorted(solution)
-    assert seen["chosen"] == seen["boxes"][-1:] == [solution.analysis.function.results[0].name]
+    assert seen["chosen"] == seen["boxes"][-1:] == [solution.answer.function.results[0].name]
     pools = [value.name for value in solution.tensors() if "pool" in getattr(value.owner, "name", "")]
     assert seen["found"] == pools[1:2]
 

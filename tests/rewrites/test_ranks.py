@@ -19,7 +19,7 @@ def tensor(shape, element="f32"):
 
 
 def operand_shapes(solution, name):
-    (op,) = [op for op in solution.analysis.function.body.walk() if op.name == name]
+    (op,) = [op for op in solution.answer.function.body.walk() if op.name == name]
     return [solution[value].dims for value in op.operands]
 
 

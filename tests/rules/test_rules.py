@@ -115,7 +115,7 @@ def test_a_broken_program_names_its_requirement(op, requirement, text):
 )
 def test_shape_values(name, operands, entries):
     solution = solve(one_op(name, operands, 2))
-    assert solution.analysis.walker.states[solution.analysis.function.results[0]].entries == entries
+    assert solution.answer.contents(solution.answer.function.results[0]) == entries
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_a_branch_that_cannot_run_is_a_warning_and_keeps_its_types(form):
     text = form(branches(reshape_to(6), DOUBLE))
     solution = solve(text, {1: [4]})
     assert solution.results == [(8,)]
-    assert ["then branch" in gap.reason and "reshape.count" in gap.reason for gap in solution.analysis.warnings] == [
+    assert ["then branch" in gap.reason and "reshape.count" in gap.reason for gap in solution.answer.dead_regions] == [
         True
     ]
     assert f": ({V}, !tosa.shape<1>) -> {V}" in written(text, {1: [4]})
@@ -97,7 +97,7 @@ def test_a_branch_that_cannot_run_is_a_warning_and_keeps_its_types(form):
 
 def test_a_result_can_rule_a_branch_out():
     solution = solve(branches(reshape_to(6), DOUBLE), results={0: [10]})
-    assert (solution.inputs[1], len(solution.analysis.warnings)) == ((5,), 1)
+    assert (solution.inputs[1], len(solution.answer.dead_regions)) == ((5,), 1)
 
 
 def test_it_is_a_conflict_if_neither_branch_can_run():
@@ -159,7 +159,7 @@ def test_a_change_takes_several_rounds_to_reach_every_dim():
 def test_a_loop_s_test_is_sure_to_run_and_its_body_is_not():
     assert solve(loop(FIVE_WIDE, test=FIVE_WIDE)).inputs[1][1] == 5
     assert str(solve(loop(FIVE_WIDE), {1: "NxC"}).inputs[1]) == "(N, C)"
-    assert "body" in solve(loop(FIVE_WIDE), {1: [2, 3]}).analysis.warnings[0].reason
+    assert "body" in solve(loop(FIVE_WIDE), {1: [2, 3]}).answer.dead_regions[0].reason
     written(loop(FIVE_WIDE), {1: [2, 3]})
 
 

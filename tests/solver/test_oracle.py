@@ -96,7 +96,7 @@ def test_solutions_keep_no_z3_context():
 
 def test_points_and_questions_leave_a_solution_as_it_was():
     solution = solve(PLAIN, ["[a, b, c]"])
-    before = len(solution.analysis.store.symbols)
+    before = len(solution.answer.fork_store().symbols)
     assert not solution.prove("a % 7 != 3")
     assert solution.accepts(a="7 * b // 2")
-    assert len(solution.analysis.store.symbols) == before
+    assert len(solution.answer.fork_store().symbols) == before

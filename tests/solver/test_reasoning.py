@@ -4,8 +4,8 @@ import pytest
 
 import tosashape
 from support import MODELS, needs_shared, one_op, solve, texts
-from tosashape.solver.analysis import analyze
-from tosashape.solver.propagation.store import Stage
+from tosashape.solver.problem import Stage
+from tosashape.solver.result import Result
 
 IDENTITY = one_op("identity", ["?x?x?xf32"])
 ABC = [["a", "b", "c"]]
@@ -87,7 +87,7 @@ CONVOLUTION = "dilation = array<i64: 1, 1>, stride = array<i64: 1, 1>, pad = arr
 def test_common_conditions_need_no_z3(text):
     solution = solve(text)
     assert solution.conditions
-    assert solution.analysis.oracle.calls == 0
+    assert solution.statistics.z3_calls == 0
 
 
 @pytest.mark.parametrize(
@@ -101,8 +101,8 @@ def test_common_conditions_need_no_z3(text):
 )
 def test_each_stage_adds_precision(stage, shape, conditions):
     full = solve(one_op("max_pool2d", ["?x?x?x1xf32"], "?x3x?x1xf32", POOL), assume="N*N == 4")
-    whole = full.analysis
-    part = analyze(whole.module, whole.function, whole.givens, whole.options._replace(stage=stage))
+    whole = full.answer
+    part = Result.of(whole.problem._replace(options=whole.options._replace(stage=stage)))
     solution = tosashape.Solution(full.model, [part])
     assert (texts(solution.inputs), set(texts(solution.conditions))) == ([shape], set(conditions))
 
@@ -114,8 +114,8 @@ def test_a_chain_over_many_inputs_has_one_condition_for_each_axis_at_most(op, at
     for at in range(1, count):
         lines.append(f"%v{at}_0 = tosa.{op} %v{at - 1}_0, %v0_{at} {attributes} : ({type}, {type}) -> {type}")
     text = "\n".join([*lines, f"return %v{count - 1}_0 : {type}", "}"])
-    assert solve(text, results="0:500x5").analysis.oracle.calls == 0
+    assert solve(text, results="0:500x5").statistics.z3_calls == 0
     solution = solve(text)
     assert len(solution.conditions) == conditions
     assert str(solution.results[0][0]).count("arg") == count
-    assert solution.analysis.oracle.calls == 0
+    assert solution.statistics.z3_calls == 0

@@ -3,65 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from tosashape.facts import settings
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import Condition
-from tosashape.ir.symbolic.dims import Dim, Poly, Symbol, scaled_symbol, symbol
-from tosashape.ir.symbolic.substitution import Substitution, symbols_in
+from tosashape.ir.symbolic.dims import Dim
+from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.shape import Shape
 from tosashape.shape_syntax import DimLike, read_dim
 from tosashape.solution import Solution
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.facts import Contradiction
-
-
-class _Checker:
-    """Judges numbers that come under these names, in this order."""
-
-    def __init__(self, analysis: Analysis, names: Sequence[str]) -> None:
-        store = analysis.store
-        named = [symbol(str(name)) for name in names]
-        # Each symbol that remains is read from the first name that stands for scale*symbol + offset.
-        self._readings: dict[Symbol, tuple[int, int, int, float, float]] = {}
-        self._others: list[tuple[int, Dim]] = []
-        for position, dim in enumerate(map(store.resolve, map(analysis.walker.meanings(named), named))):
-            if isinstance(dim, Poly) and (read := scaled_symbol(dim - dim.constant)) and read not in self._readings:
-                self._readings[read] = (position, dim.terms[0][1], dim.constant, *store.range(read))
-            else:
-                self._others.append((position, dim))
-        self._conditions = list(store.open)
-        remaining = symbols_in([store.resolve(each.dim) for each, origin in store.symbols.items() if not origin.root])
-        self.fixes_all = all(each in self._readings for each in remaining)
-
-    def point(self, numbers: Sequence[int]) -> Substitution | None:
-        """What gives each resolved dim its number, or None if these are not valid."""
-        point = Substitution()
-        for remaining, (position, scale, offset, low, high) in self._readings.items():
-            quotient, remainder = divmod(numbers[position] - offset, scale)
-            if remainder or not low <= quotient <= high:
-                return None
-            point[remaining] = quotient
-        for position, dim in self._others:
-            if point(dim) != numbers[position]:
-                return None
-        for condition in self._conditions:
-            if not condition.holds(point):
-                return None
-        return point
+from tosashape.solver.result import Result
 
 
 class _Shapes:
     """Resolved shapes, each distinct one kept once: a KV cache has the same one many times."""
 
-    def __init__(self, analysis: Analysis, values: Sequence[Value]) -> None:
+    def __init__(self, answer: Result, values: Sequence[Value]) -> None:
         positions: dict[tuple[tuple[Dim, ...] | None, str | None], int] = {}
         self._positions = []
         for value in values:
-            state = analysis.walker.states.get(value)
-            dims = None if state is None else tuple(map(analysis.resolve, state.dims))
+            dims = answer.simplified_dims(value)
             self._positions.append(positions.setdefault((dims, value.type.element), len(positions)))
         self._distinct = list(positions)
 
@@ -75,15 +40,13 @@ class Points:
 
     def __init__(self, solution: Solution) -> None:
         self.solution = solution
-        self.lock = solution.lock
-        self._checkers: dict[tuple[str, ...], _Checker] = {}
-        function = solution.analysis.function
+        self._checkers = cache(solution.answer.checker)
+        function = solution.answer.function
         self.inputs = self.shapes(function.body.arguments)
         self.results = self.shapes(function.results)
 
     def shapes(self, values: Sequence[Value]) -> _Shapes:
-        with self.lock:
-            return _Shapes(self.solution.analysis, values)
+        return _Shapes(self.solution.answer, values)
 
     def _judge(self, values: Mapping[str, DimLike]) -> Substitution | bool | None:
         """The point; False if it is not valid; None if arithmetic cannot tell."""
@@ -95,11 +58,8 @@ class Points:
             if number > MAX_DIM:
                 raise UsageError(f"'{shorten(str(name))}' must fit a signed 64-bit integer")
             numbers.append(number)
-        checker = self._checkers.get(names := tuple(values))
-        if checker is None:
-            with self.lock:
-                checker = self._checkers[names] = _Checker(self.solution.analysis, names)
-        if not checker.fixes_all or len(self.solution.analyses) > 1:
+        checker = self._checkers(tuple(values))
+        if not checker.fixes_all or len(self.solution.answers) > 1:
             return None
         point = checker.point(numbers)
         return False if point is None else point
@@ -112,26 +72,24 @@ class Points:
         if (point := self._judge(values)) is not None:
             return point is not False
         try:
-            with self.lock:
-                for analysis in self.solution.analyses:
-                    analysis.narrowed(settings(values.items()))
+            for answer in self.solution.answers:
+                answer.narrowed(settings(values.items()))
         except Contradiction:
             return False
         return True
 
 
 class _PointSolution(Solution):
-    """Narrows the analysis only when something other than a shape is asked."""
+    """Narrows the answer only when something other than a shape is asked."""
 
     def __init__(self, points: Points, values: Mapping[str, DimLike], point: Substitution) -> None:
-        super().__init__(points.solution.model, (), points.lock)
+        super().__init__(points.solution.model, ())
         self._shared, self._values, self._point = points, values, point
 
     @property
-    def analyses(self) -> Sequence[Analysis]:
-        with self.lock:
-            self._analyses = self._analyses or self._shared.solution.narrowed(self._values)
-        return self._analyses
+    def answers(self) -> Sequence[Result]:
+        self._answers = self._answers or self._shared.solution.narrowed(self._values)
+        return self._answers
 
     @property
     def inputs(self) -> list[Shape]:
@@ -154,6 +112,6 @@ class _PointSolution(Solution):
 
     def __getitem__(self, value: str | Value) -> Shape:
         value = self._value(value)
-        if value not in self._shared.solution.analysis.walker.states:  # a region's own conditions bear on it too
+        if self._shared.solution.answer.sizes(value) is None:  # a region's own conditions bear on it too
             return super().__getitem__(value)
         return self._shared.shapes([value]).at(self._point)[0]

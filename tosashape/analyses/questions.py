@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from math import inf
-from threading import RLock
 
 from tosashape.analyses.answers import Bounds, Example, Extreme, Proof
 from tosashape.facts import assumptions, read_condition
@@ -18,7 +17,7 @@ from tosashape.ir.symbolic.dims import MAX_EXPONENT, Dim, Exp2, Floor, Log2, Pol
 from tosashape.ir.symbolic.expressions import DIM_REFERENCE
 from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_in
 from tosashape.shape_syntax import DimLike, read_dim
-from tosashape.solver.analysis import Analysis
+from tosashape.solver.result import Result
 from tosashape.solver.search import sampling
 from tosashape.solver.search.queries import Runs
 from tosashape.solver.search.unbounded import falls_forever
@@ -29,22 +28,22 @@ _MOST_ORDERED = 64
 
 
 class Inquiry:
-    """A question about some dims in the user's names. Once made it works on a copy, and needs no lock."""
+    """A question about some dims in the user's names. Once made it works on a copy."""
 
-    def __init__(self, analysis: Analysis, asked: Sequence[Dim] = ()) -> None:
-        arguments = enumerate(analysis.function.body.arguments)
+    def __init__(self, answer: Result, asked: Sequence[Dim] = ()) -> None:
+        arguments = enumerate(answer.function.body.arguments)
         tensors = {f"arg{index}": value for index, value in arguments if value.type.kind == "tensor"}
         self._dynamic = []
         self.inputs: dict[str, list[Dim]] = {}
         shown: list[Dim] = []
         for name, value in tensors.items():
-            if state := analysis.walker.states.get(value):
-                self.inputs[name] = list(map(analysis.resolve, state.dims))
+            if (dims := answer.simplified_dims(value)) is not None:
+                self.inputs[name] = list(dims)
                 self._dynamic += [] if value.type.is_static else [name]
-                shown += analysis.dims(value) or ()
+                shown += answer.dims(value) or ()
         self.symbols = symbols_in([*shown, *asked])
-        scope, self.meaning = _meanings(analysis, self.symbols)
-        self.exact = not analysis.gaps
+        scope, self.meaning = _meanings(answer, self.symbols)
+        self.exact = not answer.gaps
         self.runs = Runs.of(scope)
         self.varying = list(dict.fromkeys(d for dims in self.inputs.values() for d in dims if isinstance(d, Poly)))
         for atom in atoms_in(asked):
@@ -90,29 +89,28 @@ class Inquiry:
         return Extreme("undecided", value * sign, None if limit == -inf else int(limit) * sign, self.example(runs))
 
 
-def _meanings(analysis: Analysis, symbols: Sequence[Symbol]) -> tuple[Analysis, Substitution]:
+def _meanings(answer: Result, symbols: Sequence[Symbol]) -> tuple[Result, Substitution]:
     """A question about a value in a branch or a loop is about the runs that get there."""
-    scope, meaning = analysis, Substitution()
+    scope, meaning = answer, Substitution()
     for each in symbols:
         dim: Dim = each.dim
         if reference := DIM_REFERENCE.fullmatch(each.name):
-            value = analysis.module.value(analysis.function, reference[1])
-            if (owner := analysis.owner(value)) is not analysis:
-                if scope not in (analysis, owner):
+            value = answer.module.value(answer.function, reference[1])
+            if (owner := answer.owner(value)) is not answer:
+                if scope not in (answer, owner):
                     raise UsageError("a question may name the values of only one branch or loop")
-                scope, dims, axis = owner, owner.scope.states[value].dims, int(reference[2])
+                scope, dims, axis = owner, owner.simplified_dims(value) or (), int(reference[2])
                 if not -len(dims) <= axis < len(dims):
                     raise UsageError(f"{shorten(reference[1])} has no dim {axis}: it has {len(dims)}")
                 meaning[each] = dims[axis]
                 continue
-        meaning[each] = analysis.walker.meanings([dim])(dim)
+        meaning[each] = answer.meanings([dim])(dim)
     return scope, meaning
 
 
-def prove(analysis: Analysis, lock: RLock, claim: str | Condition) -> Proof:
+def prove(answer: Result, claim: str | Condition) -> Proof:
     condition, text = read_condition(claim), shorten(str(claim), 200)
-    with lock:
-        inquiry = Inquiry(analysis, condition.dims)
+    inquiry = Inquiry(answer, condition.dims)
     meant = condition.map(inquiry.meaning)
     try:
         if not (failing := inquiry.runs.where(meant.negated())):
@@ -127,17 +125,15 @@ def prove(analysis: Analysis, lock: RLock, claim: str | Condition) -> Proof:
     return Proof(text, "undecided", example, "the shapes are inexact, so that may not be a real run")
 
 
-def bounds(analysis: Analysis, lock: RLock, expression: DimLike) -> Bounds:
+def bounds(answer: Result, expression: DimLike) -> Bounds:
     if (asked := read_dim(expression)) is None:
         raise UsageError("bounds takes an expression, such as H*W or %42[1]")
-    with lock:
-        inquiry = Inquiry(analysis, [asked])
+    inquiry = Inquiry(answer, [asked])
     return Bounds(shorten(str(expression), 200), inquiry.extreme(asked, 1), inquiry.extreme(asked, -1), inquiry.exact)
 
 
 def sample(
-    analysis: Analysis,
-    lock: RLock,
+    answer: Result,
     count: int,
     seed: int | None,
     where: str | Condition | Iterable[str | Condition],
@@ -146,8 +142,7 @@ def sample(
     if not 0 <= count <= MOST_SAMPLES:
         raise UsageError(f"the number of samples must lie between 0 and {MOST_SAMPLES}")
     wanted = AllOf(given.condition for given in assumptions(where))
-    with lock:
-        inquiry = Inquiry(analysis, wanted.dims)
+    inquiry = Inquiry(answer, wanted.dims)
     dims = inquiry.varying
     limits = [] if largest is None else [AtMost(dim, operator.index(largest)) for dim in dims]
     if not (runs := inquiry.runs.where(wanted.map(inquiry.meaning), *limits)):
@@ -159,12 +154,11 @@ def sample(
     return list(map(inquiry.example, islice(found, count)))
 
 
-def first_sizes(analysis: Analysis, lock: RLock) -> list[tuple[str, list[int], bool]]:
+def first_sizes(answer: Result) -> list[tuple[str, list[int], bool]]:
     """Each symbol's least values and whether it has more, where that is certain, short and not just 1, 2, 3."""
     found = []
     with suppress(Undecided):
-        with lock:
-            inquiry = Inquiry(analysis)
+        inquiry = Inquiry(answer)
         for each in inquiry.symbols if inquiry.exact and len(inquiry.symbols) <= _MOST_LISTED else ():
             dim = inquiry.meaning[each]
             sizes = [runs.number(dim) for runs in islice(sampling.in_order(inquiry.runs, [dim]), _MOST_LISTED + 1)]

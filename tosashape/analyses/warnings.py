@@ -3,40 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cache, partial
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import Error, shorten
 from tosashape.ir.program import Form, Module, Operation, Value
-from tosashape.solver.analysis import Analysis
-from tosashape.solver.entry import EntryWalker, new_store
-from tosashape.solver.facts import Gap
-from tosashape.solver.walk import Walker
+from tosashape.solver.facts import Contradiction, Gap
+from tosashape.solver.problem import Stage
+from tosashape.solver.result import Result
 
 # These pass their first operand's numbers on, in another layout or type.
 _NEUTRAL = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast", "tosa.reduce_sum")
 _MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
 
 
-def warnings(analysis: Analysis) -> list[Gap]:
-    return analysis.warnings + _baked_means(analysis)
+def warnings(answer: Result) -> list[Gap]:
+    return answer.dead_regions + _baked_means(answer)
 
 
-def _baked_means(analysis: Analysis) -> list[Gap]:
+def _baked_means(answer: Result) -> list[Gap]:
     """One for each constant that scales a sum over a dynamic axis. Most models are cleared by their forms alone."""
-    module = analysis.module
+    module = answer.module
     axes = {form: axis for form in module.forms if (axis := _dynamic_axis(form)) is not None}
     if not axes:
         return []
     found: dict[Value, Gap] = {}
-    walker: Walker | None = None
-    for scaling in analysis.function.body.walk():
+    without_facts = cache(partial(_without_facts, answer))
+    for scaling in answer.function.body.walk():
         if scaling.form.name in ("tosa.mul", "tosa.intdiv", "tosa.rescale"):
             for total, factor in _scaled_sums(scaling, axes):
                 if factor not in found:
-                    walker = walker or _without_facts(analysis)
-                    state = walker.states.get(total.operands[0])
-                    if state is None or not isinstance(walker.store.resolve(state.dims[axes[total.form]]), int):
+                    sizes = free.sizes(total.operands[0]) if (free := without_facts()) else None
+                    if sizes is None or sizes[axes[total.form]] is None:
                         found[factor] = Gap(factor, _text(module, total, axes[total.form], scaling))
     return list(found.values())
 
@@ -77,14 +75,14 @@ def _is_one_number(constant: Operation) -> bool:
     return set(dims or ()) <= {1} or ("dense<" in text and "[" not in text and '"0x' not in text)
 
 
-def _without_facts(analysis: Analysis) -> Walker:
+def _without_facts(answer: Result) -> Result | None:
     """A `?` that the model itself fixes is not dynamic. One that only the user's facts fix is."""
-    if not analysis.givens:
-        return analysis.walker
-    walker = EntryWalker(analysis.module, analysis.function, analysis.options, new_store(analysis.options))
-    with suppress(Error):  # a user's rule may need numbers
-        walker.run([])
-    return walker
+    if not answer.givens:
+        return answer
+    try:
+        return Result.of(answer.problem._replace(givens=[], options=answer.options._replace(stage=Stage.RESIDUES)))
+    except (Error, Contradiction):  # a user's rule may need numbers
+        return None
 
 
 def _text(module: Module, total: Operation, axis: int, scaling: Operation) -> str:

@@ -9,7 +9,7 @@ from tosashape.ir.errors import UsageError
 from tosashape.model import Model
 from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
-from tosashape.solver.search.oracle import DEFAULT_BUDGET
+from tosashape.solver.problem import DEFAULT_BUDGET
 from tosashape.solving import solve
 
 OK, CONFLICT, USAGE, UNDECIDED = range(4)

@@ -61,7 +61,7 @@ def _warn(where: object, message: str) -> None:
 
 def _warn_of_gaps(solution: Solution) -> None:
     for each in solution.functions:
-        if gaps := each.analysis.gaps:
+        if gaps := each.answer.gaps:
             more = f" (and {len(gaps) - 1} more: see tosashape show)" if len(gaps) > 1 else ""
             _warn(solution.model.module.locate(gaps[0].site), f"the answer is inexact: {gaps[0].reason}{more}")
 

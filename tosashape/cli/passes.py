@@ -15,8 +15,8 @@ from tosashape.ir.types import Type
 from tosashape.model import Model
 from tosashape.shape_syntax import read_shape, split_facts
 from tosashape.solution import Solution
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.calls import Calls
+from tosashape.solver.result import Result
 from tosashape.solving import options_for, solve_function
 
 
@@ -46,8 +46,8 @@ class Passes:
 
     def infer_shapes(self, convert_boundaries: bool, fold: bool, unequal_ranks: bool) -> None:
         """`unequal_ranks` are no fault where another pass is there to equalise them."""
-        if analyses := self._solve(equalize_ranks=unequal_ranks):
-            self.model = Solution(self.model, analyses).apply(keep_signature=True, fold=fold)
+        if answers := self._solve(equalize_ranks=unequal_ranks):
+            self.model = Solution(self.model, answers).apply(keep_signature=True, fold=fold)
         if fold:
             self._edit(lambda editor, function: _merge_constants(editor, function.body, {}))
         if convert_boundaries:
@@ -57,8 +57,8 @@ class Passes:
     def make_broadcastable(self) -> None:
         from tosashape.rewrites import equalize_ranks
 
-        if analyses := self._solve(equalize_ranks=True):
-            self.model = equalize_ranks(Solution(self.model, analyses))
+        if answers := self._solve(equalize_ranks=True):
+            self.model = equalize_ranks(Solution(self.model, answers))
 
     def _edit(self, change: Callable[[Editor, Function], None]) -> None:
         editor = Editor(self.model.module)
@@ -66,15 +66,15 @@ class Passes:
             change(editor, function)
         self.model = self.model.with_source(editor.finish())
 
-    def _solve(self, equalize_ranks: bool) -> list[Analysis]:
+    def _solve(self, equalize_ranks: bool) -> list[Result]:
         module = self.model.module
-        options, analyses = options_for(module, equalize_ranks=equalize_ranks), []
+        options, answers = options_for(module, equalize_ranks=equalize_ranks), []
         for index, function in enumerate(_defined(module)):
             try:
-                analyses.append(solve_function(module, function, [], options))
+                answers.append(solve_function(module, function, [], options))
             except ShapeConflict as conflict:
                 self._on_conflict(self._blamed_on_override(index, equalize_ranks) or conflict)
-        return analyses
+        return answers
 
     def _blamed_on_override(self, index: int, equalize_ranks: bool) -> ShapeConflict | None:
         """Told as a fact about the model as it came, the conflict can name the sizes that would work."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
-from tosashape.solver.explanation.why import why
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,7 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    answer = why(solve_model(args).analysis, args.dim)
+    answer = solve_model(args).why(args.dim)
     if args.json:
         print_json(answer.to_json())
     else:

@@ -17,8 +17,8 @@ from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
 from tosashape.solution import Solution
 from tosashape.solver.explanation.records import Conflict, Step
-from tosashape.solver.explanation.rerun import Problem
 from tosashape.solver.graph import Dataflow, dataflow_graph
+from tosashape.solver.problem import Problem
 from tosashape.solver.transcript import transcribe
 
 _MOST_PICTURES = 20
@@ -76,16 +76,16 @@ def _tensor_rows(rows: dict[Value, Row]) -> list[Row]:
 def solution_page(solution: Solution) -> Page:
     functions = solution.functions
     verdict = "exact" if all(each.exact for each in functions) else "inexact"
-    ops = _count_ops(each.analysis.function for each in functions)
+    ops = _count_ops(each.answer.function for each in functions)
     return Page(
         _title(solution.model.module), verdict, ops, solution.spec, [_solved(*each) for each in enumerate(functions)]
     )
 
 
 def _solved(number: int, solution: Solution) -> Section:
-    function = solution.analysis.function
+    function = solution.answer.function
     rows = _rows(solution.model.module, function, number, solution.__getitem__)
-    gaps = [] if solution.exact else solution.analysis.gaps
+    gaps = [] if solution.exact else solution.answer.gaps
     unsure = dict.fromkeys(value for gap in gaps for value in slices.values_at(gap.site) if value in rows)
     flowing = slices.activations(function)
     marked = [value for value in flowing if value in unsure]
@@ -97,7 +97,7 @@ def _solved(number: int, solution: Solution) -> Section:
     caption = "Without constants and shape arithmetic."
     if len(shown) < len(flowing):
         caption = f"The first of each kind: {len(shown)} of {len(flowing):,} tensors."
-    return Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.analysis, solution.lock))
+    return Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.answer))
 
 
 def conflict_page(error: ShapeConflict) -> Page:
@@ -112,7 +112,7 @@ def conflict_page(error: ShapeConflict) -> Page:
 
 def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictures: int) -> list[Section]:
     module, function, _, _ = problem
-    states = transcribe(*problem).states
+    states = transcribe(problem).states
     sites = [each.steps[-1].site for each in conflicts if each.steps]
     # Past the first op that breaks, what the rules compute means nothing.
     ops = [site.owner if isinstance(site, Value) else site for site in sites]

@@ -52,7 +52,7 @@ __all__ = [
 
 
 def _rewritten(solution: Solution, rewrite: Rewrite, everywhere: bool = False) -> Model:
-    draft = Draft(solution.model, solution.analyses)
+    draft = Draft(solution.model, solution.answers)
     draft.apply(rewrite, everywhere)
     return draft.model
 
@@ -82,9 +82,9 @@ def annotate(solution: Solution) -> Model:
 
 def stamp(solution: Solution) -> Model:
     """Mark the model with the version of TOSA that it was solved for. One from before 1.0 gets no mark."""
-    return stamped(solution.model, solution.analysis.options.spec)
+    return stamped(solution.model, solution.answer.options.spec)
 
 
 def missing_facts(solution: Solution) -> list[MissingFact]:
     """The fewest facts that would make every shape static."""
-    return [fact for analysis in solution.analyses for fact in facts_missing_from(analysis)]
+    return [fact for answer in solution.answers for fact in facts_missing_from(answer)]

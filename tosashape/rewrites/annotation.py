@@ -30,10 +30,10 @@ def write_annotations(editor: Editor, shapes: Shapes) -> None:
     """A callee gets none, since its symbols differ from call to call."""
     if not shapes.is_entry:
         return
-    function, analysis = shapes.function, shapes.analysis
+    function, answer = shapes.function, shapes.answer
     summary = {
-        f"{_PREFIX}conditions": _strings(analysis.conditions),
-        f"{_PREFIX}exact": str(not analysis.gaps).lower(),
+        f"{_PREFIX}conditions": _strings(answer.conditions),
+        f"{_PREFIX}exact": str(not answer.gaps).lower(),
         f"{_PREFIX}inputs": _listed(shapes, map(shapes.dims, function.body.arguments)),
         f"{_PREFIX}results": _listed(shapes, map(shapes.dims, function.results)),
     }

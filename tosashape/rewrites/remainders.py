@@ -66,8 +66,8 @@ class _Repair:
         return entries
 
     def _failure(self, reason: str) -> MissingFacts:
-        gaps = self.shapes.analysis.gaps
-        notes = [f"{self.shapes.analysis.module.locate(gap.site)}: note: {gap.reason}" for gap in gaps[:1]]
+        gaps = self.shapes.answer.gaps
+        notes = [f"{self.shapes.answer.module.locate(gap.site)}: note: {gap.reason}" for gap in gaps[:1]]
         notes += ["note: give the sizes with --input or --set, or fix their remainders, as in --assume 'H % 32 == 0'"]
         location = self.shapes.locate(self.op.results[0])
         return MissingFacts(f"this '{self.op.name}' cannot be made to divide exactly: {reason}", location, notes)
@@ -149,7 +149,7 @@ class _Repair:
     def _slice_operands(self, before: Operation, source: Tensor, kept: Dims, cuts: list[int]) -> list[Tensor]:
         builder, cuts = self.builder, [0, *cuts, 0]
         # TOSA 1.0 has no `tosa.dim`, so there a size of -1 stands for a whole dim wherever that is enough.
-        is_1_0 = "1.0" in (builder.era.version, self.shapes.analysis.options.spec.version)
+        is_1_0 = "1.0" in (builder.era.version, self.shapes.answer.options.spec.version)
         computed = not is_1_0 or any(cut and not isinstance(dim, int) for dim, cut in zip(kept, cuts))
         sizes: list[int | Tensor] = []
         for axis, (dim, cut) in enumerate(zip(kept, cuts)):

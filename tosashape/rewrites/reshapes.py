@@ -39,7 +39,7 @@ class _Reassociating:
         self.builder = builder
         self.editor = builder.editor
         self.shapes = builder.shapes
-        self.ties = tying_reshapes(self.shapes.analysis)  # without them the model would accept more inputs
+        self.ties = tying_reshapes(self.shapes.answer)  # without them the model would accept more inputs
         self.plans: dict[Operation, _Plan] = {}
         self.undone: dict[Value, Value] = {}  # a result that is an earlier value again
         self.chains: dict[Value, list[Value]] = {}  # the values with the same elements, earliest first

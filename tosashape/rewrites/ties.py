@@ -8,9 +8,9 @@ from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Poly, product
 from tosashape.ir.symbolic.factors import cancel
 from tosashape.rules.op import Op, Outcome
-from tosashape.solver.analysis import Analysis
 from tosashape.solver.application import Application
 from tosashape.solver.entry import EntryWalker, new_store
+from tosashape.solver.result import Result
 
 
 def _ties_symbols(op: Op) -> bool:
@@ -19,12 +19,12 @@ def _ties_symbols(op: Op) -> bool:
     return isinstance(given, Poly) and source != given and (isinstance(source, Poly) or None in entries)
 
 
-def tying_reshapes(analysis: Analysis) -> set[Value]:
+def tying_reshapes(answer: Result) -> set[Value]:
     """Their results. Only a walk can tell, since in the answer each tie looks as if it had always held."""
     found: set[Value] = set()
-    if not analysis.store.symbols:
+    if not answer.statistics.symbols:
         return found
-    rule = analysis.options.rules["tosa.reshape"]
+    rule = answer.options.rules["tosa.reshape"]
 
     def watch(op: Op) -> Outcome:
         if isinstance(op, Application) and op.known_rank(0) is not None and _ties_symbols(op):
@@ -33,6 +33,6 @@ def tying_reshapes(analysis: Analysis) -> set[Value]:
 
     watching = copy(rule)
     watching.function = watch
-    options = analysis.options._replace(rules={**analysis.options.rules, "tosa.reshape": watching}, engine="propagate")
-    EntryWalker(analysis.module, analysis.function, options, new_store(options)).run(analysis.givens)
+    options = answer.options._replace(rules={**answer.options.rules, "tosa.reshape": watching}, engine="propagate")
+    EntryWalker(answer.module, answer.function, options, new_store(options)).run(answer.givens)
     return found

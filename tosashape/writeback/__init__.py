@@ -5,18 +5,17 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 
-from tosashape.facts import supposes_contents
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import UsageError
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.model import Model
-from tosashape.solver.analysis import Analysis
+from tosashape.solver.result import Result
 from tosashape.writeback.retyping import write_types
 
 
 def write_back(
     model: Model,
-    analyses: Sequence[Analysis],
+    answers: Sequence[Result],
     *,
     keep_signature: bool,
     fold: bool,
@@ -26,15 +25,15 @@ def write_back(
     static: bool,
     stamp: bool,
 ) -> Model:
-    if keep_signature and analyses[0].options.forgotten:
+    if keep_signature and answers[0].options.forgotten:
         raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
-    if supposed := any(map(supposes_contents, analyses)):
+    if supposed := any(each.supposes_contents for each in answers):
         warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
     editor = Editor(model.module)
-    write_types(editor, analyses, keep_signature, fold and not supposed)
+    write_types(editor, answers, keep_signature, fold and not supposed)
     refined = model.with_source(editor.finish())
     # What was solved under laxer rules than the file's own must be repaired, whether or not that was asked for.
-    spec = analyses[0].options.spec
+    spec = answers[0].options.spec
     repair = not (spec.exact_division and spec.equal_ranks) and version_of(model.module, spec.version) != "0.80"
     if not (repair or equalize_ranks or reassociate or annotate or static or stamp):
         return refined
@@ -42,8 +41,8 @@ def write_back(
     from tosashape.rewrites.static import require_static
 
     if static:
-        require_static(refined, analyses)
-    rewriting = draft.Draft(refined, analyses)
+        require_static(refined, answers)
+    rewriting = draft.Draft(refined, answers)
     if equalize_ranks or (repair and not spec.equal_ranks):
         rewriting.apply(ranks.equalize, everywhere=True)  # unequal ranks in any function keep the file from verifying
     for is_wanted, rewrite in (

@@ -53,14 +53,13 @@ def update(retyping: Retyping, op: Operation) -> bool:
 
 
 def _plan(retyping: Retyping, op: Operation) -> _Update | None:
-    form, values, analysis = op.form, op.operands + op.results, retyping.analysis
-    if not any(value.type.refinable for value in values) or form.guessed or op in analysis.scope.blocked:
+    form, values, answer = op.form, op.operands + op.results, retyping.answer
+    if not any(value.type.refinable for value in values) or form.guessed or answer.is_waiting(op):
         return None
-    rule = analysis.options.rule_for(form)
+    rule = answer.options.rule_for(form)
     if rule is None or rule is not (BUILTIN_RULES.get(form.name) or fallback_rule(form)):
         return None
-    states = list(map(retyping.state, values))
-    dims = [analysis.static_dims(state) if state else None for state in states]
+    dims = list(map(answer.sizes, values))
     # The verifiers of different releases disagree about empty tensors.
     if any(shape is None or 0 in shape for shape in dims) or not _verifies(op, dims):
         return None
@@ -126,10 +125,8 @@ def _fold_shapex(retyping: Retyping, op: Operation) -> bool:
 
 
 def _constant(retyping: Retyping, op: Operation, value: Value) -> str | None:
-    state = retyping.state(value)
-    entry = state.entries[0] if state and state.entries else None
-    number = None if entry is None else retyping.analysis.number(entry)
-    if number is None or "#" in value.name or number.bit_length() >= (value.type.integer_bits or 0):
+    number = (retyping.answer.contents(value) or [None])[0]
+    if not isinstance(number, int) or "#" in value.name or number.bit_length() >= (value.type.integer_bits or 0):
         return None
     attribute, module = f"{number} : {value.type}", retyping.editor.module
     # Constants moved to arith while the shape dialect was alive.

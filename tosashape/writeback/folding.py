@@ -11,7 +11,7 @@ from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Form, Module, Operation, Value
 from tosashape.ir.types import DYNAMIC
 from tosashape.rules.op import Entries
-from tosashape.solver.analysis import Analysis
+from tosashape.solver.result import Result
 from tosashape.writeback.old_lists import fill_open_list, has_open_list
 
 Numbers = tuple[int, ...]
@@ -41,75 +41,70 @@ def forms_to_fold(module: Module, everything: bool) -> set[Form]:
 class Folding:
     """Works from the last op to the first, so that each shape's users are known when its definition is reached."""
 
-    def __init__(self, editor: Editor, analysis: Analysis) -> None:
+    def __init__(self, editor: Editor, answer: Result) -> None:
         self.editor = editor
-        self.analysis = analysis
+        self.answer = answer
         self.rewritten: set[Operation] = set()
         self._pools: dict[Operation, list[Numbers]] = {}
         # The live uses of each shape, by the constant that they want; under None, those that need it as it is.
         self._uses: dict[Value, dict[Numbers | None, list[tuple[Operation, int]]]] = {}
         self._released: set[Value] = set()  # operands of ops that went
-        self._known: dict[tuple[object, ...], Numbers | None] = {}
 
     def fold(self, involved: set[Form]) -> None:
         if involved:
-            self._block(self.analysis.function.body, self.analysis, involved)
+            self._block(self.answer.function.body, self.answer, involved)
 
-    def _block(self, block: Block, analysis: Analysis | None, involved: set[Form]) -> None:
-        """A region that cannot run has no analysis, and stays as it is."""
+    def _block(self, block: Block, answer: Result | None, involved: set[Form]) -> None:
+        """A region that cannot run has no answer, and stays as it is."""
         for op in [op for op in reversed(block.ops) if op.form in involved]:
-            if analysis is None:
+            if answer is None:
                 stays = True
             elif not _computes_shape(op.form):
-                stays = not self._plain_pool(op, analysis)
+                stays = not self._plain_pool(op, answer)
                 self._split(op.results)
                 if has_open_list(op.form):
-                    fill_open_list(self.editor, op, analysis)
+                    fill_open_list(self.editor, op, answer)
             elif op.results:
-                stays = self._shape_op(op, analysis)
-            elif not (stays := self._asserts_something(op, analysis)):
+                stays = self._shape_op(op, answer)
+            elif not (stays := self._asserts_something(op, answer)):
                 self._remove(op)
             for region in reversed(op.regions):
-                self._block(region, analysis and analysis.region(region), involved)
+                self._block(region, answer and answer.region(region), involved)
             if stays:
-                self._note_uses(op, analysis)
+                self._note_uses(op, answer)
             else:
                 self._released.update(op.operands)
         self._split(block.arguments)
 
-    def _asserts_something(self, op: Operation, analysis: Analysis) -> bool:
-        return any(self._numbers(value, analysis) is None for value in op.operands)
+    def _asserts_something(self, op: Operation, answer: Result) -> bool:
+        return any(self._numbers(value, answer) is None for value in op.operands)
 
     def _split(self, values: Sequence[Value]) -> None:
         for value in values:
             self._add_constants(value, list(self._uses.get(value, {})))
 
-    def _numbers(self, value: Value, analysis: Analysis, settled: Entries | None = None) -> Numbers | None:
+    def _numbers(self, value: Value, answer: Result, settled: Entries | None = None) -> Numbers | None:
         """A shape's contents, if constant. A -1 gives way to what it was settled as, where that is a number."""
-        state = analysis.scope.states.get(value)
-        entries = state.entries if state and state.entries is not None else analysis.scope.invented.get(value)
+        entries = answer.contents(value)
         if entries is None:
             return None
-        key = analysis, entries, settled
-        if key not in self._known:
-            numbers = [None if dim is None else analysis.number(dim) for dim in settled or entries]
-            known = all(number is not None or entry is None for number, entry in zip(numbers, entries))
-            self._known[key] = tuple([-1 if number is None else number for number in numbers]) if known else None
-        return self._known[key]
+        numbers = [dim if isinstance(dim, int) else None for dim in settled or entries]
+        known = all(number is not None or entry is None for number, entry in zip(numbers, entries))
+        return tuple([-1 if number is None else number for number in numbers]) if known else None
 
-    def _note_uses(self, op: Operation, analysis: Analysis | None) -> None:
-        rule = self.analysis.options.rule_for(op.form)
+    def _note_uses(self, op: Operation, answer: Result | None) -> None:
+        rule = self.answer.options.rule_for(op.form)
         for index, value in enumerate(op.operands):
             if value.type.kind == "shape":
                 wanted = None
-                if analysis and rule and rule.retypes:
-                    wanted = self._numbers(value, analysis, analysis.scope.settled(op).get(index))
+                if answer and rule and rule.retypes:
+                    wanted = self._numbers(value, answer, answer.settled(op, index))
                 self._uses.setdefault(value, {}).setdefault(wanted, []).append((op, index))
 
-    def _shape_op(self, op: Operation, analysis: Analysis) -> bool:
+    def _shape_op(self, op: Operation, answer: Result) -> bool:
         """Whether the op stays as it is."""
         value = op.results[0]
-        own, wants = self._numbers(value, analysis), list(reversed(self._uses.get(value, {})))
+        own, wants = self._numbers(value, answer), list(reversed(self._uses.get(value, {})))
         if not wants:
             # An op that was dead before, and whose value is open, may be there for what it requires.
             if own is None and value not in self._released:
@@ -143,10 +138,10 @@ class Folding:
                 for user, index in self._uses[value][wanted]:
                     self.editor.set_operand(user, index, name)
 
-    def _plain_pool(self, op: Operation, analysis: Analysis) -> bool:
+    def _plain_pool(self, op: Operation, answer: Result) -> bool:
         if op.name not in ("tosa.max_pool2d_adaptive", "tosa.avg_pool2d_adaptive"):
             return False
-        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value, analysis)) is not None]
+        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value, answer)) is not None]
         if len(known) == len(_POOL_PARAMETERS):
             self._pools[op] = known
             self.rewritten.add(op)

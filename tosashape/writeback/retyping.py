@@ -6,9 +6,8 @@ from collections.abc import Container, Mapping, Sequence
 
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Form, Function, Operation, Span, Value
-from tosashape.ir.types import Type
-from tosashape.solver.analysis import Analysis
-from tosashape.solver.problem import State
+from tosashape.ir.types import DeclaredDims, Type
+from tosashape.solver.result import Result
 from tosashape.writeback.casts import Casts, load_tosa_first, loosened
 from tosashape.writeback.folding import Folding, forms_to_fold
 
@@ -17,7 +16,7 @@ Signature = tuple[list[str], list[str]]  # the types of the inputs and of the re
 _Plan = tuple[list[str], "tuple[int, int, str] | None"]
 
 
-def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bool, fold: bool) -> None:
+def write_types(editor: Editor, answers: Sequence[Result], keep_signature: bool, fold: bool) -> None:
     """Write the answers for these functions into them, and into the private functions that they call."""
     module = editor.module
     fixed: Container[str] = ()
@@ -25,22 +24,22 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
         from tosashape.writeback.signatures import typed_out_of_sight
 
         fixed = typed_out_of_sight(module)
-    signatures = {each.function: signature(each, keep_signature or each.function.name in fixed) for each in analyses}
+    signatures = {each.function: signature(each, keep_signature or each.function.name in fixed) for each in answers}
     names = {form.name for form in module.forms}
     has_calls, involved = "func.call" in names, forms_to_fold(module, fold)
     if has_calls:
         from tosashape.writeback.signatures import with_callees
 
-        analyses = with_callees(analyses)
-        signatures = {each.function: signatures.get(each.function) or signature(each, False) for each in analyses}
+        answers = with_callees(answers)
+        signatures = {each.function: signatures.get(each.function) or signature(each, False) for each in answers}
     has_new_casts = False
-    for analysis in analyses:
-        folding = Folding(editor, analysis)
+    for answer in answers:
+        folding = Folding(editor, answer)
         folding.fold(involved)
-        retyping = Retyping(editor, analysis, folding.rewritten, signatures, fold)
+        retyping = Retyping(editor, answer, folding.rewritten, signatures, fold)
         if "tensor.cast" in names:
             # A cast that already gives an op the type that it needs goes on doing so, or each run would add another.
-            trial = Retyping(Editor(module), analysis, folding.rewritten, signatures, fold)
+            trial = Retyping(Editor(module), answer, folding.rewritten, signatures, fold)
             trial.retype()
             retyping.kept = trial.wanted_as_declared
         retyping.retype()
@@ -48,22 +47,22 @@ def write_types(editor: Editor, analyses: Sequence[Analysis], keep_signature: bo
         has_new_casts |= retyping.added
     for function in module.functions if has_calls else ():
         if function not in signatures:
-            Retyping(editor, analyses[0], (), signatures, False, function).keep_block(function.body)
+            Retyping(editor, answers[0], (), signatures, False, function).keep_block(function.body)
     if has_new_casts or has_calls:
         load_tosa_first(editor)
 
 
-def _solved(analysis: Analysis, state: State | None, type: Type) -> str:
-    return str(type.with_dims(analysis.static_dims(state)) if state and type.refinable else type)
+def _solved(sizes: DeclaredDims | None, type: Type) -> str:
+    return str(type.with_dims(sizes) if sizes is not None and type.refinable else type)
 
 
-def signature(analysis: Analysis, keep: bool) -> Signature:
-    function, state_of = analysis.function, analysis.scope.states.get
+def signature(answer: Result, keep: bool) -> Signature:
+    function = answer.function
     if keep or function.body.terminator is None:
         inputs = [str(value.type) for value in function.body.arguments]
         return inputs, list(map(str, function.result_types))
-    inputs = [_solved(analysis, state_of(value), value.type) for value in function.body.arguments]
-    return inputs, [_solved(analysis, state_of(value), value.type) for value in function.results]
+    inputs = [_solved(answer.sizes(value), value.type) for value in function.body.arguments]
+    return inputs, [_solved(answer.sizes(value), value.type) for value in function.results]
 
 
 class _Texts(dict[Type, str]):
@@ -77,28 +76,25 @@ class Retyping(Casts):
     def __init__(
         self,
         editor: Editor,
-        analysis: Analysis,
+        answer: Result,
         rewritten: Container[Operation],
         signatures: Mapping[Function, Signature],
         drop_casts: bool,
         function: Function | None = None,
     ) -> None:
-        super().__init__(editor, function or analysis.function)
-        self.analysis = analysis  # of the block that is being retyped
+        super().__init__(editor, function or answer.function)
+        self.answer = answer  # of the block that is being retyped
         self.rewritten = rewritten  # ops whose text is someone else's to write
         self.signatures = signatures
         self.drop_casts = drop_casts
         self._text = _Texts()
         self.kept: Container[Value] = ()  # results of casts that keep their types
 
-    def state(self, value: Value) -> State | None:
-        return self.analysis.scope.states.get(value)
-
     def solved(self, value: Value) -> str:
-        state, type = self.analysis.scope.states.get(value), value.type
-        if state is None or (state.numbers and state.numbers == type.dims):
+        sizes, type = self.answer.sizes(value), value.type
+        if sizes is None or sizes == type.dims:
             return self._text[type]
-        return _solved(self.analysis, state, type)
+        return _solved(sizes, type)
 
     def retype(self) -> None:
         function, body = self.function, self.function.body
@@ -108,7 +104,7 @@ class Retyping(Casts):
             self._mention(span, old, new)
         for span, old, new in zip(function.result_spans, function.result_types, results):
             self._mention(span, old, new)
-        if self.analysis.givens:
+        if self.answer.givens:
             self._refine_kept_arguments()
         self._ops(body.ops)
 
@@ -123,7 +119,7 @@ class Retyping(Casts):
                 self.refine_by_cast(value, self.solved(value))
 
     def _is_flexible(self, form: Form) -> bool:
-        rule = self.analysis.options.rule_for(form)
+        rule = self.answer.options.rule_for(form)
         return rule.retypes and not form.guessed if rule else form.name.startswith("tosa.variable_")
 
     def _signature_for(self, op: Operation) -> Signature:
@@ -151,10 +147,10 @@ class Retyping(Casts):
 
     def _ops(self, ops: Sequence[Operation]) -> None:
         types, edits, rewritten, sources = self.types, self.editor.edits, self.rewritten, self.sources
-        type_of, state_of = types.__getitem__, self.analysis.scope.states.get
+        type_of, key_of = types.__getitem__, self.answer.shape_key
         plans: dict[tuple[object, ...], _Plan] = {}
         for op in ops:
-            key = (op.form, *map(type_of, op.operands), *map(state_of, op.results))
+            key = (op.form, *map(type_of, op.operands), *map(key_of, op.results))
             plan = plans.get(key)
             if plan is None:
                 if op.name == "tensor.cast" or not self._is_flexible(op.form):
@@ -188,9 +184,9 @@ class Retyping(Casts):
     def _special(self, op: Operation) -> None:
         if op.name == "tensor.cast":
             self._cast_op(op)
-        elif op.regions and op.regions[0] in self.analysis.regions:
+        elif self.answer.follows(op):
             self._control_flow(op)
-        elif not (self.analysis.options.rule_for(op.form) and self._update(op)):
+        elif not (self.answer.options.rule_for(op.form) and self._update(op)):
             self._keep(op)
 
     def _cast_op(self, op: Operation) -> None:
@@ -203,13 +199,11 @@ class Retyping(Casts):
 
     def _control_flow(self, op: Operation) -> None:
         """An argument's type must hold whenever its region is entered, so it ignores what the region requires."""
-        outer = self.analysis
+        outer = self.answer
         operands, results = [self.types[value] for value in op.operands], list(map(self.solved, op.results))
         first_input = len(op.operands) - len(op.regions[0].arguments)
         for block in op.regions:
-            states = outer.scope.regions[block].walker.states
-            runs = outer.region(block) is not None
-            arguments = [_solved(outer, states.get(value) if runs else None, value.type) for value in block.arguments]
+            arguments = list(map(_solved, outer.sizes_on_entry(block), [value.type for value in block.arguments]))
             if not block.argument_spans:
                 operands[first_input : first_input + len(arguments)] = arguments
             self._arguments(block, arguments)
@@ -227,12 +221,12 @@ class Retyping(Casts):
         self.depth -= 1
 
     def _region(self, op: Operation, block: Block, receivers: Sequence[str]) -> None:
-        outer, inner = self.analysis, self.analysis.region(block)
+        outer, inner = self.answer, self.answer.region(block)
         *ops, terminator = block.ops
         if inner:
-            self.analysis = inner
+            self.answer = inner
             self._ops(ops)
-            self.analysis = outer
+            self.answer = outer
         else:
             for each in ops:
                 self._keep(each)

@@ -7,24 +7,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tosashape.ir.errors import Undecided
-from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.program import Block, Function, Module, Operation
 from tosashape.ir.syntax import STRING, SYMBOL, unquote
 from tosashape.ir.types import DeclaredDims
-from tosashape.solver.analysis import Analysis, analyze
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.problem import GivenShape
+from tosashape.solver.problem import GivenShape, Problem
+from tosashape.solver.result import Result
 
 # A call, with the answer for the block that it stands in, if that was solved and can run.
-_Site = tuple[Operation, Analysis | None]
+_Site = tuple[Operation, Result | None]
 _BEFORE_A_FUNCTION = r"\b(?:call|constant|(?:callee|value)\s*+=)\s*+"
 
 
-def _calls(block: Block, analysis: Analysis | None) -> Iterator[_Site]:
+def _calls(block: Block, answer: Result | None) -> Iterator[_Site]:
     for op in block.ops:
         if op.name == "func.call":
-            yield op, analysis
+            yield op, answer
         for region in op.regions:
-            yield from _calls(region, analysis and analysis.region(region))
+            yield from _calls(region, answer and answer.region(region))
 
 
 def _references(module: Module) -> Counter[str]:
@@ -41,11 +41,11 @@ def typed_out_of_sight(module: Module) -> set[str]:
     return set(Counter(unquote(name) for name in written if name) - seen)
 
 
-def with_callees(entries: Sequence[Analysis]) -> list[Analysis]:
+def with_callees(entries: Sequence[Result]) -> list[Result]:
     """Callers come first, so a callee is solved once, when all its sites are known. One in a cycle never is."""
     module = entries[0].module
     references = _references(module)
-    solved = {analysis.function: analysis for analysis in entries}
+    solved = {answer.function: answer for answer in entries}
     sites: dict[Function, list[_Site]] = {}
     work = list(entries)
     for caller in work:
@@ -54,28 +54,23 @@ def with_callees(entries: Sequence[Analysis]) -> list[Analysis]:
             if callee and callee.has_body and not callee.public and callee not in solved:
                 sites.setdefault(callee, []).append(site)
                 is_last = len(sites[callee]) == references[callee.name] - (not callee.generic)
-                if is_last and (analysis := _solve_callee(callee, sites[callee], caller)):
-                    solved[callee] = analysis
-                    work.append(analysis)
+                if is_last and (answer := _solve_callee(callee, sites[callee], caller)):
+                    solved[callee] = answer
+                    work.append(answer)
     return work
 
 
-def _solve_callee(callee: Function, sites: Sequence[_Site], caller: Analysis) -> Analysis | None:
-    live = [(op.operands + op.results, analysis) for op, analysis in sites if analysis]
+def _solve_callee(callee: Function, sites: Sequence[_Site], caller: Result) -> Result | None:
+    live = [(op.operands + op.results, answer) for op, answer in sites if answer]
     givens = []
     for index, value in enumerate([*callee.body.arguments, *callee.results] if live else []):
-        dims = _agreed([_static_dims(analysis, values[index]) for values, analysis in live])
+        dims = _agreed([answer.sizes(values[index]) for values, answer in live])
         if dims is not None and value.type.refinable:
             givens.append(GivenShape(value, dims, "call", "the call sites agree on it"))
     try:
-        return analyze(caller.module, callee, givens, caller.options) if live else None
+        return Result.of(Problem(caller.module, callee, givens, caller.options)) if live else None
     except (Contradiction, Undecided):
         return None
-
-
-def _static_dims(analysis: Analysis, value: Value) -> DeclaredDims | None:
-    state = analysis.scope.states.get(value)
-    return analysis.static_dims(state) if state else None
 
 
 def _agreed(shapes: Sequence[DeclaredDims | None]) -> DeclaredDims | None:

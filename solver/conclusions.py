@@ -1,0 +1,107 @@
+"""What a store comes to once the second stage has run, put in the inputs' terms on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from math import inf
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from tosashape.ir.errors import TooComplex, Undecided
+from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.dims import Dim, Poly, Symbol, scaled_symbol
+from tosashape.solver.problem import Options, Stage
+from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.store import Store
+from tosashape.solver.propagation.symbols import Tier
+from tosashape.solver.search.oracle import Oracle
+
+if TYPE_CHECKING:  # a run on numbers alone needs neither
+    from tosashape.solver.presentation import Presentation
+    from tosashape.solver.search.refinement import Refinement
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    """It is the model's arithmetic that grew too large here, which is no fault of the user's."""
+    try:
+        yield
+    except TooComplex as error:
+        raise Undecided(error.message) from None
+
+
+class Conclusions:
+    """Each of `dims` that has one value in every valid run is found to have it. Raises `Contradiction`."""
+
+    def __init__(self, store: Store, dims: Collection[Dim], inputs: Sequence[Dim], options: Options) -> None:
+        self.store = store
+        self.dims = dims
+        self.oracle = Oracle(options.budget)
+        self._inputs = inputs
+        self._options = options
+        started = perf_counter()
+        store.finish()
+        self.is_open = bool(store.open) or Poly in map(type, map(store.resolve, dims))
+        self._constants = self.refinement.constants if self.is_open else {}
+        self.seconds = perf_counter() - started
+
+    @cached_property
+    def refinement(self) -> Refinement:
+        from tosashape.solver.search.refinement import Refinement
+
+        with _within_limits():
+            return Refinement(self.store, self.dims, self.oracle, self._options.engine != "z3", self._options.stage)
+
+    @cached_property
+    def _presentation(self) -> Presentation:
+        from tosashape.solver.presentation import Presentation
+
+        return Presentation(self.store, self.refinement.members)
+
+    def simplify(self, dim: Dim) -> Dim:
+        dim = self.store.resolve(dim)
+        return self._constants.get(dim, dim)
+
+    def public(self, dim: Dim) -> Dim:
+        dim = self.simplify(dim)
+        if isinstance(dim, int):
+            return dim
+        with _within_limits():
+            return self._presentation(dim)
+
+    @cached_property
+    def implied_ranges(self) -> dict[Symbol, Range]:
+        """The public symbols, each with the range that goes without saying: every dim is at least 1."""
+        ranges: dict[Symbol, Range] = {}
+        positive = set(filter(None, map(scaled_symbol, map(self.public, self._inputs))))
+        for symbol, _, _ in self._presentation.quotients.values():
+            origin, low = self.store.symbols[symbol], self._presentation.least(symbol)
+            ranges[symbol] = (1 if symbol in positive or (origin.tier == Tier.INNER and low == 1) else origin.low, inf)
+        return ranges
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        if not self.is_open:
+            return []
+        from tosashape.solver.search.redundancy import without_redundant
+
+        shown = self._presentation
+        with _within_limits():
+            stated = shown.range_conditions(self.implied_ranges) + [shown.condition(each) for each in self.store.open]
+        if self._options.stage < Stage.Z3:
+            return stated
+        space = self.refinement.space
+        resolved = {symbol: self.store.resolve(symbol.dim) for symbol in self.implied_ranges}
+        points = list(space.samples()) if self.store.open else space.points
+        examples = [{symbol: point.number(dim) for symbol, dim in resolved.items()} for point in points[:8]]
+        self.oracle.renew_patience()
+        return without_redundant(stated, self.implied_ranges, examples, self.oracle)
+
+    def doubts(self) -> Iterator[str]:
+        """What the second stage left undone."""
+        if self._options.stage < Stage.Z3 and self.store.open:
+            yield "the Z3 stage was left out, so no input may be valid at all"
+        if self.is_open and self.refinement.undecided:
+            yield "Z3 ran out of budget, so some dims may be simpler than shown"
