@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from tosashape.ir.constants import CONSTANT_OPS, Dense, values_attribute
+from tosashape.ir.dialect import Version
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Block, Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type
@@ -32,6 +33,13 @@ class Rewritten(NamedTuple):
     keeps_others: bool  # the attributes of the op that it replaces
 
 
+class Stamp(NamedTuple):
+    """The version of TOSA that a module says it is for."""
+
+    version: Version  # from 1.0
+    level: str | None  # None for the one that it has
+
+
 class Patch:
     """Edits compose: each may apply to an op or a value that an earlier one made or changed."""
 
@@ -46,10 +54,11 @@ class Patch:
         self.after: dict[Operation | Block, list[Operation]] = {}  # for a block, the ops that come first in it
         self.inserted: set[Operation] = set()
         self.removed: set[Operation] = set()
+        self.stamp: Stamp | None = None
 
     def __bool__(self) -> bool:
         edits = self.types, self.new_operands, self.substitutes, self.attributes, self.rewritten, self.removed
-        return any(edits)
+        return any(edits) or self.stamp is not None
 
     def type(self, value: Value) -> Type:
         return self.types.get(value, value.type)

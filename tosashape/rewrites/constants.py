@@ -6,11 +6,12 @@ import operator
 from typing import SupportsIndex, get_args
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.dialect import Style, is_before_1_0
+from tosashape.ir.constants import Dense, values_attribute
+from tosashape.ir.dialect import Style
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.op_printer import OpPrinter
 from tosashape.ir.program import VALUE_NAME, Operation
-from tosashape.ir.types import scalar_type
+from tosashape.ir.types import scalar_type, shape_type
 from tosashape.model import parse
 from tosashape.shape_syntax import ShapeLike, read_dim, read_shape
 
@@ -32,7 +33,12 @@ def const_shape(dims: ShapeLike, name: str = "%shape", style: Style = "generic")
     if not VALUE_NAME.fullmatch(name):
         raise UsageError(f"'{shorten(name)}' is not a value's name, such as %shape")
     entries = read_shape(dims) if isinstance(dims, str) else map(read_dim, dims)
-    return printing.const_shape(style, name, [entry if isinstance(entry, int) else -1 for entry in entries])
+    numbers = [entry if isinstance(entry, int) else -1 for entry in entries]
+    if not all(fits_integer(number, "index") for number in numbers):
+        raise UsageError("the entries of a shape must fit in 64 bits")
+    values = Dense.of(shape_type(len(numbers)), numbers)
+    printer = OpPrinter(parse("").module)
+    return f"{name} = {printer.op('tosa.const_shape', [], [values.type], {'values': values}, style)}"
 
 
 def read_const_shape(op: Operation | str) -> tuple[int | None, ...]:
@@ -41,7 +47,7 @@ def read_const_shape(op: Operation | str) -> tuple[int | None, ...]:
     if [each.name for each in ops] != ["tosa.const_shape"]:
         raise UsageError(f"expected one tosa.const_shape, found '{shorten(str(op))}'")
     attributes = ops[0].form.attributes
-    name = "value" if is_before_1_0(ops[0].form) else "values"
+    name = values_attribute(ops[0])
     try:
         entries = attributes.elements(name, attributes.element_count(name), bits=64)
     except BadAttribute as error:

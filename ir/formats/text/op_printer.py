@@ -53,9 +53,13 @@ class OpPrinter:
         return self.has_bracket_lists or self._shows(r"\baxis\s*=\s*-?[0-9]+\s*:\s*i64")
 
     @cached_property
+    def shows_quoted_cases(self) -> bool:
+        return self._shows(_QUOTED_CASE)
+
+    @cached_property
     def has_quoted_cases(self) -> bool:
         """As up to LLVM 21."""
-        return self._shows(_QUOTED_CASE) or self._is_before_1_0
+        return self.shows_quoted_cases or self._is_before_1_0
 
     @cached_property
     def _is_before_1_0(self) -> bool:

@@ -22,6 +22,10 @@ def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
     patcher = _Patcher(patch, editor)
     for function in patch.module.functions:
         patcher.function(function)
+    if patch.stamp:
+        from tosashape.ir.formats.text.stamping import write_stamp  # a plain `infer` never needs it
+
+        write_stamp(editor, patch.stamp, OpPrinter(patch.module).shows_quoted_cases)
     return editor.finish(keep_places)
 
 

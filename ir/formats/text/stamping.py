@@ -1,0 +1,67 @@
+"""Writes a version of TOSA into a module's attributes."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from tosashape.ir.attributes import Attributes
+from tosashape.ir.formats.text.attribute_edits import update_dictionary
+from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.patch import Stamp
+from tosashape.ir.program import TopLevel
+
+# How `tosa.target_env` and `tosa.fbs_version` spell each version.
+_SPELLINGS = {"1.0": ("1.0", "1.0.0"), "1.1": ("1.1.draft", "1.1.0d")}
+_EXTENSIONS_1_0 = "int16, int4, bf16, fp8e4m3, fp8e5m2, fft, variable, controlflow, doubleround, inexactround"
+_EXTENSIONS = {"1.0": _EXTENSIONS_1_0, "1.1": f"{_EXTENSIONS_1_0}, mxfp, int64, shape"}
+
+
+def write_stamp(editor: Editor, stamp: Stamp, has_quoted_cases: bool) -> None:
+    """The releases that write enums as strings cannot parse a `tosa.target_env`."""
+    module = editor.module
+    match module.top_level:
+        case [TopLevel(attributes_span=(start, end)) as only]:
+            new = _attributes(editor, stamp, module.attributes_of(editor.text[start:end]), has_quoted_cases)
+            update_dictionary(editor, (start, end), "" if only.generic else "attributes ", new)
+        case _:
+            _wrap(editor, _attributes(editor, stamp, module.attributes_of(""), has_quoted_cases))
+
+
+def _attributes(editor: Editor, stamp: Stamp, old: Attributes, lacks_targets: bool) -> dict[str, str]:
+    new = {}
+    if lacks_targets or "tosa.fbs_version" in old:
+        new["tosa.fbs_version"] = f'"{_SPELLINGS[stamp.version][1]}"'
+    if not lacks_targets:
+        target = old.entries.get("tosa.target_env", "")
+        new["tosa.target_env"] = _target(stamp, editor.module.aliases.get(target, target))
+    return new
+
+
+def _target(stamp: Stamp, old: str) -> str:
+    """Validation and serialisation read it. One that is there keeps its profiles and its level."""
+
+    def field(name: str, default: str) -> str:
+        found = re.search(rf'\b{name}\s*+=\s*+(?:\[([^]]*+)\]|("?\w++"?))', old)
+        return found[2] or found[1] if found else default
+
+    level = field("level", "none") if stamp.level is None else '"8k"' if stamp.level == "8K" else "none"
+    extensions = [name.strip() for name in field("extensions", _EXTENSIONS[stamp.version]).split(",")]
+    if stamp.version == "1.0":
+        extensions = [name for name in extensions if name in [*_EXTENSIONS_1_0.split(", "), "dynamic"]]
+    fields = f"profiles = [{field('profiles', 'pro_int, pro_fp')}], extensions = [{', '.join(extensions)}]"
+    return f'#tosa.target_env<specification_version = "{_SPELLINGS[stamp.version][0]}", level = {level}, {fields}>'
+
+
+def _wrap(editor: Editor, attributes: dict[str, str]) -> None:
+    """Write out the module that was implied. Aliases cannot stand inside it, so they move ahead of it."""
+    spans = [item.span for item in editor.module.top_level]
+    newline = "\r\n" if "\r\n" in editor.text[: spans[0][1]] else "\n"
+    moved = ""
+    for (_, start), (end, _) in pairwise(spans):
+        if re.search(r"^\s*+(?:[#!]|\{-#)", editor.text[start:end], re.MULTILINE):
+            moved += editor.text[start:end].strip() + newline
+            editor.replace((start, end), newline)
+    entries = ", ".join(f"{key} = {value}" for key, value in attributes.items())
+    editor.replace((spans[0][0], spans[0][0]), f"{moved}module attributes {{{entries}}} {{{newline}")
+    editor.replace((spans[-1][1], spans[-1][1]), f"{newline}}}")
