@@ -13,11 +13,11 @@ from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.model import Model
+from tosashape.rewrites.table import Request, apply
 from tosashape.shape import Shape, contents_as_shape
 from tosashape.shape_syntax import DimLike
 from tosashape.solver.facts import Contradiction, Gap
 from tosashape.solver.result import Result, Statistics
-from tosashape.writeback import write_back
 
 if TYPE_CHECKING:
     from tosashape.analyses.answers import Bounds, Example, Proof
@@ -236,17 +236,8 @@ class Solution:
 
         Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers.
         """
-        return write_back(
-            self.model,
-            self.answers,
-            keep_signature=keep_signature,
-            fold=fold,
-            equalize_ranks=equalize_ranks,
-            reassociate=reassociate,
-            annotate=annotate,
-            static=static,
-            stamp=stamp,
-        )
+        request = Request(self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp)
+        return apply(self.model, self.answers, request)
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""

@@ -9,8 +9,8 @@ from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, solve_model
 from tosashape.cli.diagnostics import diagnose, report, report_warnings
 from tosashape.cli.files import write_model
 from tosashape.model import Model
+from tosashape.rewrites.missing import MissingFacts
 from tosashape.solution import Solution
-from tosashape.writeback.missing import MissingFacts
 
 
 def configure(parser: ArgumentParser) -> None:

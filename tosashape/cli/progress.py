@@ -18,7 +18,6 @@ _STAGES = {
     "tosashape.report": "writing the report",
     "tosashape.solver.search.oracle": "asking Z3",
     "tosashape.ir.formats.output": "writing",
-    "tosashape.writeback": "rewriting",
     "tosashape.rewrites": "rewriting",
     "tosashape.solver": "solving",
     "tosashape.model": "reading",

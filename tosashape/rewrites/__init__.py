@@ -1,90 +1,20 @@
-"""Rewrites that use a solution's shapes, and the shape utilities behind them.
+"""Every change to a program: write-back, the rewrites that use a solution's shapes, and the utilities behind them.
 
-Each function here makes its one change and leaves the model's types alone. `Solution.apply` refines them too.
+The names that users call are those of `public`. They load on first use, since a plain `infer` needs none of them.
 """
 
-from __future__ import annotations
-
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from tosashape.model import Model
-from tosashape.rewrites.annotation import write_annotations
-from tosashape.rewrites.constants import const_shape, fits_integer, read_const_shape
-from tosashape.rewrites.draft import Draft, Rewrite
-from tosashape.rewrites.groups import (
-    check_reassociation,
-    compose_reassociations,
-    first_bad_group,
-    from_affine_maps,
-    reassociation,
-    to_affine_maps,
-)
-from tosashape.rewrites.ranks import equalize
-from tosashape.rewrites.remainders import remove_remainders
-from tosashape.rewrites.reshapes import regroup
-from tosashape.rewrites.static import MissingFact, facts_missing_from
-from tosashape.rewrites.versions import ops_outside, stamped
-from tosashape.writeback.missing import MissingFacts
-
 if TYPE_CHECKING:
-    from tosashape.solution import Solution
-
-__all__ = [
-    "MissingFact",
-    "MissingFacts",
-    "annotate",
-    "check_reassociation",
-    "compose_reassociations",
-    "const_shape",
-    "divide_exactly",
-    "equalize_ranks",
-    "first_bad_group",
-    "fits_integer",
-    "from_affine_maps",
-    "missing_facts",
-    "ops_outside",
-    "read_const_shape",
-    "reassociate",
-    "reassociation",
-    "stamp",
-    "to_affine_maps",
-]
+    from tosashape.rewrites.public import *  # noqa: F403
 
 
-def _rewritten(solution: Solution, rewrite: Rewrite, everywhere: bool = False) -> Model:
-    draft = Draft(solution.model, solution.answers)
-    draft.apply(rewrite, everywhere)
-    return draft.model
+def __getattr__(name: str) -> object:
+    # `from tosashape.rewrites import table` asks here before it looks for a module.
+    if find_spec(f"{__name__}.{name}") is None:
+        from tosashape.rewrites import public
 
-
-def equalize_ranks(solution: Solution) -> Model:
-    """Reshape each lower-rank operand of a broadcasting op with leading 1s. Solve with `equalize_ranks=True` first."""
-    return _rewritten(solution, equalize, everywhere=True)
-
-
-def divide_exactly(solution: Solution) -> Model:
-    """Take away each strided op's remainder, changing no value. Solve with `floor_division=True` first.
-
-    Raises `MissingFacts` where a remainder depends on a symbol.
-    """
-    return _rewritten(solution, remove_remainders)
-
-
-def reassociate(solution: Solution) -> Model:
-    """Write reshapes as collapses and expansions, merge chains of them, and remove those that undo each other."""
-    return _rewritten(solution, regroup)
-
-
-def annotate(solution: Solution) -> Model:
-    """Write symbolic shapes and conditions as `tosashape.*` attributes, in place of any from an earlier run."""
-    return _rewritten(solution, write_annotations)
-
-
-def stamp(solution: Solution) -> Model:
-    """Mark the model with the version of TOSA that it was solved for. One from before 1.0 gets no mark."""
-    return stamped(solution.model, solution.answer.options.spec)
-
-
-def missing_facts(solution: Solution) -> list[MissingFact]:
-    """The fewest facts that would make every shape static."""
-    return [fact for answer in solution.answers for fact in facts_missing_from(answer)]
+        if name == "__all__" or name in public.__all__:
+            return getattr(public, name)
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

@@ -15,9 +15,9 @@ from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, mod
 from tosashape.rewrites.building import Builder, Tensor, typed, with_sizes
 from tosashape.rewrites.draft import Shapes, is_constant
+from tosashape.rewrites.missing import MissingFacts
 from tosashape.rules import BUILTIN_RULES, windows
 from tosashape.rules.op import Dims
-from tosashape.writeback.missing import MissingFacts
 
 # Which operand is the weight, and which of its axes are the kernel. The operands before it hold the image.
 _KERNELS = {

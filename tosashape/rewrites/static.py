@@ -12,8 +12,8 @@ from tosashape.ir.symbolic.dims import Symbol
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.ir.syntax import STRING
 from tosashape.model import Model
+from tosashape.rewrites.missing import MissingFacts
 from tosashape.solver.result import Result
-from tosashape.writeback.missing import MissingFacts
 
 _MOST_NOTES = 20
 

@@ -7,9 +7,9 @@ from collections.abc import Container, Mapping, Sequence
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Form, Function, Operation, Span, Value
 from tosashape.ir.types import DeclaredDims, Type
+from tosashape.rewrites.writeback.casts import Casts, load_tosa_first, loosened
+from tosashape.rewrites.writeback.folding import Folding, forms_to_fold
 from tosashape.solver.result import Result
-from tosashape.writeback.casts import Casts, load_tosa_first, loosened
-from tosashape.writeback.folding import Folding, forms_to_fold
 
 Signature = tuple[list[str], list[str]]  # the types of the inputs and of the results
 # An op's result types, and one edit that covers all its changed mentions, counted back from its end.
@@ -21,14 +21,14 @@ def write_types(editor: Editor, answers: Sequence[Result], keep_signature: bool,
     module = editor.module
     fixed: Container[str] = ()
     if len(module.functions) > 1:
-        from tosashape.writeback.signatures import typed_out_of_sight
+        from tosashape.rewrites.writeback.signatures import typed_out_of_sight
 
         fixed = typed_out_of_sight(module)
     signatures = {each.function: signature(each, keep_signature or each.function.name in fixed) for each in answers}
     names = {form.name for form in module.forms}
     has_calls, involved = "func.call" in names, forms_to_fold(module, fold)
     if has_calls:
-        from tosashape.writeback.signatures import with_callees
+        from tosashape.rewrites.writeback.signatures import with_callees
 
         answers = with_callees(answers)
         signatures = {each.function: signatures.get(each.function) or signature(each, False) for each in answers}
@@ -132,7 +132,7 @@ class Retyping(Casts):
         return list(map(str, op.form.operand_types)), [str(value.type) for value in op.results]
 
     def _update(self, op: Operation) -> bool:
-        from tosashape.writeback import dialects  # pure TOSA never needs it
+        from tosashape.rewrites.writeback import dialects  # pure TOSA never needs it
 
         return dialects.update(self, op)
 

@@ -10,9 +10,9 @@ from tosashape.ir.formats.text import printing
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Block, Form, Module, Operation, Value
 from tosashape.ir.types import DYNAMIC
+from tosashape.rewrites.writeback.old_lists import fill_open_list, has_open_list
 from tosashape.rules.op import Entries
 from tosashape.solver.result import Result
-from tosashape.writeback.old_lists import fill_open_list, has_open_list
 
 Numbers = tuple[int, ...]
 _PLAIN_NUMBERS = re.compile(r"[^/#]*?\b(dense<[^/>]*+>)")

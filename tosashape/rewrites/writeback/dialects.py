@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from tosashape.ir.program import Operation, Span, Value
 from tosashape.ir.syntax import BLANK
 from tosashape.ir.types import DeclaredDims
+from tosashape.rewrites.writeback.size_operands import Sizes, known_sizes, write_operands
 from tosashape.rules import BUILTIN_RULES, fallback_rule
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.linalg import destinations
 from tosashape.rules.mixed_lists import reassociation
-from tosashape.writeback.size_operands import Sizes, known_sizes, write_operands
 
 if TYPE_CHECKING:
-    from tosashape.writeback.retyping import Retyping
+    from tosashape.rewrites.writeback.retyping import Retyping
 
 _OLD_CONSTANTS = ("constant", "std.constant")
 _ONE_SHAPE = ("arith.", "math.", "tensor.bitcast", "shapex.tie_shape", "shapex.get_ranked_shape")

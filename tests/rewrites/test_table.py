@@ -1,0 +1,43 @@
+"""The driver of the rewrites: what it imports, and the facts that it takes from one rewrite to the next."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tosashape
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+UNKNOWN = """func.func @main(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %0 = "my.op"(%x) : (tensor<?x?xf32>) -> tensor<?x?xf32>
+  %1 = tosa.abs %0 : (tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %1 : tensor<?x?xf32>
+}
+"""
+
+
+def test_plain_write_back_imports_no_rewrite():
+    code = "import sys, tosashape as t; t.solve(t.load(sys.argv[1]), 'x:1x3x8x8').apply(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, EXAMPLES / "unet.dynamic.mlir"], text=True).split()
+    parts = {name.split(".")[2] for name in loaded if name.startswith("tosashape.rewrites.")}
+    assert parts == {"table", "writeback"}
+
+
+def test_a_name_outlives_the_dim_that_it_stood_for():
+    solution = tosashape.solve(tosashape.load(EXAMPLES / "unet.dynamic.mlir"), set="N=2,H=8", assume="W >= 3*H")
+    text = solution.apply(annotate=True).text
+    assert 'tosashape.inputs = ["[2, 3, 8, W]"]' in text and '"W >= 24"' in text
+
+
+@pytest.mark.parametrize(
+    "facts", [{"assume": "v0_0 == arg0_0"}, {"assume": "%0[0] == arg0_0"}, {"shapes": "%0:[arg0_0, ?]"}]
+)
+def test_facts_about_inner_values_reach_the_last_rewrite(facts):
+    text = tosashape.solve(tosashape.parse(UNKNOWN), **facts).apply(annotate=True).text
+    assert 'tosashape.results = ["[arg0_0, ' in text
+
+
+def test_a_fact_about_a_value_that_a_rewrite_removes_still_refines_the_inputs():
+    solution = tosashape.solve(tosashape.load(EXAMPLES / "flatten.mlir"), "x:2x?x4x8", shapes="%0:6x4x8")
+    assert "(%x: tensor<2x3x4x8xf32>) -> tensor<24x8xf32>" in solution.apply(reassociate=True).text

@@ -1,0 +1,133 @@
+"""The table of rewrites, and the driver that runs them around write-back.
+
+A rewrite is a module of this package with a function `rewrite(result: Result, patch: Patch) -> None`, and one row
+below. It is called for each function that it covers, and is imported only when it is wanted.
+
+Rewrites compose through the model. Each gets a fresh patch of the model as the last one left it, which was read and
+solved again under the same facts and options, so it never sees another's edits or a stale shape. Places in
+diagnostics stay those of the user's file. The rows of `BEFORE_TYPES` run first and must leave a model that verifies,
+but need not refine it: write-back then writes every type and folds. The rows of `AFTER_TYPES` see its output.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Literal, NamedTuple
+
+from tosashape.ir.dialect import version_of
+from tosashape.ir.errors import UsageError
+from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.patch import Patch
+from tosashape.model import Model
+from tosashape.rewrites.writeback.retyping import write_types
+from tosashape.rules.spec import Spec
+from tosashape.solver.result import Result
+
+
+class Request(NamedTuple):
+    """The options of `Solution.apply`, and the answer for the first function, which shows how the model was solved."""
+
+    answer: Result
+    keep_signature: bool
+    fold: bool
+    equalize_ranks: bool
+    reassociate: bool
+    annotate: bool
+    static: bool
+    stamp: bool
+
+    @property
+    def spec(self) -> Spec:
+        return self.answer.options.spec
+
+    def lacks(self, rule_held: bool) -> bool:
+        """Whether the solve left out a rule that the file's own version has, so that the file must be repaired."""
+        return not rule_held and version_of(self.answer.module, self.spec.version) != "0.80"
+
+
+class Row(NamedTuple):
+    module: str
+    # The functions that were solved; those and all that they call; or every function that has a body.
+    covers: Literal["solved", "called", "all"]
+    is_wanted: Callable[[Request], object]
+
+
+BEFORE_TYPES = (
+    Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
+    Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division)),
+    Row("reshapes", "called", lambda asked: asked.reassociate),
+)
+AFTER_TYPES = (Row("annotation", "solved", lambda asked: asked.annotate),)
+
+# The rewrites that are not yet written for a patch.
+_ON_AN_EDITOR = {
+    "ranks": "equalize",
+    "remainders": "remove_remainders",
+    "reshapes": "regroup",
+    "annotation": "write_annotations",
+}
+
+
+def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
+    """Write these answers into their model, with each rewrite that is asked for or needed."""
+    if request.keep_signature and request.answer.options.forgotten:
+        raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
+    if supposed := any(each.supposes_contents for each in answers):
+        warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
+    before, after = ([row for row in rows if row.is_wanted(request)] for rows in (BEFORE_TYPES, AFTER_TYPES))
+    for row in before:
+        answers = _for_model(model, answers)
+        model = _run(row, model, answers)
+    answers = _for_model(model, answers)
+    editor = Editor(model.module)
+    write_types(editor, answers, request.keep_signature, request.fold and not supposed)
+    model = Model(editor.finish(keep_places=bool(after)))
+    if request.static:
+        from tosashape.rewrites.static import require_static
+
+        require_static(model, answers)
+    for row in after:
+        answers = _for_model(model, answers)
+        model = _run(row, model, answers)
+    if request.stamp:
+        from tosashape.rewrites.versions import stamped
+
+        model = stamped(model, request.spec)
+    return _with_own_places(model)
+
+
+def apply_alone(name: str, model: Model, answers: Sequence[Result]) -> Model:
+    """One row's change, with no write-back."""
+    (row,) = [row for row in BEFORE_TYPES + AFTER_TYPES if row.module == name]
+    return _with_own_places(_run(row, model, answers))
+
+
+def _run(row: Row, model: Model, answers: Sequence[Result]) -> Model:
+    from tosashape.rewrites.coverage import covered
+
+    module = import_module(f"tosashape.rewrites.{row.module}")
+    if not hasattr(module, "rewrite"):
+        from tosashape.rewrites.draft import Draft
+
+        draft = Draft(model, covered(answers, row.covers))
+        draft.apply(getattr(module, _ON_AN_EDITOR[row.module]), row.covers == "all")
+        return draft.model
+    patch = Patch(model.module)
+    for result in covered(answers, row.covers):
+        module.rewrite(result, patch)
+    return model.patched(patch, keep_places=True)
+
+
+def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:
+    if answers[0].module is model.module:
+        return answers
+    from tosashape.rewrites.solving_again import solve_again
+
+    return solve_again(answers, model.module)
+
+
+def _with_own_places(model: Model) -> Model:
+    source = model.source
+    return Model(source.with_text(source.text)) if source.edited_from else model

@@ -1,0 +1,1 @@
+"""Writes a solution's types and constants into its model."""
