@@ -14,8 +14,7 @@ from tables import Row
 
 import tosashape
 from tosashape.facts import GivenReader
-from tosashape.ir.formats.text import printing
-from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Value
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.symbolic.substitution import symbols_in
@@ -60,23 +59,13 @@ def _ours(answer: Result) -> Counter[str]:
 
 def _with_facts(solution: tosashape.Solution, inputs: Shapes, results: Shapes) -> str:
     """The model with these facts in its signature, which is the only way to tell upstream's pass."""
-    function, editor = solution.answer.function, Editor(solution.model.module)
-    types = {value: value.type.with_dims(tuple(dims)) for value, dims in zip(function.body.arguments, inputs)}
-    for span, type in zip(function.body.argument_spans, types.values()):
-        editor.replace(span, str(type))
-    for op in function.body.walk():
-        wanted = [types.get(value) for value in op.operands]
-        if op is function.body.terminator and results:
-            wanted = [value.type.with_dims(tuple(dims)) for value, dims in zip(op.operands, results)]
-            for index, (value, type) in enumerate(zip(op.operands, wanted)):
-                name = editor.new_name("result")
-                editor.insert_before(op, printing.tensor_cast((value.name, value.type), (name, type), generic=True))
-                editor.set_operand(op, index, name)
-                editor.replace(function.result_spans[index], str(type))
-        for start, end, slot in op.form.mentions:
-            if slot < len(wanted) and wanted[slot]:
-                editor.replace((op.end + start, op.end + end), str(wanted[slot]))
-    return solution.model.with_source(editor.finish()).text
+    function, patch = solution.answer.function, Patch(solution.model.module)
+    for value, dims in zip(function.body.arguments, inputs):
+        patch.retype(value, value.type.with_dims(tuple(dims)))
+    end = function.body.ops[-1]
+    for index, (value, dims) in enumerate(zip(end.operands, results)):
+        patch.set_operand(end, index, patch.insert(end, "tensor.cast", [value], value.type.with_dims(tuple(dims))))
+    return solution.model.patched(patch).text
 
 
 def _tool(name: str, text: str, *flags: str) -> str | None:

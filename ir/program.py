@@ -234,5 +234,9 @@ class Module:
     def _functions_by_name(self) -> dict[tuple[int, str], Function]:
         return {(function.scope, function.name): function for function in self.functions}
 
+    @cached_property
+    def has_calls(self) -> bool:
+        return any(form.name == "func.call" for form in self.forms)
+
     def callee(self, caller: Function, call: Operation) -> Function | None:
         return self._functions_by_name.get((caller.scope, call.form.attributes.symbol("callee") or ""))

@@ -11,6 +11,7 @@ from tosashape.conflict import ShapeConflict, explain
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import Undecided, UsageError, shorten
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.model import Model
@@ -70,8 +71,9 @@ def solve(
     if forget:
         from tosashape.rewrites.type_erasure import forget_types
 
-        source, options = forget_types(model.module, entry_functions(model.module, function), options)
-        model = model.with_source(source)
+        patch = Patch(model.module)
+        options = forget_types(entry_functions(model.module, function), options, patch)
+        model = model.patched(patch, keep_places=True)
     named = split_settings(set) if set and isinstance(set, str) else set or {}
     conditions = assumptions(assume) + settings(named.items())
     facts: dict[Function, list[Given]] = {}

@@ -225,6 +225,7 @@ def test_forget_keeps_lines_and_the_types_that_carry_meaning():
     with pytest.raises(ShapeConflict) as conflict:
         solve(text, forget=True)
     assert conflict.value.location.line == 5
+    assert conflict.value.location.excerpt == text.splitlines()[4].strip()
 
 
 def test_forget_cannot_keep_the_signature():

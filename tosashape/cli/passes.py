@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from tosashape.conflict import ShapeConflict
 from tosashape.facts import GivenReader
 from tosashape.ir.errors import Error, UsageError, shorten
-from tosashape.ir.formats.text import printing
-from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Function, Module, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.model import Model
 from tosashape.shape_syntax import read_shape, split_facts
 from tosashape.solution import Solution
-from tosashape.solver.calls import Calls
 from tosashape.solver.result import Result
 from tosashape.solving import options_for, solve_function
 
@@ -34,37 +32,35 @@ class Passes:
 
     def override_inputs(self, args: str) -> None:
         module = self.model.module
-        editor, called = Editor(module), Calls(module).sites
+        patch, called = Patch(module), _called(module)
         for function in _defined(module):
             types = _requested_types(module, function, args)
             if types and function in called:
                 message = f"@{shorten(function.name)} is called, and its callers would keep their old types"
                 raise PassFailure(message, module.locate(function))
-            _retype_arguments(editor, function, types)
+            _retype_arguments(patch, function, types)
         self._overridden = module, args
-        self.model = self.model.with_source(editor.finish())
+        self.model = self.model.patched(patch)
 
     def infer_shapes(self, convert_boundaries: bool, fold: bool, unequal_ranks: bool) -> None:
         """`unequal_ranks` are no fault where another pass is there to equalise them."""
         if answers := self._solve(equalize_ranks=unequal_ranks):
             self.model = Solution(self.model, answers).apply(keep_signature=True, fold=fold)
-        if fold:
-            self._edit(lambda editor, function: _merge_constants(editor, function.body, {}))
-        if convert_boundaries:
-            called = Calls(self.model.module).sites
-            self._edit(lambda editor, function: None if function in called else _return_uncast(editor, function))
+        if fold or convert_boundaries:
+            module = self.model.module
+            patch, called = Patch(module), _called(module) if convert_boundaries else set()
+            for function in _defined(module):
+                if fold:
+                    _merge_constants(patch, function.body)
+                if convert_boundaries and function not in called:
+                    _return_uncast(patch, function)
+            self.model = self.model.patched(patch)
 
     def make_broadcastable(self) -> None:
         from tosashape.rewrites import equalize_ranks
 
         if answers := self._solve(equalize_ranks=True):
             self.model = equalize_ranks(Solution(self.model, answers))
-
-    def _edit(self, change: Callable[[Editor, Function], None]) -> None:
-        editor = Editor(self.model.module)
-        for function in _defined(self.model.module):
-            change(editor, function)
-        self.model = self.model.with_source(editor.finish())
 
     def _solve(self, equalize_ranks: bool) -> list[Result]:
         module = self.model.module
@@ -90,6 +86,14 @@ class Passes:
 
 def _defined(module: Module) -> list[Function]:
     return [function for function in module.functions if function.has_body]
+
+
+def _called(module: Module) -> set[Function]:
+    if not module.has_calls:
+        return set()
+    from tosashape.solver.graph import call_graph  # networkx takes longer to import than most passes
+
+    return {callee for _, callee in call_graph(module).edges}
 
 
 def _requested_types(module: Module, function: Function, args: str) -> dict[Value, Type]:
@@ -121,27 +125,17 @@ def _requested_types(module: Module, function: Function, args: str) -> dict[Valu
     return {value: type for value, type in types.items() if type != value.type}
 
 
-def _retype_arguments(editor: Editor, function: Function, types: Mapping[Value, Type]) -> None:
-    body, casts = function.body, dict[Value, str]()
-    for spans in (body.argument_spans, function.input_spans):
-        for span, value in zip(spans, body.arguments):
-            if value in types:
-                editor.replace(span, str(types[value]))
-    for op in body.walk():
+def _retype_arguments(patch: Patch, function: Function, types: Mapping[Value, Type]) -> None:
+    @cache
+    def as_declared(value: Value) -> Value:
+        return patch.insert(value, "tensor.cast", [value], value.type, hint=f"cast_{value.name}")
+
+    for value, type in types.items():
+        patch.retype(value, type)
+    for op in function.body.walk():
         for slot, value in enumerate(op.operands):
-            if value in types and _takes_any_type(op, slot):
-                editor.set_type(op, slot, types[value])
-            elif value in types:
-                if value not in casts:
-                    casts[value] = editor.new_name(f"cast_{value.name}")
-                    cast = printing.tensor_cast(
-                        (value.name, types[value]), (casts[value], value.type), function.generic
-                    )
-                    editor.define_after(value, cast)
-                editor.set_operand(op, slot, casts[value])
-    for span, value in zip(function.result_spans, function.results):
-        if value in types:
-            editor.replace(span, str(types[value]))
+            if value in types and not _takes_any_type(op, slot):
+                patch.set_operand(op, slot, as_declared(value))
 
 
 def _takes_any_type(op: Operation, slot: int) -> bool:
@@ -152,37 +146,27 @@ def _takes_any_type(op: Operation, slot: int) -> bool:
     return labelled and any(mention[2] == slot for mention in op.form.mentions)
 
 
-def _return_uncast(editor: Editor, function: Function) -> None:
+def _return_uncast(patch: Patch, function: Function) -> None:
     """Return the source of each cast that feeds the return, and drop the casts that this leaves dead."""
     if (terminator := function.body.terminator) is None:
         return
-    uses = Counter(value for op in function.body.walk() for value in op.operands)
-    for slot, (span, returned) in enumerate(zip(function.result_spans, terminator.operands)):
-        source = returned
-        while isinstance(cast := source.owner, Operation) and cast.name == "tensor.cast":
-            uses[source] -= 1
-            if uses[source]:
-                uses[cast.operands[0]] += 1
-            else:
-                editor.remove(cast)
-            source = cast.operands[0]
-        if source is not returned:
-            editor.set_operand(terminator, slot, source.name)
-            editor.set_type(terminator, slot, source.type)
-            editor.replace(span, str(source.type))
+    bypassed = []
+    for slot, value in enumerate(terminator.operands):
+        while isinstance(cast := value.owner, Operation) and cast.name == "tensor.cast":
+            bypassed.append(value)
+            value = cast.operands[0]
+            patch.set_operand(terminator, slot, value)
+    if bypassed:
+        patch.remove_unused(function.body, bypassed)
 
 
-def _merge_constants(editor: Editor, block: Block, merged: dict[Value, Value]) -> None:
+def _merge_constants(patch: Patch, block: Block) -> None:
     """Upstream's folder keeps one of each constant. Ours stay in their regions, as strict validation wants."""
     firsts: dict[tuple[Type, str], Value] = {}
     for op in block.ops:
-        if op.name == "tosa.const_shape":
-            for value in op.results:
-                if (first := firsts.setdefault((value.type, op.form.text), value)) is not value:
-                    merged[value] = first
-                    editor.remove(op)
-        for slot, value in enumerate(op.operands):
-            if value in merged:
-                editor.set_operand(op, slot, merged[value].name)
+        for value in op.results if op.name == "tosa.const_shape" else ():
+            if (first := firsts.setdefault((value.type, op.form.text), value)) is not value:
+                patch.replace_uses(value, first)
+                patch.remove(op)
         for region in op.regions:
-            _merge_constants(editor, region, merged)
+            _merge_constants(patch, region)

@@ -1,20 +1,19 @@
-"""Erases declared types from a model's text, so that stale ones constrain nothing. Every line keeps its number."""
+"""Erases declared types, so that stale ones constrain nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from functools import cache
 from operator import methodcaller
 
 from tosashape.ir.errors import shorten
-from tosashape.ir.formats.text.editor import Editor
-from tosashape.ir.program import Form, Function, Module, Operation, Span, Value
-from tosashape.ir.source import Source
+from tosashape.ir.patch import Patch
+from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.linalg import destinations
 from tosashape.rules.registry import Rule, rule
-from tosashape.solver.calls import Calls
 from tosashape.solver.problem import Options
 
 # In MLIR's own dialects few ops take an unranked tensor, and a type may be part of what an op means.
@@ -34,30 +33,31 @@ _ANY_SIZES: dict[str, tuple[int, ...]] = {
 }
 
 
-def forget_types(module: Module, entries: Sequence[Function], options: Options) -> tuple[Source, Options]:
-    """The erased text, and the options to solve it with.
-
-    Covers the entry functions and the private ones that they call, since write-back refines just those.
-    """
-    calls = Calls(module).callees
-    reached = dict.fromkeys(entries)
-    work = list(entries)
-    for function in work:
-        new = [
-            each for each in dict.fromkeys(calls[function]) if each.has_body and not each.public and each not in reached
-        ]
-        reached.update(dict.fromkeys(new))
-        work += new
-    # A function that is not solved goes on calling others by their old signatures.
-    fixed = {callee for caller in module.functions if caller not in reached for callee in calls[caller]}
-    fixed.update(function for function in module.functions if function not in reached)
-    editor = Editor(module)
+def forget_types(entries: Sequence[Function], options: Options, patch: Patch) -> Options:
+    """Gives the options to solve the erased model with."""
+    reached, fixed = _reach(patch.module, entries)
     erased: set[Form] = set()
     for function in reached:
-        loose = _Eraser(editor, function, options, fixed).erase(keep_inputs=function in entries or function in fixed)
-        erased.update(op.form for op in loose if op.operands and not op.regions)
-    rules = {**options.rules, **dict(_retyping_rules(module, erased, options))}
-    return editor.finish(), options._replace(rules=rules, forgotten=True)
+        eraser = _Eraser(patch, function, options, fixed)
+        erased |= eraser.erase(keep_inputs=function in entries or function in fixed)
+    rules = {**options.rules, **dict(_retyping_rules(patch.module, erased, options))}
+    return options._replace(rules=rules, forgotten=True)
+
+
+def _reach(module: Module, entries: Sequence[Function]) -> tuple[set[Function], set[Function]]:
+    """The functions that write-back refines, and those whose signatures must stay."""
+    if not module.has_calls:
+        return set(entries), set()
+    import networkx as nx
+
+    from tosashape.solver.graph import call_graph
+
+    calls = call_graph(module)
+    refined = calls.subgraph([*entries, *[each for each in calls if each.has_body and not each.public]])
+    reached = {function for layer in nx.bfs_layers(refined, list(entries)) for function in layer}
+    # A function that is not solved goes on calling others by their old signatures.
+    others = set(calls) - reached
+    return reached, others | nx.node_boundary(calls, others)
 
 
 def _retyping_rules(module: Module, erased: set[Form], options: Options) -> Iterator[tuple[str, Rule]]:
@@ -90,34 +90,37 @@ def _blank(type: Type, keep_rank: bool) -> Type:
 
 
 class _Eraser:
-    def __init__(self, editor: Editor, function: Function, options: Options, fixed: set[Function]) -> None:
-        self.editor, self.function, self.options, self.fixed = editor, function, options, fixed
+    def __init__(self, patch: Patch, function: Function, options: Options, fixed: set[Function]) -> None:
+        self.patch, self.function, self.options, self.fixed = patch, function, options, fixed
         self.kept: set[Value] = set()
         self.ranked: set[Value] = set()  # these lose their sizes only
+        self.disputed: set[Value] = set()  # a type that must stay calls them something else, which is a conflict
 
-    def erase(self, keep_inputs: bool) -> list[Operation]:
-        """Gives the ops that lost their ranks too."""
+    def erase(self, keep_inputs: bool) -> set[Form]:
+        """Gives the forms of the plain ops whose operands lost their ranks too."""
         function, body = self.function, self.function.body
         self.kept.update(body.arguments if keep_inputs else ())
-        loose = []
+        if function in self.fixed:
+            self._keep(zip(function.results, function.result_types))
+        loose = set()
         for op in reversed(list(body.walk())):
             if self._is_loose(op):
-                loose.append(op)
+                if op.operands and not op.regions:
+                    loose.add(op.form)
             elif not (self._takes_any_sizes(op) and self._erase_sizes(op)):
-                self.kept.update(op.operands + op.results)
-        for block in (body, *(region for op in loose for region in op.regions)):
-            for span, value in zip(block.argument_spans, block.arguments):
-                self._write(span, value.type, self._type(value))
-        for span, old, value in zip(function.input_spans, function.input_types, body.arguments):
-            self._write(span, old, self._type(value))
-        for op in loose:
-            values, types = op.operands + op.results, op.form.operand_types + op.form.result_types
-            for start, end, slot in op.form.mentions:
-                self._write((op.end + start, op.end + end), types[slot], self._type(values[slot]))
-        if function not in self.fixed:
-            for span, old, value in zip(function.result_spans, function.result_types, function.results):
-                self._write(span, old, self._type(value))
+                self._keep(_typed_values(op))
+                self.kept.update(value for region in op.regions for value in region.arguments)
+        blank = cache(_blank)
+        for value in body.values():
+            if value not in self.disputed:  # a value that keeps its type may have stale mentions too
+                self.patch.retype(value, value.type if value in self.kept else blank(value.type, value in self.ranked))
         return loose
+
+    def _keep(self, mentions: Iterable[tuple[Value, Type]]) -> None:
+        for value, written in mentions:
+            self.kept.add(value)
+            if written != value.type:
+                self.disputed.add(value)
 
     def _is_loose(self, op: Operation) -> bool:
         """Whether all the op's tensor types are mere annotations, written where we can find them."""
@@ -127,7 +130,7 @@ class _Eraser:
         if any(type.kind == "tensor" and slot not in written for slot, type in enumerate(types)):
             return False
         if form.name == "func.call":
-            callee = self.editor.module.callee(self.function, op)
+            callee = self.patch.module.callee(self.function, op)
             return callee is not None and callee not in self.fixed
         if form.name == "func.return":
             return self.function not in self.fixed
@@ -146,7 +149,7 @@ class _Eraser:
         return form.name in _ANY_SIZES or form.name.startswith(("arith.", "math."))
 
     def _erase_sizes(self, op: Operation) -> bool:
-        """One mention may stand for several values, so it is erased even where an operand keeps its type."""
+        """Whether it could: a result that must keep its type holds the op to all of its types."""
         form, values = op.form, op.operands + op.results
         meaningful = {slot % len(values) for slot in _ANY_SIZES.get(form.name, ())}
         if form.name == "tensor.pad" or form.name.startswith("linalg."):
@@ -155,17 +158,10 @@ class _Eraser:
         for slot, value in enumerate(op.results, len(op.operands)):
             if value in self.kept and value.type.kind == "tensor" and slot not in meaningful:
                 return False
-        self.kept.update(values[slot] for slot in meaningful)
+        self._keep(each for slot, each in enumerate(_typed_values(op)) if slot in meaningful)
         self.ranked.update(values)
-        types = form.operand_types + form.result_types
-        for start, end, slot in form.mentions:
-            if slot not in meaningful:
-                self._write((op.end + start, op.end + end), types[slot], _blank(types[slot], keep_rank=True))
         return True
 
-    def _type(self, value: Value) -> Type:
-        return value.type if value in self.kept else _blank(value.type, value in self.ranked)
 
-    def _write(self, span: Span, old: Type, new: Type) -> None:
-        if new != old:
-            self.editor.replace(span, str(new) + "\n" * self.editor.text.count("\n", *span))
+def _typed_values(op: Operation) -> Iterable[tuple[Value, Type]]:
+    return zip(op.operands + op.results, op.form.operand_types + op.form.result_types)
