@@ -1,0 +1,128 @@
+"""Runs TOSA text with NumPy, as a judge of rewritten programs. It shares no code with the product.
+
+It reads one op to a line, in generic form and in the custom forms of LLVM 22 and 24.
+"""
+
+import numpy as np
+from interpreter_ops import BROADCASTING, OPS, Refused, need
+from interpreter_parser import Unreadable, parse
+from interpreter_windows import STRIDED
+
+__all__ = ["Interpreter", "Refused", "Unreadable", "run"]
+
+_KNOWN_DIALECTS = ("tosa.", "tensor.", "arith.", "func.")
+_MOST_ROUNDS = 10_000
+
+
+def run(text, *arrays, **options):
+    """The results of `main`, or of the first function. Raises `Refused` if it does not accept these inputs."""
+    return Interpreter(text, **options).run(*arrays)
+
+
+def _functions(ops):
+    for op in ops:
+        if op.name == "builtin.module":
+            yield from _functions(op.regions[0].ops)
+        elif op.name == "func.func" and op.regions:
+            yield op.symbol, op
+
+
+def _is_true(condition):
+    need(condition.size == 1, "a condition must have one element")
+    return condition.item()
+
+
+def _of_one_rank(tensors):
+    rank = max(tensor.ndim for tensor in tensors)
+    return [tensor.reshape((1,) * (rank - tensor.ndim) + tensor.shape) for tensor in tensors]
+
+
+class Interpreter:
+    """A program that is read once, to be run many times.
+
+    `foreign` maps the name of an op of an unknown dialect, or the `operator_name` of a `tosa.custom`, to a function of
+    its operands. One that is not listed gives its operands back. The other options relax what is required:
+    `floor_division` lets strides leave a remainder, `equalize_ranks` lets ranks differ in a broadcast, and `forget`
+    ignores the declared shapes of all but the inputs.
+    """
+
+    def __init__(self, text, foreign=None, floor_division=False, equalize_ranks=False, forget=False):
+        self.functions = dict(_functions(parse(text)))
+        self.foreign = foreign or {}
+        self.floor_division, self.equalize_ranks, self.forget = floor_division, equalize_ranks, forget
+
+    def run(self, *arrays):
+        return self.trace(*arrays)[0]
+
+    def trace(self, *arrays):
+        """The results, and by name each value of the function that is in no region."""
+        if not self.functions:
+            raise Unreadable("there is no function")
+        main = self.functions.get("main") or next(iter(self.functions.values()))
+        for (name, declared), array in zip(main.regions[0].arguments, arrays, strict=True):
+            need(declared.admits(np.shape(array)), f"{name} is {np.shape(array)}, not {declared.text}")
+        with np.errstate(all="ignore"):
+            return self._call(main, arrays, scope := {}), scope
+
+    def execute(self, op, scope):
+        """Adds the op's results to the scope, which holds its operands."""
+        if missing := [name for name in op.operands if name not in scope]:
+            raise Unreadable(f"line {op.line}: {missing[0]} is not defined")
+        try:
+            results = self._compute(op, [scope[name] for name in op.operands], scope)
+            results = results if isinstance(results, list | tuple) else [results]
+            scope.update(zip(op.results, self._typed(results, op.result_types), strict=True))
+        except Refused as refusal:
+            raise Refused(f"line {op.line}, {op.name}: {refusal}") from None
+
+    def _typed(self, values, types):
+        values = [np.asarray(value) for value in values]
+        if not types:
+            return values
+        for value, declared in zip(values, types, strict=True):
+            if not (self.forget or declared.admits(value.shape)):
+                raise Refused(f"{value.shape} is not {declared.text}")
+        return [value.astype(declared.dtype, copy=False) for value, declared in zip(values, types)]
+
+    def _enter(self, block, arguments, scope):
+        if block.arguments:
+            names, types = zip(*block.arguments)
+            scope.update(zip(names, self._typed(arguments, types)))
+        *ops, terminator = block.ops
+        for op in ops:
+            self.execute(op, scope)
+        return [scope[name] for name in terminator.operands]
+
+    def _call(self, function, arguments, scope):
+        return self._typed(self._enter(function.regions[0], arguments, scope), function.result_types)
+
+    def _loop(self, op, carried, scope):
+        test, body = op.regions
+        for _ in range(_MOST_ROUNDS):
+            if not _is_true(*self._enter(test, carried, dict(scope))):
+                return carried
+            carried = self._enter(body, carried, dict(scope))
+        raise TimeoutError(f"line {op.line}: the loop does not end")
+
+    def _compute(self, op, operands, scope):
+        name = op.name
+        if name.startswith("tosa.") and not name.endswith("_shape"):
+            tensors = operands[:1] if name == "tosa.reshape" else operands  # the shape of rank 0 is empty
+            need(all(tensor.size for tensor in tensors), "each dim must be at least 1")
+        if self.equalize_ranks and name in BROADCASTING:
+            operands[: BROADCASTING[name]] = _of_one_rank(operands[: BROADCASTING[name]])
+        if name in OPS:
+            return OPS[name](op, *operands)
+        if name in STRIDED:
+            return STRIDED[name](op, *operands, exact=not self.floor_division)
+        if name == "tosa.cond_if":
+            return self._enter(op.regions[0 if _is_true(operands[0]) else 1], operands[1:], dict(scope))
+        if name == "tosa.while_loop":
+            return self._loop(op, operands, scope)
+        if name == "func.call" and op.symbol in self.functions:
+            return self._call(self.functions[op.symbol], operands, {})
+        if name == "tosa.custom":
+            name = op.word("operator_name")
+        elif name.startswith(_KNOWN_DIALECTS) or op.regions:
+            raise Unreadable(f"line {op.line}: {name} cannot be run")
+        return self.foreign[name](*operands) if name in self.foreign else operands[: len(op.results)]
