@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tosashape.conflict import explain
 from tosashape.ir.program import Function, Module, Value
@@ -32,7 +32,7 @@ class _Carrier:
     def __init__(self, answer: Result, module: Module, function: Function) -> None:
         self._answer, self._module, self._function = answer, module, function
         shapes = [given for given in answer.givens if isinstance(given, GivenShape)]
-        self._shapes = [self._shape(given) for given in shapes]
+        self._shapes = [*map(self._shape, shapes), *self._input_names()]
         dims = [dim for given in self._shapes if given for dim in given.dims + (given.entries or ()) if dim is not None]
         self._declared = set(symbols_in(dims))
 
@@ -45,6 +45,17 @@ class _Carrier:
                 if old.type.refinable and (sizes := self._answer.sizes(old)) is not None:
                     carried.append(GivenShape(new, sizes, "--input", "it follows from the facts"))
         return [given for given in carried if given]
+
+    def _input_names(self) -> Iterator[GivenShape]:
+        """A dim that went by a letter keeps it, although the refined type may no longer look like an image's."""
+        for old, new in zip(self._answer.function.body.arguments, self._function.body.arguments):
+            if old.type != new.type and (dims := self._answer.dims(old)):
+                names = [dim if self._is_letter(str(dim), old) else None for dim in dims]
+                yield GivenShape(new, tuple(names), "--input", "these are the names of its dims")
+
+    def _is_letter(self, name: str, argument: Value) -> bool:
+        place = self._answer.place(name) if name.isalpha() else None
+        return place is not None and place[0] is argument
 
     def _value(self, old: Value) -> Value | None:
         namesakes = self._answer.function.values_by_name.get(old.name, [])
