@@ -3,30 +3,41 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from tosashape.ir.errors import shorten
-from tosashape.ir.limits import MAX_DIGITS, MAX_SHAPE_LENGTH
+from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import STRING, Unbalanced, compiled, group_end, unquote, without_comments
-from tosashape.ir.types import DYNAMIC
+from tosashape.ir.syntax import (
+    INTEGER,
+    STRING,
+    BadSyntax,
+    compiled,
+    group_end,
+    parse_integer,
+    unquote,
+    without_comments,
+)
+from tosashape.ir.type_text import parse_type
+from tosashape.ir.types import DYNAMIC, Type
 from tosashape.ir.weights import HOLE
 
 _NAME = rf"[\w$.-]++|{STRING}"
-# A symbol, the name of a clause, the start of a dictionary, or anything else.
-_PIECE = rf"\s*+(?:@({_NAME})|([\w$.]++)\s*+(?=[(<])|(?=(\{{))|{_NAME}|\S)"
+# A symbol, the name of a clause, the start of a dictionary, an alias, or anything else.
+_PIECE = rf"\s*+(?:@({_NAME})|([\w$.]++)\s*+(?=[(<])|(?=(\{{))|(#[\w$.-]++)|{_NAME}|\S)"
 _SIMPLE = r'[^][(){}<>"]*+'
 # Up to the next comma, or bracket that holds others.
 _FLAT = rf'(?>[^][(){{}}<>",-]++|<(?:\[{_SIMPLE}\]|{_SIMPLE})(?<!-)>|{STRING}|->|-)*+'
 _ENTRY = rf"\s*+({_NAME})\s*+=?({_FLAT})"
-_INTEGER = rf"\s*+(-?(?:0x[0-9A-Fa-f]{{1,{MAX_DIGITS}}}|[0-9]{{1,{MAX_DIGITS}}})|true|false)\s*+(?::[\s\w]++)?"
+_INTEGER = rf"\s*+({INTEGER}|true|false)\s*+(?::[\s\w]++)?"
 _DECIMALS = r"(?> *+-?[0-9]{1,18}+ *+(?:,(?!\Z)|\Z))++"
 _LIST = r"array\s*+<\s*+\w++\s*+:?([^>]*+)>|\[([^]]*+)\]"
 _DENSE = r'dense(_resource)?\s*+<\s*+(?:"([^"]*+)"\s*+|([^>"]*+))>'
 _LIST_TYPE = r":\s*+tensor\s*+<\s*+([0-9]++)\s*+x\s*+i"
 _WORD = r'(?:#[\w.]++\s*+<\s*+)?"?(\w++)"?\s*+>?\s*+(?::[\s\w]++)?'
 _RESOURCE = rf'({_NAME})\s*+(?::\s*+"(0x[^"]*+)")?'
+_TYPE_ALIAS = rf"{STRING}|![\w$.]++"
 _ALIGNMENT_BYTES = 4  # a resource starts with them
 
 
@@ -40,6 +51,7 @@ class Definitions:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.aliases: dict[str, str] = {}  # the text of each `#name`
+        self.types: dict[str, Type] = {}  # by their text, each `!name` included
         self.metadata: list[str] = []  # the text of each `{-# ... #-}`
         # Many ops hold the same lists, so each text is decoded once.
         self.lists: dict[str, tuple[int, ...]] = {}
@@ -49,6 +61,13 @@ class Definitions:
     def resources(self) -> dict[str, str]:
         found = [pair for text in self.metadata for pair in re.findall(_RESOURCE, without_comments(text))]
         return {unquote(name): blob for name, blob in found if blob}
+
+    def resolved(self, text: str) -> str:
+        """An attribute's text, for its alias, and with the types for theirs."""
+        text = self.aliases.get(text, text)
+        if "!" not in text:
+            return text
+        return compiled(_TYPE_ALIAS).sub(lambda name: str(self.types.get(name[0], name[0])), text)
 
     def decode(self, blob: str, most: int) -> bytes | None:
         """The bytes of `0x...`, unless it is malformed or too long."""
@@ -62,12 +81,11 @@ class Definitions:
 
 
 class Attributes:
-    __slots__ = ("_aliases", "_definitions", "_entries", "text")
+    __slots__ = ("_definitions", "_entries", "text")
 
     def __init__(self, text: str, definitions: Definitions) -> None:
         self.text = text
         self._definitions = definitions
-        self._aliases = definitions.aliases
         self._entries: dict[str, str] | None = None
 
     @property
@@ -75,19 +93,22 @@ class Attributes:
         """The text of each attribute. A leading `@name` is under "@"."""
         if self._entries is None:
             try:
-                self._entries = dict(_read_entries(without_comments(self.text)))
-            except Unbalanced as error:
+                # Properties are read last, since they win over a dictionary's entries.
+                text = without_comments(self.text)
+                cut = group_end(text, 0) if text.startswith("<") else 0
+                self._entries = dict(_read_entries(text[cut:] + text[:cut], self._definitions.aliases))
+            except BadSyntax as error:
                 raise BadAttribute(error.message) from None
         return self._entries
 
     def __contains__(self, name: str) -> bool:
-        return name in self.text and name in self.entries
+        return (name in self.text or "#" in self.text) and name in self.entries
 
     def __getitem__(self, name: str) -> str:
         text = self.entries.get(name)
         if text is None:
             raise BadAttribute(f"the attribute '{name}' is missing")
-        return self._aliases.get(text, text)
+        return self._definitions.resolved(text)
 
     def _malformed(self, name: str, what: str) -> BadAttribute:
         return BadAttribute(f"'{name}' must be {what}, not '{shorten(self[name])}'")
@@ -102,8 +123,7 @@ class Attributes:
         match = compiled(_INTEGER).fullmatch(text)
         if match is None:
             raise self._malformed(name, what)
-        digits = match[1]
-        return int(digits == "true") if digits.isalpha() else int(digits, 16 if "x" in digits else 10)
+        return int(match[1] == "true") if match[1].isalpha() else parse_integer(match[1])
 
     def _split(self, name: str, text: str) -> tuple[int, ...]:
         if text.count(",") >= MAX_SHAPE_LENGTH:
@@ -111,7 +131,7 @@ class Attributes:
         if compiled(_DECIMALS).fullmatch(text):
             return tuple(map(int, text.split(",")))
         items = [item.strip() for item in text.split(",")] if text.strip() else []
-        return tuple([self._integer(name, self._aliases.get(item, item), "a list of integers") for item in items])
+        return tuple([self._integer(name, self._definitions.resolved(item), "a list of integers") for item in items])
 
     def integers(self, name: str) -> tuple[int, ...]:
         """A list written as `array<i64: 1, 2>` or `[1, 2]`."""
@@ -172,12 +192,17 @@ class Attributes:
 
     def symbol(self, name: str) -> str | None:
         """The symbol that a custom form writes first, or that the generic form holds under `name`."""
-        key = name if name in self else "@"
+        key = "@" if "@" in self else name
         return unquote(self[key].removeprefix("@")) if key in self else None
 
     def dictionary(self, name: str) -> Attributes:
-        text = self.entries.get(name, "")
-        return Attributes(self._aliases.get(text, text), self._definitions)
+        return Attributes(self._definitions.resolved(self.entries.get(name, "")), self._definitions)
+
+    def type(self, name: str) -> Type:
+        try:
+            return parse_type(self[name], self._definitions.types)
+        except BadSyntax as error:
+            raise BadAttribute(error.message) from None
 
     def items(self, name: str) -> list[str]:
         """The text of each item of a list such as `[#map, {a = 1}]`, aliases resolved."""
@@ -188,7 +213,7 @@ class Attributes:
         while text[position : position + 1] in ("[", ","):
             start, position = position + 1, _item_end(text, _after_flat(text, position + 1))
             if item := text[start:position].strip():
-                found.append(self._aliases.get(item, item))
+                found.append(self._definitions.resolved(item))
         return found
 
 
@@ -200,12 +225,12 @@ def _item_end(text: str, position: int) -> int:
     while text.startswith(("(", "[", "{", "<"), position):
         try:
             position = _after_flat(text, group_end(text, position))
-        except Unbalanced as error:
+        except BadSyntax as error:
             raise BadAttribute(error.message) from None
     return position
 
 
-def _read_entries(text: str) -> Iterator[tuple[str, str]]:
+def _read_entries(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     position, next_piece, next_entry = 0, compiled(_PIECE).match, compiled(_ENTRY).match
     while piece := next_piece(text, position):
         position = piece.end()
@@ -219,3 +244,5 @@ def _read_entries(text: str) -> Iterator[tuple[str, str]]:
                 position = _item_end(text, entry.end())
                 yield unquote(entry[1]), text[entry.start(2) : position].strip()
             position += 1
+        elif (aliased := aliases.get(piece[4], "")).startswith(("{", "@")):
+            yield from _read_entries(aliased, {})

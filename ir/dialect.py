@@ -58,29 +58,33 @@ _OLD_OPERAND_COUNTS = {
 }
 _ADDED_IN_1_1 = ("tosa.dim", "tosa.argmin", "tosa.matmul_t", "tosa.row_gather")
 _ENDINGS_OF_1_1 = ("_adaptive", "_block_scaled", "_shape")
-# Ops whose result size an attribute could once set. Those forms have rules of their own.
-_SIZED = {"tosa.resize": "output_size", "tosa.transpose_conv2d": "out_shape"}
+_WITH_AXIS = ("argmax", "concat", "reverse", "reduce_")
 _STAMP = r'(?:specification_version|tosa\.fbs_version)"?\s*=\s*"?([0-9]{1,3})\.([0-9]{1,3})'
 
 
-def todays_name(written: str, attribute_text: str = "") -> str:
-    if written in _SIZED and _SIZED[written] in attribute_text:
-        return written.replace(".", ".sized_")
-    return TODAYS_NAMES.get(written, written)
+def rule_name(form: Form) -> str:
+    """Forms whose result size an attribute set have rules of their own. On a later form it means nothing."""
+    match form.name:
+        case "tosa.transpose_conv2d" if len(form.operand_types) == 3 and "out_shape" in form.attributes:
+            return "tosa.sized_transpose_conv2d"
+        case "tosa.resize" if len(form.operand_types) == 1 and "scale" not in form.attributes:
+            return "tosa.sized_resize" if "output_size" in form.attributes else form.name
+    return form.name
 
 
 def is_before_1_0(form: Form) -> bool:
     name, count, attributes = form.written_name.removeprefix("tosa."), len(form.operand_types), form.attributes
     match name:
         case "const" | "const_shape":
-            return "values" not in form.text[:30] and "value" in attributes
+            plainly_new = form.text.startswith((" {values ", "<{values "))  # which saves reading each constant
+            return not plainly_new and "value" in attributes and "values" not in attributes
         case "transpose":
             return count == 2
         case "clamp":
-            return "max_fp" in attributes or "max_int" in attributes
+            return ("max_fp" in attributes or "max_int" in attributes) and "max_val" not in attributes
         case "max_pool2d":
             return "= [" in form.text and attributes.entries.get("kernel", "").startswith("[")
-    if "i64" in form.text and "axis" in attributes and attributes["axis"].endswith("i64"):
+    if "i64" in form.text and name.startswith(_WITH_AXIS) and attributes.entries.get("axis", "").endswith("i64"):
         return True
     return form.written_name in _OLD_NAMES or 0 < count <= _OLD_OPERAND_COUNTS.get(name, 0)
 

@@ -4,6 +4,7 @@ MAX_NESTING = 100  # regions inside regions
 MAX_RANK = 64
 MAX_DIGITS = 40  # of an integer in a type, an attribute or an expression
 MAX_SHAPE_LENGTH = 1024  # entries of a shape constant or an attribute list
+MAX_ALIAS_GROWTH = 100  # times the text's length, once its aliases of function types are written out
 MAX_RESULTS = 65_536  # of one op
 MAX_EXPRESSION_LENGTH = 100_000  # characters
 MAX_EXPRESSION_DEPTH = 60  # divisions, minima and maxima inside each other

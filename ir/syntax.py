@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from tosashape.ir.limits import MAX_DIGITS
+
 # Python 3.11.0 to 3.11.4 mismatch a group that repeats possessively unless it is atomic (CPython issue 106052).
 # Patterns are kept as text and compiled when first used, since compiling them all takes longer than reading a model.
 compiled: Callable[[str | re.Pattern[str]], re.Pattern[str]] = cache(re.compile)
@@ -13,22 +15,28 @@ compiled: Callable[[str | re.Pattern[str]], re.Pattern[str]] = cache(re.compile)
 COMMENT = r"//[^\r\n]*+"
 BLANK = rf"\s*+(?>{COMMENT}\s*+)*+"
 STRING = r'"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"'
+# A dialect's attribute or type, in which `//` starts no comment.
+_DIALECT_BODY = r"[#!][\w$.-]++<(?>->|[^<>\n]|<(?>->|[^<>\n]|<[^<>\n]*+>)*+>)*+>"
+VERBATIM = rf"{STRING}|{_DIALECT_BODY}"
+INTEGER = rf"-?\s*+(?:0x[0-9A-Fa-f]{{1,{MAX_DIGITS}}}|[0-9]{{1,{MAX_DIGITS}}})"
 SYMBOL = rf"@([\w$.-]++|{STRING})"
 _RESULT = rf"%[\w$.-]++{BLANK}(?::{BLANK}[0-9]++{BLANK})?"
 RESULTS = rf"{_RESULT}(?>,{BLANK}{_RESULT})*+="
 OP_NAME = r'"([\w$.-]++)"|([A-Za-z_][\w$.]*+)'  # in generic form, or else in custom form
 
 _FLAT = r'[^][(){}<>"/]*+'
-# Up to the next bracket that holds others. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
+# Up to a `//`, or a bracket that holds others. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
 _PLAIN = re.compile(
     rf'(?>[^][(){{}}<>"/-]++|<(?!=)(?:\[{_FLAT}\]|{_FLAT})(?<!-)>(?!=)'
-    rf'|{STRING}|{COMMENT}|->|<=|>=(?!\s*+["\w]++\s*+:)|[/-])*+'
+    rf'|{STRING}|->|<=|>=(?!\s*+["\w]++\s*+:)|-|/(?!/))*+'
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.-"
+_LONGEST_NAME = 200
 _ESCAPE = rb"\\([0-9A-Fa-f]{2}|.)"
 
 
-class Unbalanced(Exception):
+class BadSyntax(Exception):
     def __init__(self, offset: int, message: str) -> None:
         self.offset, self.message = offset, message
 
@@ -36,26 +44,42 @@ class Unbalanced(Exception):
 def group_end(text: str, start: int) -> int:
     """Where the bracket that opens at `start` has been closed."""
     opened: list[int] = []
-    position = start
+    position, dialect_depth = start, 0  # how many brackets are open, up to the one of a dialect's attribute or type
     while True:
         char = text[position : position + 1]
         if char in _CLOSERS:
             opened.append(position)
+            if char == "<" and not dialect_depth and _follows_dialect_name(text, position):
+                dialect_depth = len(opened)
         elif char == '"':
-            raise Unbalanced(position, "this string is not closed")
+            raise BadSyntax(position, "this string is not closed")
         elif not opened:
-            raise Unbalanced(position, "expected a bracket")
+            raise BadSyntax(position, "expected a bracket")
+        elif char == "/":
+            if not dialect_depth:
+                position = compiled(COMMENT).match(text, position).end() - 1  # type: ignore[union-attr]
         elif not char:
-            raise Unbalanced(opened[-1], f"this '{text[opened[-1]]}' is not closed")
+            raise BadSyntax(opened[-1], f"this '{text[opened[-1]]}' is not closed")
         elif char != (closer := _CLOSERS[text[opened.pop()]]):
-            raise Unbalanced(position, f"expected '{closer}', found '{char}'")
+            raise BadSyntax(position, f"expected '{closer}', found '{char}'")
         elif not opened:
             return position + 1
+        elif len(opened) < dialect_depth:
+            dialect_depth = 0
         position = _PLAIN.match(text, position + 1).end()  # type: ignore[union-attr]
 
 
+def _follows_dialect_name(text: str, position: int) -> bool:
+    return text[max(position - _LONGEST_NAME, 0) : position].rstrip(_NAME_CHARACTERS).endswith(("#", "!"))
+
+
+def parse_integer(text: str) -> int:
+    """Of what `INTEGER` matches."""
+    return int("".join(text.split()), 16 if "x" in text else 10)
+
+
 def without_comments(text: str) -> str:
-    return re.sub(rf"({STRING})|{COMMENT}", r"\1", text) if "//" in text else text
+    return re.sub(rf"({VERBATIM})|{COMMENT}", r"\1", text) if "//" in text else text
 
 
 def unquote(text: str) -> str:

@@ -50,10 +50,14 @@ class Type(NamedTuple):
         return int(match[1] or 64) if match else None
 
     @property
-    def element_bytes(self) -> int:
-        """What one element takes, rounded up. For a quantised or block-scaled type, that of its storage."""
+    def storage_bits(self) -> int:
+        """What one element takes. For a quantised or block-scaled type, that of its storage."""
         widths = compiled(_WIDTH).findall(self.element.partition(":")[0] if "quant" in self.element else self.element)
-        return -(-int(widths[-1]) // 8) if widths else 8 if self.element == "index" else 1
+        return int(widths[-1]) if widths else 64 if self.element == "index" else 8
+
+    @property
+    def element_bytes(self) -> int:
+        return -(-self.storage_bits // 8)
 
     @property
     def block_size(self) -> int:

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError
-from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import Form, Module, Operation
-from tosashape.ir.source import Source
 from tosashape.ir.types import DeclaredDims
 
 
@@ -25,12 +21,7 @@ def variable_dims(form: Form) -> DeclaredDims | None:
     if "var_shape" in attributes:
         sizes = attributes.elements("var_shape", attributes.element_count("var_shape"), bits=64) or ()
         return tuple([None if size < 0 else size for size in sizes])
-    text = attributes["type"] if form.generic else form.text
-    starts = [match.start() for match in re.finditer(r"tensor\s*<", text)]
-    try:
-        return Scanner(Source(text[starts[-1] if starts else len(text) :], "")).type()[2].dims
-    except ReadError as error:
-        raise BadAttribute(error.message) from None
+    return attributes.type("type").dims
 
 
 def declarations(module: Module) -> dict[str, tuple[Operation, DeclaredDims | None]]:

@@ -14,7 +14,7 @@ from tosashape.rules.op import Dims, Op, as_values
 
 # Before LLVM 16 these marked an operand with -1.
 _ONCE_MINUS_ONE = ("static_sizes", "static_low", "static_high")
-NUMBER = re.compile(r"(?<![\w-])-?[0-9]++")
+NUMBER = re.compile(r"(?<![\w-])-?(?:0x[0-9A-Fa-f]++|[0-9]++)")
 
 
 def static_list(form: Form, name: str, length: int | None = None) -> DeclaredDims:
@@ -23,21 +23,24 @@ def static_list(form: Form, name: str, length: int | None = None) -> DeclaredDim
     numbers, written = form.attributes.integers(name), NUMBER.findall(form.attributes[name])
     length = len(numbers) if length is None else length
     if not len(numbers) == len(written) == length:
-        raise BadAttribute(f"'{name}' must have {length} entries, in decimal")
-    old = form.generic and name in _ONCE_MINUS_ONE and "operand_segment_sizes" in form.attributes
+        raise BadAttribute(f"'{name}' must have {length} entries")
+    old = form.generic and name in _ONCE_MINUS_ONE and _segments_name(form) == "operand_segment_sizes"
     marks = (str(DYNAMIC), "-1") if old else (str(DYNAMIC),)
     return tuple([None if text in marks else number for number, text in zip(numbers, written)])
 
 
+def _segments_name(form: Form) -> str | None:
+    return next((name for name in ("operandSegmentSizes", "operand_segment_sizes") if name in form.attributes), None)
+
+
 def segment_sizes(form: Form, least: int) -> tuple[int, ...] | None:
     """How many operands each of an op's `least` or more groups has, if its generic form tells."""
-    for name in ("operandSegmentSizes", "operand_segment_sizes"):
-        if name in form.attributes:
-            sizes = form.attributes.elements(name, least, bits=32) or form.attributes.integers(name)
-            if len(sizes) < least or min(sizes) < 0 or sum(sizes) > len(form.operand_types):
-                raise BadAttribute(f"'{name}' does not match the operands")
-            return sizes
-    return None
+    if (name := _segments_name(form)) is None:
+        return None
+    sizes = form.attributes.elements(name, least, bits=32) or form.attributes.integers(name)
+    if len(sizes) < least or min(sizes) < 0 or sum(sizes) > len(form.operand_types):
+        raise BadAttribute(f"'{name}' does not match the operands")
+    return sizes
 
 
 def declared_dims(op: Op) -> DeclaredDims:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import shorten
-from tosashape.ir.limits import MAX_DIGITS, MAX_EXPRESSION_DEPTH
+from tosashape.ir.limits import MAX_EXPRESSION_DEPTH
 from tosashape.ir.symbolic.dims import Dim, Symbol, ceildiv, floordiv, mod, total
 from tosashape.ir.symbolic.substitution import Substitution
-from tosashape.ir.syntax import without_comments
+from tosashape.ir.syntax import INTEGER, compiled, parse_integer, without_comments
 
 _MAP = re.compile(r"affine_map\s*+<\s*+\(([^)]*+)\)\s*+(?:\[([^]]*+)\]\s*+)?->(.*)>", re.DOTALL)
 _TOKEN = re.compile(r"[\w$.]++|\S")
@@ -91,6 +91,6 @@ class _Parser:
             return inner
         if token in self.variables:
             return self.variables[token].dim
-        if token.isascii() and token.isdigit() and len(token) <= MAX_DIGITS:
-            return int(token)
+        if compiled(INTEGER).fullmatch(token):
+            return parse_integer(token)
         raise self.malformed

@@ -16,6 +16,10 @@ def sample(name):
     return (Path(__file__).parents[1] / "data" / "eras" / f"{name}.mlir").read_text()
 
 
+def fault(name):
+    return (Path(__file__).parents[1] / "data" / "faults" / f"{name}.mlir").read_text()
+
+
 def tokens(text):
     """Between any two of these, MLIR allows blanks and comments."""
     return [token for token in _TOKEN.findall(text) if not token.startswith("//")]

@@ -4,6 +4,7 @@ import ast
 import re
 
 import pytest
+from spellings import fault
 
 from support import ROOT, solve
 
@@ -48,4 +49,4 @@ def test_every_group_that_repeats_possessively_is_atomic():
 
 
 def test_an_attribute_after_nested_brackets_is_read():
-    assert solve((ROOT / "tests/data/faults/attribute_after_nested_brackets.mlir").read_text()).results == [(4, 1)]
+    assert solve(fault("attribute_after_nested_brackets")).results == [(4, 1)]

@@ -3,16 +3,12 @@
 import json
 
 import pytest
-from spellings import reading, rewritten
+from spellings import fault, reading, rewritten
 
 import tosashape
-from support import ROOT, cli, solve, texts, verified
+from support import cli, solve, texts, verified
 from tosashape.ir.source import Source
 from tosashape.vocabulary import rule
-
-
-def fault(name):
-    return (ROOT / "tests" / "data" / "faults" / f"{name}.mlir").read_text()
 
 
 @pytest.mark.parametrize("name", ["foreign_op_keeps_its_text", "foreign_op_gives_a_scalar"])

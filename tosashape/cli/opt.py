@@ -15,7 +15,7 @@ from tosashape.cli.passes import Passes, PassFailure
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Location, ReadError, UsageError, shorten
 from tosashape.ir.formats.output import write_whole
-from tosashape.ir.syntax import STRING
+from tosashape.ir.syntax import VERBATIM
 from tosashape.model import Model, load, parse, read
 
 _OVERRIDE, _INFER, _BROADCAST = "tosa-experimental-input-shape", "tosa-infer-shapes", "tosa-make-broadcastable"
@@ -133,7 +133,7 @@ def _on_conflict(conflict: ShapeConflict, expected: list[Expectation], is_test: 
 
 def _without_comments(model: Model) -> Model:
     """As `mlir-opt` drops them. Kept, a test's own CHECK lines would match themselves."""
-    text = re.sub(rf"(?m)({STRING})|^[ \t]*+//[^\n]*+\n?|//[^\r\n]*+", r"\1", model.source.text).strip("\r\n")
+    text = re.sub(rf"(?m)({VERBATIM})|^[ \t]*+//[^\n]*+\n?|//[^\r\n]*+", r"\1", model.source.text).strip("\r\n")
     return model.with_source(model.source.with_text(text + "\n" if text else ""))
 
 

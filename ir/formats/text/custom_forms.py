@@ -17,6 +17,7 @@ from tosashape.ir.syntax import BLANK, group_end, without_comments
 from tosashape.ir.types import DYNAMIC, UNKNOWN_TYPE, Type, scalar_type
 
 _INDEX, _BOOLEAN = scalar_type("index"), scalar_type("i1")
+_CONVERSION = "builtin.unrealized_conversion_cast"
 _SLICE = ("static_offsets", "static_sizes", "static_strides")
 _LISTS = {
     "tensor.extract_slice": _SLICE,
@@ -41,7 +42,8 @@ def read_custom_form(parts: OpParts) -> None:
     else:
         form.guessed = True
     if attributes := _attributes(custom):
-        form.text += " {" + ", ".join([f"{name} = {text}" for name, text in attributes.items()]) + "}"
+        # They come first, since a dictionary's entry of the same name wins.
+        form.text = "{" + ", ".join([f"{name} = {text}" for name, text in attributes.items()]) + "} " + form.text
 
 
 def _typing(custom: CustomForm) -> Callable[[CustomForm], None] | None:
@@ -60,9 +62,12 @@ def _attributes(custom: CustomForm) -> dict[str, str]:
     if form.name.startswith("linalg."):
         return {word: text[slice(*span)] for word, span in custom.lists if word in _NAMED_LISTS}
     if form.name == "arith.constant":
-        value, form.text = form.text, ""
-        start = _first_word(value).start(1)
-        return {"value": value[group_end(value, start) if value.startswith("{", start) else start :]}
+        start = _first_word(form.text).start(1)
+        cut = group_end(form.text, start) if form.text.startswith("{", start) else start
+        form.text, value = form.text[:cut], form.text[cut:]
+        return {"value": value}
+    if form.name == "tosa.variable" and custom.types:
+        return {"type": str(custom.types[-1][2])}
     if form.name == "arith.cmpi":
         word = _first_word(form.text)[1]
         return {"predicate": str(PREDICATES.index(word)) if word in PREDICATES else word}
@@ -106,8 +111,12 @@ def _element(custom: CustomForm) -> Type:
 
 def _signature(custom: CustomForm) -> None:
     """`: A, B -> C`, or with `to`."""
-    arrow = custom.arrow if custom.arrow is not None else len(custom.parts.operands)
-    custom.parts.typed(custom.types[:arrow], custom.types[arrow:])
+    parts, types = custom.parts, custom.types
+    if custom.arrow is None and types and types[0][2].element.startswith("(") and parts.form.name != _CONVERSION:
+        parts.typed(*parts.scanner.aliased_function_type(types[0]))
+    else:
+        arrow = len(parts.operands) if custom.arrow is None else custom.arrow
+        parts.typed(types[:arrow], types[arrow:])
 
 
 def _source_and_result(custom: CustomForm) -> None:
@@ -226,6 +235,6 @@ _TYPINGS: dict[str, Callable[[CustomForm], None]] = {
     "shapex.const_ranked_shape": _constant,
     "func.call": _signature,
     "linalg.fill": _old_fill,
-    "builtin.unrealized_conversion_cast": _signature,
+    _CONVERSION: _signature,
     "shapex.tie_shape": _tie_shape,
 }

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from tosashape.ir.formats.text.op_parts import OpParts
-from tosashape.ir.formats.text.scanner import BUILTIN_TYPE, Mention
+from tosashape.ir.formats.text.scanner import Mention
 from tosashape.ir.program import VALUE_NAME, Span
 from tosashape.ir.syntax import BLANK, RESULTS, STRING
+from tosashape.ir.type_text import BUILTIN_TYPE
 
 _NEXT_OP = re.compile(
     rf'{RESULTS}|"[\w$.-]++"{BLANK}\(|[A-Za-z_]\w*+\.[A-Za-z_]|(?:return|call|call_indirect|func|module|assert)(?![\w$])'
@@ -31,7 +32,7 @@ class CustomForm:
         self.known = parts.form.name.startswith(_KNOWN)
         self.types: list[Mention] = []  # those outside brackets
         self.arrow: int | None = None  # how many of them precede `->`, `to` or `into`
-        self.lists: list[tuple[str, Span]] = []  # each outermost `[...]`, with the word before it
+        self.lists: list[tuple[str, Span]] = []  # each outermost `[...]` or alias, with the word before it
         self._brackets: list[tuple[str, int, int]] = []  # the word before each open one, its place, its first operand
         self._paired: list[Mention] = []  # the types in an `ins(...)` or `outs(...)`
 
@@ -103,6 +104,8 @@ class CustomForm:
                 parts.form.outs = inside
             if token == "]" and not self._brackets:
                 self.lists.append((word, (start, here + 1)))
+        elif token[0] == "#" and not self._brackets:
+            self.lists.append((word, (here, here + len(token))))
         elif token == '"':
             raise parts.scanner.error("this string is not closed", here)
         elif not self._brackets and (token == "->" or (token in ("to", "into") and self.types)):

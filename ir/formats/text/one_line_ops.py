@@ -9,10 +9,10 @@ import re
 from collections.abc import Sequence
 from operator import attrgetter
 
-from tosashape.ir.dialect import todays_name
+from tosashape.ir.dialect import TODAYS_NAMES, rule_name
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import Form, Module, Operation, Value
-from tosashape.ir.syntax import Unbalanced, compiled, group_end
+from tosashape.ir.syntax import BadSyntax, compiled, group_end
 from tosashape.ir.types import Type
 
 # The result, the head, the first, second and further operands, and the tail, which is the rest of the line.
@@ -95,10 +95,11 @@ class LineReader:
         signature = self._signatures.get(written_types) or self._signature(written_types)
         if signature is None or signature[0] != types:
             return None
-        form = self._forms[head, tail] = Form(todays_name(named[2], text), named[2], generic)
+        form = self._forms[head, tail] = Form(TODAYS_NAMES.get(named[2], named[2]), named[2], generic)
         form.operand_types, form.result_types, form.mentions = signature
         form.text = text
         self._module.add_form(form)
+        form.name = rule_name(form)
         return form
 
     def _signature(self, text: str) -> _Signature | None:
@@ -133,5 +134,5 @@ def _attribute_text(middle: str, generic: bool) -> str | None:
         while position < len(middle) and (clause := _CLAUSE.match(middle, position)):
             position = group_end(middle, clause.end())
         return middle if position == len(middle) else None
-    except Unbalanced:
+    except BadSyntax:
         return None

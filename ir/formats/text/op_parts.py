@@ -5,9 +5,9 @@ from __future__ import annotations
 from tosashape.ir.errors import shorten
 from tosashape.ir.formats.text.scanner import Mention, Scanner
 from tosashape.ir.program import VALUE_NAME, Block, Form, Span, Value
-from tosashape.ir.syntax import COMMENT, STRING, compiled
+from tosashape.ir.syntax import COMMENT, VERBATIM, compiled
 
-_USE = rf"{STRING}|{COMMENT}|({VALUE_NAME.pattern})"
+_USE = rf"{VERBATIM}|{COMMENT}|({VALUE_NAME.pattern})"
 
 
 class OpParts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from tosashape.ir.dialect import TODAYS_NAMES, todays_name
+from tosashape.ir.dialect import TODAYS_NAMES, rule_name
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.formats.text.one_line_ops import LineReader
 from tosashape.ir.formats.text.op_parts import OpParts
@@ -87,7 +87,7 @@ class OpReader:
                     ops.append(self._further_blocks())
                     continue
             ops.append(self.op())
-            if self._lines:
+            if self._lines and not scanner.aliased_signatures:
                 self._lines.learn(ops[-1])
 
     def op(self) -> Operation:
@@ -99,7 +99,7 @@ class OpReader:
             raise scanner.expected("an op or '}'" if self.depth and not results else "an op")
         scanner.position, written = head.end(), head[1] or head[2]
         names = self._result_names(results) if results else []
-        form = Form(todays_name(written), written, generic=bool(head[1]))
+        form = Form(TODAYS_NAMES.get(written, written), written, generic=bool(head[1]))
         parts = OpParts(scanner, self.scope, form, len(names))
         if form.generic:
             self._generic(parts)
@@ -113,7 +113,6 @@ class OpReader:
             from tosashape.ir.formats.text.custom_forms import read_custom_form  # pure TOSA never gets here
 
             read_custom_form(parts)
-        form.name = todays_name(written, form.text)
         op = self._finish(parts, start, names)
         scanner.skip_location()
         return op
@@ -150,6 +149,7 @@ class OpReader:
         form.operand_types = tuple([stated[at][2] if at in stated else each.type for at, each in enumerate(operands)])
         form.result_types = tuple([type for _, _, type in parts.result_types])
         self.module.add_form(form)
+        form.name = rule_name(form)
         op = Operation(form, tuple(operands), start, end)
         op.uses, op.regions = parts.uses + parts.captured_uses, parts.regions
         op.results = tuple([self._define(name, type, op, start) for name, type in zip(names, form.result_types)])
@@ -169,7 +169,7 @@ class OpReader:
         """A use may claim other dims, which the solver then checks as it does any declared type."""
         if value.type is UNKNOWN_TYPE:
             value.type = used_as
-        elif "".join(str(used_as.with_dims(value.type.dims)).split()) != "".join(str(value.type).split()):
+        elif not _may_be_alike(value.type, used_as):
             message = f"'{shorten(value.name)}' is a {shorten(str(value.type))}, but is used as {shorten(str(used_as))}"
             raise self.scanner.error(message, offset)
 
@@ -272,3 +272,8 @@ class OpReader:
         span: Span = start, scanner.position
         parts.capture(span)
         return self._finish(parts, start, [])
+
+
+def _may_be_alike(one: Type, other: Type) -> bool:
+    """What a type holds in brackets has many spellings, such as aliases, or 0.1 for 1.0e-1, so it is not compared."""
+    return one.kind == other.kind and one.element.partition("<")[0] == other.element.partition("<")[0]

@@ -10,13 +10,13 @@ from tosashape.ir.formats.text.op_reader import OpReader
 from tosashape.ir.formats.text.scanner import Mention, Scanner
 from tosashape.ir.program import VALUE_NAME, Function, Module, Span, TopLevel
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, COMMENT, OP_NAME, STRING, SYMBOL, compiled, unquote, without_comments
+from tosashape.ir.syntax import BLANK, COMMENT, OP_NAME, STRING, SYMBOL, VERBATIM, compiled, unquote, without_comments
 
 _ALIAS = rf"([#!][\w$.-]++){BLANK}={BLANK}(?:type\s)?"
-_ALIAS_TOKEN = rf"{STRING}|[#@!]?[\w$.+-]++"
+_ALIAS_TOKEN = rf"{SYMBOL}(?>::@(?:[\w$.-]++|{STRING}))*+|{STRING}|(?:-\s*+|[#!])?[\w$.+-]++"
 # Debug information has thousands of these, which nothing here reads.
 _LOCATIONS = r'(?>#loc[0-9]*+ = loc\((?>[^()"/]++|"[^"\\\n]*+"|\([^()"/]*+\))*+\)\s*+)++'
-_FUNCTION_TYPE = rf"{STRING}|{COMMENT}|(?<![\w.])((?:function_)?type){BLANK}=(?={BLANK}\()"
+_FUNCTION_TYPE = rf'(?<![\w.])("?)(?P<key>(?:function_)?type)\1{BLANK}=(?={BLANK}[(!])|{VERBATIM}|{COMMENT}'
 
 
 @collector_paused()
@@ -27,14 +27,27 @@ def read_module(source: Source, reuse_forms: bool = True) -> Module:
         reader.items(0)
     except BadAttribute as error:
         raise reader.scanner.error(str(error), reader.item_start) from None
+    if reader.scanner.aliased_signatures:
+        return read_module(_with_signatures_written_out(source, reader.scanner.aliased_signatures), reuse_forms)
     reader.ops.settle_types()
     return reader.module
+
+
+def _with_signatures_written_out(source: Source, aliases: list[Mention]) -> Source:
+    """Each type of an op needs a place of its own, where it can be refined. Every line keeps its number."""
+    pieces: list[str] = []
+    done = 0
+    for start, end, type in sorted(aliases):
+        pieces += source.text[done:start], without_comments(type.element).replace("\r", " ").replace("\n", " ")
+        done = end
+    return source.with_text("".join(pieces) + source.text[done:])
 
 
 class _Reader:
     def __init__(self, source: Source, reuse_forms: bool) -> None:
         self.scanner = Scanner(source)
         self.module = Module(source)
+        self.module.definitions.types = self.scanner.types
         self.ops = OpReader(self.scanner, self.module, reuse_forms)
         self.item_start = 0
         self.names: set[tuple[int, str]] = set()
@@ -83,9 +96,11 @@ class _Reader:
         start = scanner.ahead()
         if scanner.at(("[", "{")):
             scanner.group()
+        elif scanner.at("("):
+            scanner.type()
         elif not scanner.match(_ALIAS_TOKEN):
             raise scanner.expected("an attribute")
-        while scanner.at(("<", "(")):
+        while scanner.at(("<", "(", "[")):
             scanner.group()
         if scanner.take(":"):
             scanner.type()
@@ -220,12 +235,10 @@ class _Reader:
         attributes = self.module.attributes_of(properties + scanner.text[start:end])
         function.name = unquote(attributes["sym_name"])
         function.public = attributes.string("sym_visibility") in (None, "public")
-        keys = [key for span in spans for key in compiled(_FUNCTION_TYPE).finditer(scanner.text, *span) if key[1]]
+        keys = [key for span in spans for key in compiled(_FUNCTION_TYPE).finditer(scanner.text, *span) if key["key"]]
         if not keys:
             raise BadAttribute("the attribute 'function_type' is missing")
-        resume, scanner.position = scanner.position, keys[0].end()
-        inputs, results = scanner.function_type()
-        scanner.position = resume
+        inputs, results = scanner.function_type_at(keys[0].end())
         function.input_spans = [mention[:2] for mention in inputs]
         function.input_types = [mention[2] for mention in inputs]
         function.input_names = self.listed_names(attributes, "arg_attrs", len(inputs))
