@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from math import prod
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.dialect import PREDICATES
-from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic.affine import parse_affine_map
-from tosashape.ir.symbolic.conditions import unequal
+from tosashape.ir.symbolic.conditions import all_of, any_of, equal, unequal
 from tosashape.ir.symbolic.dims import Dim, Poly, floordiv, maximum, minimum, mod
 from tosashape.ir.symbolic.substitution import atoms_in
 from tosashape.ir.types import Type
 from tosashape.rules import integers
+from tosashape.rules.common import SAME, same_shape
 from tosashape.rules.integers import signed, truncated_quotient, wrap
-from tosashape.rules.op import Dims, Entries, Known, Op, as_entries, as_values
+from tosashape.rules.op import Blocked, Dims, Entries, Known, Op, as_entries, as_values
 from tosashape.rules.registry import rule
+from tosashape.rules.shape_values import constant_entries
 
 Binary = Callable[[Dim, Dim], Dim]
-SAME = {"same": "the operands must have one shape"}
+_EITHER = {"either": "the result must have the shape of one of the operands"}
 _MOST_DIVIDED_ATOMS = 16  # each division by a symbol of unknown sign repeats its operands several times
 
 _WRAPPING: dict[str, Binary] = {
@@ -70,17 +70,6 @@ def _result_bits(op: Op) -> int:
     return _bits(op.form.result_types[0])
 
 
-def _shape(op: Op) -> Dims:
-    tensors = [index for index, type in enumerate(op.form.operand_types) if type.kind == "tensor"]
-    if not tensors:
-        return ()
-    rank = op.shared_rank(tensors)
-    shape = op.operand(tensors[0], rank)
-    for index in tensors[1:]:
-        op.require_same("same", op.operand(index, rank), shape)
-    return shape
-
-
 def _entries(op: Op, index: int, name_unknown: bool = True) -> Entries | None:
     """A scalar that only a run can tell gets a symbol, so that what is computed from it stays related."""
     type = op.form.operand_types[index]
@@ -90,7 +79,7 @@ def _entries(op: Op, index: int, name_unknown: bool = True) -> Entries | None:
 
 
 def _pairwise(op: Op, compute: Callable[[Dim, Dim, int], Dim | None], name_unknown: bool = True) -> Known:
-    shape, bits = _shape(op), _bits(op.form.operand_types[0])
+    shape, bits = same_shape(op), _bits(op.form.operand_types[0])
     left, right = _entries(op, 0, name_unknown), _entries(op, 1, name_unknown)
     if left is None or right is None:
         return Known(shape, None)
@@ -100,21 +89,18 @@ def _pairwise(op: Op, compute: Callable[[Dim, Dim, int], Dim | None], name_unkno
 
 @rule("arith.*", "math.*", requires=SAME, retypes=False)
 def elementwise(op: Op) -> list[Dims | Known | None]:
-    return [_shape(op)] * len(op.form.result_types)
+    return [same_shape(op)] * len(op.form.result_types)
 
 
 @rule("arith.constant", operands="")
 def constant(op: Op) -> Known | None:
-    bits, type = _result_bits(op), op.form.result_types[0]
-    sizes = tuple([size for size in type.dims or () if size is not None])
-    if not bits or not type.is_static or prod(sizes) > MAX_FOLLOWED:
-        return None
-    if type.kind == "scalar":
+    bits = _result_bits(op)
+    if bits and op.form.result_types[0].kind == "scalar":
         return Known((), as_entries([wrap(op.attributes.integer("value"), bits)]))
-    values = op.attributes.elements("value", prod(sizes), bits, signed=not type.element.startswith("u"))
-    if values is None or len(values) != prod(sizes):
-        return None
-    return Known(sizes, as_entries([value % 2 for value in values] if bits == 1 else values))
+    known = constant_entries(op, "value") if bits else None
+    if known and known.entries and bits == 1:
+        return Known(known.dims, tuple([value % 2 for value in as_values(known.entries)]))
+    return known
 
 
 @rule(
@@ -141,7 +127,7 @@ def arithmetic(op: Op) -> Known:
 
     if divides:
         for divisor in as_values(op.known_entries(1) or ()):
-            op.require("divisor", unequal(divisor, 0))
+            op.require("divisor", unequal(divisor, 0), ("it is {}", divisor))
     return _pairwise(op, compute)
 
 
@@ -200,17 +186,38 @@ def cmpi(op: Op) -> Known:
     return _pairwise(op, compute, name_unknown=Poly in map(type, known))
 
 
-@rule("arith.select", operands="condition on_true on_false", requires=SAME, retypes=False)
+@rule(
+    "arith.select",
+    operands="condition on_true on_false",
+    requires=SAME | _EITHER,
+    retypes=False,
+)
 def select(op: Op) -> Known:
     conditions, yes, no = map(op.known_entries, range(3))
-    if conditions in ((0,), (1,)):
+    if op.form.operand_types[0].kind != "scalar":
+        shape = same_shape(op)
+    elif conditions in ((0,), (1,)):
         chosen = 1 if conditions == (1,) else 2
-        if op.form.operand_types[0].kind == "scalar":
-            return Known(_shape(op), op.known_entries(chosen))
-    if conditions is None or yes is None or no is None:
-        return Known(_shape(op), yes if yes == no else None)
-    conditions = conditions * len(yes) if op.form.operand_types[0].kind == "scalar" else conditions
-    return Known(_shape(op), tuple(map(integers.choose, *map(as_values, (conditions, yes, no)))))
+        return Known(op.operand(chosen, op.result_rank()), op.known_entries(chosen))
+    else:
+        shape = _either_shape(op, conditions[0] if conditions else None)
+        conditions = conditions and conditions * len(yes or ())
+    if conditions is None or yes is None or no is None or len(yes) != len(no):
+        return Known(shape, yes if yes == no else None)
+    return Known(shape, tuple(map(integers.choose, *map(as_values, (conditions, yes, no)))))
+
+
+def _either_shape(op: Op, condition: Dim | None) -> Dims:
+    """A scalar condition picks a whole tensor, so the two may differ in size, or if unranked, in rank."""
+    yes, no = op.operand(1), op.operand(2)
+    if len(yes) != len(no):
+        raise Blocked("the rank depends on the condition")
+    if condition is not None or yes == no:
+        return tuple([integers.choose(condition or 0, one, other) for one, other in zip(yes, no)])
+    reason = "the size depends on the condition"
+    shape = tuple([one if one == other else op.unknown(reason) for one, other in zip(yes, no)])
+    op.require("either", any_of([all_of(map(equal, shape, option)) for option in (yes, no)]))
+    return shape
 
 
 @rule(
@@ -223,11 +230,11 @@ def convert(op: Op) -> Known:
     entries = _entries(op, 0) if target else None
     is_unsigned = op.form.name.endswith("ui")
     if entries is None or source == target or (1 < source < target and not is_unsigned):
-        return Known(_shape(op), entries)
+        return Known(same_shape(op), entries)
     if target < source:
-        return Known(_shape(op), tuple([wrap(value, target) for value in as_values(entries)]))
+        return Known(same_shape(op), tuple([wrap(value, target) for value in as_values(entries)]))
     extend = integers.unsigned if is_unsigned else signed
-    return Known(_shape(op), tuple([extend(value, source) for value in as_values(entries)]))
+    return Known(same_shape(op), tuple([extend(value, source) for value in as_values(entries)]))
 
 
 @rule("affine.apply", "affine.min", "affine.max")
@@ -245,5 +252,5 @@ def assertion(op: Op) -> list[Dims | Known | None]:
     if entries is None:
         op.inexact("this assertion depends on what only a run can tell")
     for condition in as_values(entries or ()):
-        op.require("holds", integers.is_true(condition))
+        op.require("holds", integers.is_true(condition), None if isinstance(condition, Poly) else ("it is false",))
     return []

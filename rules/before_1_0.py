@@ -7,7 +7,7 @@ from math import floor, isfinite
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.limits import MAX_DIM
-from tosashape.ir.symbolic.conditions import at_least, between, equal
+from tosashape.ir.symbolic.conditions import at_least, equal
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.op import Blocked, Dims, Op
 from tosashape.rules.registry import rule
@@ -26,9 +26,14 @@ def fully_connected(op: Op) -> Dims:
     return N, OC
 
 
+def _is_dilated(op: Op) -> bool:
+    """The attribute was gone before lists were written as arrays."""
+    return "dilation" in op.attributes and op.attributes["stride"].startswith("[")
+
+
 def _added_padding(op: Op) -> Dims:
     """For the height and the width. Up to LLVM 15, which wrote lists in square brackets, `out_pad` was taken off."""
-    if "dilation" in op.attributes and len(op.values("out_pad")) == 2:
+    if _is_dilated(op) and len(op.values("out_pad")) == 2:
         return tuple([-amount for amount in op.values("out_pad")])
     top, bottom, left, right = op.values("out_pad", 4)
     sign = -1 if op.attributes["out_pad"].startswith("[") else 1
@@ -37,7 +42,7 @@ def _added_padding(op: Op) -> Dims:
 
 @rule(
     "tosa.sized_transpose_conv2d",
-    operands="input weight bias input_zp? weight_zp?",
+    operands="input weight bias",
     requires=STEP
     | FILTER
     | {"dilation": "a dilation must be at least 1", "out_shape": "out_shape must keep the batch and the channels"},
@@ -50,18 +55,18 @@ def sized_transpose_conv2d(op: Op) -> Dims:
     for given, dim in ((given_N, N), (given_OC, OC)):
         if given is not None:
             op.require("out_shape", equal(dim, given), ("it holds {} for a dim of {}", given, dim))
-    kernel = dilate(op, (KH, KW)) if "dilation" in op.attributes else (KH, KW)
+    kernel = dilate(op, (KH, KW)) if _is_dilated(op) else (KH, KW)
     strides = op.values("stride", 2)
+    op.require_range("step", "stride", strides, 1)
     sizes = []
     for size, given, extent, stride, padding in zip((IH, IW), (given_H, given_W), kernel, strides, _added_padding(op)):
-        op.require("step", at_least(stride, 1))
         sizes.append((size - 1) * stride + (padding + extent) if given is None else given)
     return N, *sizes, OC
 
 
 def _fixed_point_size(op: Op, size: Dim, axis: int) -> Dim:
     shift = op.attributes.integer("shift")
-    op.require("shift", between(0, shift, _LARGEST_SHIFT))
+    op.require_range("shift", "shift", [shift], 0, _LARGEST_SHIFT)
     return _count_samples(op, (size - 1) * 2**shift - op.values("offset", 2)[axis], op.values("stride", 2)[axis])
 
 
@@ -82,9 +87,9 @@ def _floats(op: Op, name: str) -> list[float]:
 def _float_size(op: Op, size: Dim, axis: int) -> Dim | None:
     """None where it hangs on how a quotient that is not known yet rounds."""
     offset, stride = (_floats(op, name)[axis] for name in ("offset_fp", "stride_fp"))
-    op.require("step", stride > 0)
+    op.require("step", stride > 0, (f"the stride is {stride}",))
     if isinstance(size, int):
-        op.require("window", size - 1 >= offset)
+        op.require("window", size - 1 >= offset, (f"it is {offset}, in a dim of {{}}", size))
         return floor(min(_float32((size - offset - 1) / stride), MAX_DIM)) + 1
     scale = max(offset.as_integer_ratio()[1], stride.as_integer_ratio()[1])
     if scale > _FINEST_FRACTION:
@@ -93,8 +98,8 @@ def _float_size(op: Op, size: Dim, axis: int) -> Dim | None:
 
 
 def _count_samples(op: Op, span: Dim, stride: Dim) -> Dim:
-    op.require("step", at_least(stride, 1))
-    op.require("window", at_least(span, 0))
+    op.require_range("step", "stride", [stride], 1)
+    op.require("window", at_least(span, 0), ("it lies {} past the last sample", -span))
     return floordiv(span, stride) + 1
 
 

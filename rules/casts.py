@@ -10,7 +10,7 @@ from tosashape.rules.registry import rule
 
 @rule("tensor.cast", operands="source")
 def cast(op: Op) -> Known:
-    return Known(op.operand(0, rank=op.shared_rank([0])), op.known_entries(0))
+    return Known(op.ranked(), op.known_entries(0))
 
 
 @rule("builtin.unrealized_conversion_cast", retypes=False)

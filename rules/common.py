@@ -9,6 +9,7 @@ from tosashape.ir.symbolic.dims import broadcast
 from tosashape.rules.op import Dims, Op
 
 AXIS = {"axis": "the axis must be one of the operand's"}
+SAME = {"same": "the operands must have one shape"}
 SINGLE = {"single": "a zero point, a shift or a padding value must have shape [1]"}
 BLOCKS = {
     "block_size": "the block size must be above 1 just where there are scales",
@@ -17,8 +18,8 @@ BLOCKS = {
 }
 
 
-def axis_of(op: Op, rank: int) -> int:
-    axis = op.attributes.integer("axis")
+def axis_of(op: Op, rank: int, name: str = "axis") -> int:
+    axis = op.attributes.integer(name)
     op.require("axis", between(0, axis, rank - 1), ("axis {} of a tensor of rank {}", axis, rank))
     return axis
 
@@ -35,6 +36,18 @@ def require_single(op: Op, *names: str) -> None:
         if index is not None and (op.spec.version != "0.80" or op.known_rank(index) == 1):
             (length,) = op.operand(index, rank=1)
             op.require("single", equal(length, 1), (f"'{name}' has length {{}}", length))
+
+
+def same_shape(op: Op) -> Dims:
+    """The one shape of the operands that are tensors."""
+    tensors = [index for index, type in enumerate(op.form.operand_types) if type.kind == "tensor"]
+    if not tensors:
+        return ()
+    rank = op.shared_rank(tensors)
+    shape = op.operand(tensors[0], rank)
+    for index in tensors[1:]:
+        op.require_same("same", op.operand(index, rank), shape)
+    return shape
 
 
 def broadcast_shapes(op: Op, name: str, shapes: Sequence[Dims]) -> Dims:
@@ -57,7 +70,8 @@ def block_size(op: Op, has_scales: bool = True) -> int:
 
 def scale_shape(op: Op, data: Dims) -> Dims:
     op.require("rank", len(data) > 0, ("block-scaled data has rank {}", 0))
-    return (*data[:-1], op.divide("blocks", data[-1], block_size(op)))
+    size = block_size(op)
+    return (*data[:-1], op.divide("blocks", data[-1], size, ("it is {}, for blocks of {}", data[-1], size)))
 
 
 def require_scale(op: Op, index: int, data: Dims) -> None:

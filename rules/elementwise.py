@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from tosashape.ir.symbolic.conditions import equal
-from tosashape.rules.common import AXIS, SINGLE, axis_of, broadcast_shapes, is_old_scalar, require_single
+from tosashape.rules.common import (
+    AXIS,
+    SAME,
+    SINGLE,
+    axis_of,
+    broadcast_shapes,
+    is_old_scalar,
+    require_single,
+    same_shape,
+)
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule, tosa
 
 BROADCAST = {"broadcast": "along each axis, the operands' dims must be equal or 1"}
 _TABLE_SIZES = {8: 256, 16: 513}
-
-
-def _input(op: Op) -> Dims:
-    return op.operand(0, rank=op.shared_rank([0]))
 
 
 def _broadcast(op: Op, count: int) -> Dims:
@@ -33,34 +38,36 @@ def _broadcast(op: Op, count: int) -> Dims:
     operands="input",
 )
 def unary(op: Op) -> Dims:
-    return _input(op)
+    return op.ranked()
 
 
 @rule("tosa.identity", operands="input")
 def identity(op: Op) -> Known:
-    return Known(_input(op), op.known_entries(0))
+    return Known(op.ranked(), op.known_entries(0))
 
 
 @rule("tosa.negate", operands="input input_zp? output_zp?", requires=SINGLE)
 def negate(op: Op) -> Dims:
     require_single(op, "input_zp", "output_zp")
-    return _input(op)
+    return op.ranked()
 
 
 @rule("tosa.reverse", operands="input", requires=AXIS)
 def reverse(op: Op) -> Dims:
-    shape = _input(op)
+    shape = op.ranked()
     if not is_old_scalar(op, shape):
         axis_of(op, len(shape))
     return shape
 
 
-@rule("tosa.table", operands="input table", requires={"table": "a table has 256 entries for i8 and 513 for i16"})
+@rule("tosa.table", operands="input table", requires={"table": "a table's size follows from the input's type"})
 def table(op: Op) -> Dims:
     (size,) = op.operand(1, rank=1)
-    if expected := _TABLE_SIZES.get(op.form.operand_types[0].integer_bits or 0):
-        op.require("table", equal(size, expected))
-    return _input(op)
+    type = op.form.operand_types[0]
+    bits = type.storage_bits if type.element.startswith("!quant") else type.integer_bits
+    if needed := _TABLE_SIZES.get(bits or 0):
+        op.require("table", equal(size, needed), (f"the table has {{}} entries and i{bits} needs {{}}", size, needed))
+    return op.ranked()
 
 
 @rule(
@@ -70,24 +77,20 @@ def table(op: Op) -> Dims:
 )
 def rescale(op: Op) -> Dims:
     require_single(op, "input_zp", "output_zp")
-    shape = _input(op)
+    shape = op.ranked()
     per_channel = op.attributes.flag("per_channel")
     op.require("rank", len(shape) >= per_channel, ("a rescale per channel of a tensor of rank {}", 0))
     for name in ("multiplier", "shift"):
         index = op.operand_index(name)
         (count,) = (len(op.entries(name)),) if index is None else op.operand(index, rank=1)
-        op.require("channels", equal(count, shape[-1] if per_channel else 1))
+        needed = shape[-1] if per_channel else 1
+        op.require("channels", equal(count, needed), (f"the {name} has {{}} entries, not {{}}", count, needed))
     return shape
 
 
-@rule("tosa.apply_scale", operands="value multiplier shift", requires={"same": "the operands must have one shape"})
+@rule("tosa.apply_scale", operands="value multiplier shift", requires=SAME)
 def apply_scale(op: Op) -> Dims:
-    tensors = [index for index, type in enumerate(op.form.operand_types) if type.kind == "tensor"] or [0]
-    rank = op.shared_rank(tensors)
-    shape = op.operand(tensors[0], rank)
-    for index in tensors[1:]:
-        op.require_same("same", op.operand(index, rank), shape)
-    return shape
+    return same_shape(op)
 
 
 @rule(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.ir.symbolic.conditions import at_most, between, equal
+from tosashape.ir.symbolic.conditions import at_most, equal
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.op import Dims, Op
 from tosashape.rules.registry import rule
@@ -22,7 +22,7 @@ def gather_rows(op: Op, indices: int) -> Dims:
     N, K, C, W = _indexed(op, indices)
     op.operand(indices + 1, rank=1)
     (row_count,) = op.values("row_count", 1)
-    op.require("row_count", between(1, row_count, K))
+    op.require_range("row_count", "row count", [row_count], 1, K)
     return N, W * row_count, C
 
 
@@ -49,5 +49,5 @@ def row_gather(op: Op) -> Dims:
 def scatter(op: Op) -> Dims:
     N, K, C, W = _indexed(op)
     op.require_same("input", op.operand(2, rank=3), (N, W, C))
-    op.require("rows", at_most(W, K))
+    op.require("rows", at_most(W, K), ("there are {} indices for {} rows", W, K))
     return N, K, C

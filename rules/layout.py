@@ -9,6 +9,7 @@ from tosashape.rules.common import AXIS, SINGLE, axis_of, require_single
 from tosashape.rules.op import Blocked, Dims, Entries, Known, Op
 from tosashape.rules.registry import rule
 
+CONCAT = AXIS | {"same": "the inputs must agree on every other axis"}
 RESHAPE = {
     "count": "the input and the result must have as many elements",
     "inferred": "at most one entry of the new shape may be -1",
@@ -30,7 +31,7 @@ def new_shape(op: Op) -> Dims:
     """What the `shape` operand makes of the first operand, its -1 computed."""
     entries = op.entries("shape")
     given = [entry for entry in entries if entry is not None]
-    op.require("inferred", len(entries) - len(given) <= 1)
+    op.require("inferred", len(entries) - len(given) <= 1, ("{} of them are", len(entries) - len(given)))
     for entry in given:
         op.require("positive", at_least(entry, 1), ("the new shape holds {}", entry))
     if op.known_rank(0) is None:
@@ -51,15 +52,20 @@ def reshape(op: Op) -> Known:
     return Known(new_shape(op), op.known_entries(0))
 
 
-@rule("tosa.concat", operands="first others*", requires=AXIS | {"same": "the inputs must agree on every other axis"})
-def concat(op: Op) -> Dims:
+def joined(op: Op, attribute: str) -> Dims:
+    """The operands, end to end along the axis that the attribute names."""
     rank = op.shared_rank(range(op.operand_count))
-    axis = axis_of(op, rank)
+    axis = axis_of(op, rank, attribute)
     first, *others = shapes = [op.operand(index, rank) for index in range(op.operand_count)]
     for other in others:
         op.require_same("same", first[:axis] + first[axis + 1 :], other[:axis] + other[axis + 1 :])
-    op.limit("tensor_list", [op.operand_count])
     return (*first[:axis], shared_total(shape[axis] for shape in shapes), *first[axis + 1 :])
+
+
+@rule("tosa.concat", operands="first others*", requires=CONCAT)
+def concat(op: Op) -> Dims:
+    op.limit("tensor_list", [op.operand_count])
+    return joined(op, "axis")
 
 
 @rule("tosa.pad", operands="input padding pad_const?", requires=SINGLE | {"amount": "padding must not be negative"})
@@ -67,8 +73,7 @@ def pad(op: Op) -> Dims:
     require_single(op, "pad_const")
     shape, entries = _ranked_by(op, "padding", per_axis=2)
     amounts = [op.unknown("a padding of -1 is unknown") if entry is None else entry for entry in entries]
-    for amount in amounts:
-        op.require("amount", at_least(amount, 0))
+    op.require_range("amount", "padding", amounts, 0)
     op.settle("padding", amounts)
     return tuple([size + (before + after) for size, before, after in zip(shape, amounts[::2], amounts[1::2])])
 
@@ -88,9 +93,10 @@ def slice_(op: Op) -> Dims:
     sizes: list[Dim] = []
     for dim, start, entry in zip(shape, starts, entries):
         sizes.append(size := dim - start if entry is None else entry)
-        op.require("start", at_least(start, 0))
+        op.require_range("start", "start", [start], 0)
         op.require("bounds", at_most(start + size, dim), ("start {} + size {} in a dim of {}", start, size, dim))
-    op.require("blocks", not starts or multiple_of(starts[-1], op.form.operand_types[0].block_size))
+    if starts and (block := op.form.operand_types[0].block_size) > 1:
+        op.require("blocks", multiple_of(starts[-1], block), ("it starts at {}, in blocks of {}", starts[-1], block))
     op.settle("size", sizes)
     return tuple(sizes)
 
@@ -99,8 +105,7 @@ def slice_(op: Op) -> Dims:
 def tile(op: Op) -> Dims:
     shape, entries = _ranked_by(op, "multiples")
     multiples = [op.unknown("a multiple of -1 is unknown", low=1) if entry is None else entry for entry in entries]
-    for multiple in multiples:
-        op.require("multiple", at_least(multiple, 1))
+    op.require_range("multiple", "multiple", multiples, 1)
     op.settle("multiples", multiples)
     return tuple([size * multiple for size, multiple in zip(shape, multiples)])
 
@@ -116,6 +121,7 @@ def tile(op: Op) -> Dims:
 def transpose(op: Op) -> Dims:
     shape, _ = _ranked_by(op, "perms")
     perms = op.numbers("perms")
-    op.require("perms", sorted(perms) == list(range(len(shape))))
-    op.require("blocks", op.form.operand_types[0].block_size == 1 or perms[-1:] == (len(shape) - 1,))
+    detail = (f"perms is {list(perms)}",)
+    op.require("perms", sorted(perms) == list(range(len(shape))), detail)
+    op.require("blocks", op.form.operand_types[0].block_size == 1 or perms[-1:] == (len(shape) - 1,), detail)
     return tuple([shape[axis] for axis in perms])

@@ -31,7 +31,7 @@ def _product(op: Op, a: Dims, b: Dims, W: Dim, same_batch: Claim) -> Dims:
     """`same_batch` is what the op requires where batches do not broadcast."""
     if op.spec.matmul_broadcasts:
         return *broadcast_shapes(op, "batch", [a[:-2], b[:-2]]), a[-2], W
-    op.require("batch", same_batch)
+    op.require("batch", same_batch, ("they are {} and {}", a[0], b[0]))
     return a[0], a[-2], W
 
 
@@ -62,7 +62,7 @@ def matmul_t_block_scaled(op: Op) -> Dims:
     N, H, C = a = op.operand(0, rank=3)
     D, W, b_C = b = op.operand(2, rank=3)
     _require_inner(op, C, b_C)
-    op.require("batch", one_of(D, 1, N))
+    op.require("batch", one_of(D, 1, N), ("they are {} and {}", N, D))
     require_scale(op, 1, a)
     require_scale(op, 3, b)
     return N, H, W

@@ -103,6 +103,10 @@ class Op(ABC):
             raise Blocked("an operand's rank is unknown")
         return rank - result_offset
 
+    def ranked(self, index: int = 0) -> Dims:
+        """An operand that has the result's rank, so that either can show it."""
+        return self.operand(index, self.shared_rank([index]))
+
     def entries(self, name: str, length: int | None = None) -> Entries:
         """A list by its name in today's dialect, whether the file has it as an attribute or as an operand."""
         if (index := self.operand_index(name)) is not None:
@@ -135,6 +139,14 @@ class Op(ABC):
         """Two shapes of one rank agree."""
         for one, other in zip(left, right):
             self.require(name, equal(one, other))
+
+    def require_range(self, name: str, what: str, dims: Iterable[Dim], low: Dim, high: Dim | None = None) -> None:
+        """Each dim lies between the bounds, which are allowed too. A conflict calls it `what`."""
+        for dim in dims:
+            if (claim := at_most(low, dim)) is not True:
+                self.require(name, claim, (f"the {what} {{}} is below {{}}", dim, low))
+            if high is not None and (claim := at_most(dim, high)) is not True:
+                self.require(name, claim, (f"the {what} {{}} exceeds {{}}", dim, high))
 
     def limit(self, what: str, dims: Iterable[Dim]) -> None:
         """Hold dims to one of the level's limits, if a level was asked for."""

@@ -9,7 +9,7 @@ from tosashape.rules.registry import rule, tosa
 
 @rule(*tosa("reduce_all reduce_any reduce_max reduce_min reduce_product reduce_sum"), operands="input", requires=AXIS)
 def reduce(op: Op) -> Dims:
-    shape = op.operand(0, rank=op.shared_rank([0]))
+    shape = op.ranked()
     if is_old_scalar(op, shape):
         return ()
     axis = axis_of(op, len(shape))

@@ -9,7 +9,7 @@ from math import prod
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic import dims
-from tosashape.ir.symbolic.conditions import Equal, OneOf, any_of, at_least, between, equal
+from tosashape.ir.symbolic.conditions import Equal, OneOf, any_of, equal
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.common import AXIS, axis_of
 from tosashape.rules.op import Dims, Known, Op, as_entries
@@ -35,25 +35,31 @@ def _pairs(op: Op) -> list[tuple[Dim, Dim]]:
     return list(zip(left, op.values("input2", len(left))))
 
 
-def _values_attribute(op: Op) -> str:
-    return "value" if "values" not in op.attributes and "value" in op.attributes else "values"
+def _spelled(op: Op, name: str) -> str:
+    """Before 1.0, TOSA's `values` was `value`."""
+    return "value" if name not in op.attributes and "value" in op.attributes else name
 
 
 @rule("tosa.const", operands="")
 def const(op: Op) -> Known | None:
+    return constant_entries(op, "values")
+
+
+def constant_entries(op: Op, name: str) -> Known | None:
+    """A small integer tensor that the attribute of this name holds."""
     op.expect_results(1)
     type = op.form.result_types[0]
     sizes = tuple([size for size in type.dims or () if size is not None])
     if not type.is_static or prod(sizes) > MAX_FOLLOWED or not (bits := type.integer_bits):
         return None
-    values = op.attributes.elements(_values_attribute(op), prod(sizes), bits, signed=not type.element.startswith("u"))
+    values = op.attributes.elements(_spelled(op, name), prod(sizes), bits, signed=not type.element.startswith("u"))
     return Known(sizes, as_entries(values) if values and len(values) == prod(sizes) else None)
 
 
 @rule("tosa.const_shape", operands="")
 def const_shape(op: Op) -> Known:
     op.expect_results(1)
-    name = _values_attribute(op)
+    name = _spelled(op, "values")
     count = op.attributes.element_count(name)
     values = op.attributes.elements(name, count, bits=64)
     if values is None or len(values) != count:
@@ -70,7 +76,7 @@ def dim(op: Op) -> Known:
 @rule("tosa.concat_shape", operands="first others*", requires={"empty": "no input may be empty"})
 def concat_shape(op: Op) -> Known:
     parts = [op.operand_entries(index) for index in range(op.operand_count)]
-    op.require("empty", all(parts))
+    op.require("empty", all(parts), ("one has {} entries", 0))
     op.limit("tensor_list", [op.operand_count])
     return _shape([entry for part in parts for entry in part])
 
@@ -80,8 +86,8 @@ def slice_shape(op: Op) -> Known:
     entries = op.entries("input")
     length = op.result_length()
     (start,), (size,) = op.values("start", 1), op.values("size", 1)
-    op.require("bounds", between(1, size, len(entries)))
-    op.require("bounds", between(0, start, len(entries) - size))
+    op.require_range("bounds", "size", [size], 1, len(entries))
+    op.require_range("bounds", "start", [start], 0, len(entries) - size)
     if not isinstance(size, int):
         op.require("length", equal(size, length))
     (first,) = op.numbers("start")
@@ -101,24 +107,22 @@ def arithmetic(op: Op) -> Known:
 def division(op: Op) -> Known:
     pairs = _pairs(op)
     for left, right in pairs:
-        op.require("dividend", at_least(left, 0))
-        op.require("divisor", at_least(right, 1))
+        op.require_range("dividend", "dividend", [left], 0)
+        op.require_range("divisor", "divisor", [right], 1)
     return _shape([_DIVISIONS[op.form.name](left, right) for left, right in pairs])
 
 
 @rule(*_LOGARITHMS, operands="input", requires={"argument": "a logarithm needs an argument of at least 1"})
 def logarithm(op: Op) -> Known:
     values = op.values("input")
-    for value in values:
-        op.require("argument", at_least(value, 1))
+    op.require_range("argument", "argument", values, 1)
     return _shape([_LOGARITHMS[op.form.name](value) for value in values])
 
 
 @rule("tosa.exp2_shape", operands="input", requires={"exponent": "an exponent must lie between 0 and 62"})
 def exp2_shape(op: Op) -> Known:
     values = op.values("input")
-    for value in values:
-        op.require("exponent", between(0, value, 62))
+    op.require_range("exponent", "exponent", values, 0, 62)
     op.limit("log2_size", [value + 1 for value in values])
     return _shape([dims.exp2(value) for value in values])
 

@@ -8,9 +8,10 @@ from itertools import count
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic.conditions import all_of, any_of, at_least, between, equal, same_product
-from tosashape.ir.symbolic.dims import Dim, product, shared_total
+from tosashape.ir.symbolic.dims import Dim, product
 from tosashape.ir.types import DeclaredDims
 from tosashape.rules.common import AXIS
+from tosashape.rules.layout import CONCAT, joined
 from tosashape.rules.mixed_lists import (
     as_sizes,
     declared_dims,
@@ -21,7 +22,7 @@ from tosashape.rules.mixed_lists import (
     segment_sizes,
     static_list,
 )
-from tosashape.rules.op import Blocked, Dims, Entries, Known, Op, as_values
+from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op, as_values
 from tosashape.rules.registry import rule
 
 INDEX = {"index": "an index must lie inside the tensor"}
@@ -43,7 +44,7 @@ def splat(op: Op) -> Known:
 
 @rule("tensor.bitcast", operands="source", retypes=False)
 def bitcast(op: Op) -> Dims:
-    return op.operand(0, rank=op.shared_rank([0]))
+    return op.ranked()
 
 
 @rule("tensor.rank", operands="source")
@@ -75,7 +76,7 @@ def _position(op: Op, shape: Dims, first: int) -> int | None:
     position: Dim | None = 0
     for operand, size in enumerate(shape, first):
         if (index := known_scalar(op, operand)) is None:
-            op.require("index", at_least(size, 1))
+            op.require("index", at_least(size, 1), ("a dim is {}", size))
             position = None
         else:
             op.require("index", between(0, index, size - 1), ("index {} in a dim of {}", index, size))
@@ -149,21 +150,12 @@ def _old_expansion(op: Op, size: Dim, group: DeclaredDims) -> list[Dim]:
     return [op.unknown("the op does not say how the dim splits") if each is None else each for each in group]
 
 
-@rule(
-    "tensor.concat",
-    operands="first others*",
-    requires=AXIS | {"same": "the inputs must agree on every other axis"},
-)
+@rule("tensor.concat", operands="first others*", requires=CONCAT)
 def concat(op: Op) -> Known:
-    indices, axis = range(op.operand_count), op.attributes.integer("dim")
-    rank = op.shared_rank(indices)
-    op.require("axis", between(0, axis, rank - 1), ("axis {} of a tensor of rank {}", axis, rank))
-    columns = list(zip(*[op.operand(index, rank) for index in indices]))
-    for column in columns[:axis] + columns[axis + 1 :]:
-        op.require_same("same", column[1:], column[:1] * len(column))
-    shape = tuple([shared_total(column) if index == axis else column[0] for index, column in enumerate(columns)])
-    parts = [part for part in map(op.known_entries, indices) if part is not None]
-    followed = axis == 0 and len(parts) == len(indices) and sum(map(len, parts)) <= MAX_FOLLOWED
+    shape = joined(op, "dim")
+    parts = [part for part in map(op.known_entries, range(op.operand_count)) if part is not None]
+    is_small = len(parts) == op.operand_count and sum(map(len, parts)) <= MAX_FOLLOWED
+    followed = is_small and op.attributes.integer("dim") == 0
     return Known(shape, sum(parts, ()) if followed else None)
 
 
@@ -192,9 +184,11 @@ def _slice(op: Op, whole: int) -> tuple[Dims, Entries | None]:
         reach = 0 if stride is None else (size - 1) * stride
         if offset is None:
             inside = between(1 - length, reach, length - 1)
+            detail: Detail = "it spans {} in a dim of {}", reach + 1, length
         else:
             inside = all_of([between(0, end, length - 1) for end in (offset, offset + reach)])
-        op.require("bounds", any_of([inside, size == 0 if isinstance(size, int) else equal(size, 0)]))
+            detail = "it runs from index {} to {} in a dim of {}", offset, offset + reach, length
+        op.require("bounds", any_of([inside, size == 0 if isinstance(size, int) else equal(size, 0)]), detail)
     entries = op.known_entries(whole)
     match entries, offsets, sizes, strides:
         case tuple(), [int(offset)], [int(size)], [int(stride)] if entries and stride > 0:

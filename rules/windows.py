@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.ir.symbolic.conditions import at_least, at_most, between, equal, one_of
+from tosashape.ir.symbolic.conditions import at_least, at_most, equal, one_of
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, require_scale, require_single
 from tosashape.rules.op import Detail, Dims, Op
@@ -34,11 +34,10 @@ def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
     pad, strides = op.values("pad", 2 * len(sizes)), op.values("stride", len(sizes))
     op.limit("kernel", kernel + pad)
     op.limit("stride", strides)
+    op.require_range("pad", "padding", pad, 0)
+    op.require_range("step", "stride", strides, 1)
     result = []
     for size, extent, before, after, stride in zip(sizes, kernel, pad[::2], pad[1::2], strides):
-        op.require("pad", at_least(before, 0))
-        op.require("pad", at_least(after, 0))
-        op.require("step", at_least(stride, 1))
         span = size + (before + after - extent)
         detail = "{} + {} + {} padding - {} kernel = {}, with stride {}", size, before, after, extent, span, stride
         result.append(count_steps(op, span, stride, detail))
@@ -47,8 +46,7 @@ def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
 
 def dilate(op: Op, kernel: Dims) -> Dims:
     dilations = op.values("dilation", len(kernel))
-    for dilation in dilations:
-        op.require("dilation", at_least(dilation, 1))
+    op.require_range("dilation", "dilation", dilations, 1)
     op.limit("kernel", (size * dilation for size, dilation in zip(kernel, dilations)))
     return tuple([(size - 1) * dilation + 1 for size, dilation in zip(kernel, dilations)])
 
@@ -114,9 +112,8 @@ def transpose_conv2d(op: Op) -> Dims:
     top, bottom, left, right = pad = op.values("out_pad", 4)
     stride_y, stride_x = strides = op.values("stride", 2)
     for amount, kernel in zip(pad, (KH, KH, KW, KW)):
-        op.require("out_pad", at_least(amount, 1 - kernel))
-    for stride in strides:
-        op.require("step", at_least(stride, 1))
+        op.require("out_pad", at_least(amount, 1 - kernel), ("padding {} with a kernel of {}", amount, kernel))
+    op.require_range("step", "stride", strides, 1)
     op.limit("kernel", (KH, KW, *pad))
     op.limit("stride", strides)
     return N, (IH - 1) * stride_y + (top + bottom + KH), (IW - 1) * stride_x + (left + right + KW), OC
@@ -125,8 +122,8 @@ def transpose_conv2d(op: Op) -> Dims:
 def pool(op: Op) -> Dims:
     N, IH, IW, C = op.operand(0, rank=4)
     KH, KW = op.values("kernel", 2)
+    op.require_range("kernel", "kernel", (KH, KW), 1)
     for amount, kernel in zip(op.values("pad", 4), (KH, KH, KW, KW)):
-        op.require("kernel", at_least(kernel, 1))
         op.require("overhang", at_most(amount, kernel - 1), ("padding {} with a kernel of {}", amount, kernel))
     OH, OW = slide_window(op, (IH, IW), (KH, KW))
     return N, OH, OW, C
@@ -164,14 +161,14 @@ def resize(op: Op) -> Dims:
     scale, offsets, borders = op.values("scale", 4), op.values("offset", 2), op.values("border", 2)
     sizes = []
     for size, n, d, offset, border in zip((IH, IW), scale[::2], scale[1::2], offsets, borders):
-        op.require("scale", between(1, n, 2048))
-        op.require("scale", between(1, d, 16 * n - 1))
-        op.require("offset", between(-n, offset, 16 * n - 1))
-        op.require("border", between(-16 * n, border, n - 1))
+        op.require_range("scale", "numerator", [n], 1, 2048)
+        op.require_range("scale", "denominator", [d], 1, 16 * n - 1)
+        op.require_range("offset", "offset", [offset], -n, 16 * n - 1)
+        op.require_range("border", "border", [border], -16 * n, n - 1)
         op.limit("scale", [floordiv(n, d)])
         span = (size - 1) * n + (border - offset)
         detail = "({} - 1)*{} - {} offset + {} border = {}, with denominator {}", size, n, offset, border, span, d
         sizes.append(count_steps(op, span, d, detail))
-        op.require("size", at_most(size, 16383))
-        op.require("size", at_most(sizes[-1], 16383))
+        op.require("size", at_most(size, 16383), ("the input has one of {}", size))
+        op.require("size", at_most(sizes[-1], 16383), ("the result has one of {}", sizes[-1]))
     return N, *sizes, C

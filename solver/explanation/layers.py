@@ -9,7 +9,7 @@ from functools import cached_property
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Operation
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, STRING, Unbalanced, group_end, unquote
+from tosashape.ir.syntax import BLANK, STRING, BadSyntax, group_end, unquote
 
 _ALIAS = r"#[\w$.-]++"
 _LOC = rf"{BLANK}loc{BLANK}(?=\()"
@@ -28,7 +28,7 @@ class Layers:
 
     def _parts(self, start: int) -> list[tuple[str, str, str]]:
         """The strings, lines and aliases in the brackets that open there, last one first."""
-        with suppress(Unbalanced):
+        with suppress(BadSyntax):
             return re.findall(_PART, self.text[start : group_end(self.text, start)])[::-1]
         return []
 

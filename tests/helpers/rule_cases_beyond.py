@@ -84,6 +84,14 @@ BROKEN_PROGRAMS = [
     *[single(f"arith.{name}", "same", ["4xi32", "3xi32"], "*xi32") for name in ("addi", "andi", "shli")],
     single("arith.cmpi", "same", ["4xi32", "3xi32"], "*xi1", "predicate = 0 : i64"),
     single("arith.select", "same", ["4xi1", "4xf32", "3xf32"]),
+    program(
+        "arith.select",
+        "either",
+        '%c = "my.test"() : () -> i1\n%one = arith.constant 1 : index\n'
+        f"%yes = tensor.empty(%five) : {ANY}\n%no = tensor.empty(%one) : {ANY}\n"
+        f"%r = arith.select %c, %yes, %no : {ANY}\n"
+        f"%s = tensor.cast %r : {ANY} to {THREE}",
+    ),
     program("arith.divsi", "divisor", "%r = arith.divsi %five, %zero : index"),
     program("cf.assert", "holds", '%c = arith.cmpi eq, %five, %zero : index\ncf.assert %c, ""'),
     program("tensor.dim", "axis", f"%r = tensor.dim %a, %five : {FOUR}"),
