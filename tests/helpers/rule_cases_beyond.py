@@ -90,7 +90,7 @@ BROKEN_PROGRAMS = [
         '%c = "my.test"() : () -> i1\n%one = arith.constant 1 : index\n'
         f"%yes = tensor.empty(%five) : {ANY}\n%no = tensor.empty(%one) : {ANY}\n"
         f"%r = arith.select %c, %yes, %no : {ANY}\n"
-        f"%s = tensor.cast %r : {ANY} to {THREE}",
+        f"%fixed = tensor.cast %r : {ANY} to {THREE}",
     ),
     program("arith.divsi", "divisor", "%r = arith.divsi %five, %zero : index"),
     program("cf.assert", "holds", '%c = arith.cmpi eq, %five, %zero : index\ncf.assert %c, ""'),
