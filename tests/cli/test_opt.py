@@ -229,3 +229,23 @@ def test_bytecode_is_written_only_on_request(tmp_path):
     opt(ABS, "--emit-bytecode", "-o", path := tmp_path / "model")
     assert path.read_bytes().startswith(b"ML\xefR")
     assert verified(opt("", path)) == expected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "args=arg0:2 args=arg1:3",
+        "args=arg0:2, arg1:3",
+        "args={arg0:2 , arg1:3}",
+        'args="arg0:2, arg1:3"',
+        "args=arg0:2, args=arg1:3",
+    ],
+)
+def test_ways_to_list_the_overrides(options):
+    text = "func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) { return }"
+    assert "%a: tensor<2xf32>, %b: tensor<3xf32>" in opt(text, f"--tosa-experimental-input-shape={options}")
+
+
+def test_slashes_in_a_dialects_attribute_are_no_comment():
+    text = "func.func @main() attributes {a = #my.link<http://x.y>} { return }\n"
+    assert opt(text.replace("\n", "// gone\n")) == text

@@ -36,6 +36,8 @@ _SWITCHES = {
 }
 # A pass's options in their braces. A list among them may have braces of its own.
 _OPTIONS = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+# One option and its value, which goes on past a blank inside quotes or braces, or after a comma.
+_OPTION = r"""([^\s=]++|=)=?(\{[^{}]*+\}|"[^"]*+"|'[^']*+'|(?>,\s*+(?![\w-]++=)|\S)*+)"""
 _Step = Callable[[Passes], None]
 
 
@@ -86,17 +88,18 @@ def _steps(pipeline: str) -> Iterator[_Step]:
         text = braced[1:-1]
         if name not in _PASSES:
             raise UsageError(f"there is no pass '{shorten(name)}', only {', '.join(_PASSES)}")
-        options = {key: value.strip("\"'{}") for key, _, value in (word.partition("=") for word in text.split())}
+        options = [(key, value.strip("\"'{}")) for key, value in re.findall(_OPTION, text)]
         known = _PASSES[name][0]
-        for key, value in options.items():
+        for key, value in options:
             if key not in known or (name == _INFER and value.lower() not in _TRUTH):
                 raise UsageError(
                     f"cannot read '{shorten(text)}': the options of {name} are: {', '.join(known) or 'none'}"
                 )
         if name == _OVERRIDE:
-            yield partial(Passes.override_inputs, args=options.get("args", ""))
+            shapes = [shape.strip() for _, value in options for shape in value.split(",") if shape.strip()]
+            yield partial(Passes.override_inputs, args=",".join(shapes))
         elif name == _INFER:
-            convert, fold = (_TRUTH[options.get(key, "false").lower()] for key in known)
+            convert, fold = (_TRUTH[dict(options).get(key, "false").lower()] for key in known)
             yield partial(Passes.infer_shapes, convert_boundaries=convert, fold=fold, unequal_ranks=_BROADCAST in bare)
         else:
             yield Passes.make_broadcastable
