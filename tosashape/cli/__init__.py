@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from tosashape import __version__
 from tosashape.cli import diagnostics
 from tosashape.cli.common import CONFLICT, UNDECIDED, USAGE, print_json
+from tosashape.cli.progress import Progress
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Error, Location, Undecided
 
@@ -80,8 +81,6 @@ def _run_words(words: list[str]) -> int:
     args = _parser(command).parse_args(words)
     if not sys.stderr.isatty() or (args.model == "-" and sys.stdin.isatty()):
         return _run_command(args)
-    from tosashape.cli.progress import Progress
-
     with Progress():
         return _run_command(args)
 

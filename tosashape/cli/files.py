@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
+from tosashape.cli import progress
 from tosashape.ir.errors import UsageError
 from tosashape.model import Model, load, read
 
@@ -15,12 +16,15 @@ def add_model(parser: ArgumentParser) -> None:
 
 
 def load_model(args: Namespace) -> Model:
-    if args.model == "-":
-        return read(sys.stdin.buffer, "<stdin>", args.mlir_opt)
-    return load(args.model, mlir_opt=args.mlir_opt)
+    progress.begin("reading")
+    path, mlir_opt = args.model, args.mlir_opt
+    model = read(sys.stdin.buffer, "<stdin>", mlir_opt) if path == "-" else load(path, mlir_opt=mlir_opt)
+    progress.begin("solving")
+    return model
 
 
 def write_model(model: Model, path: str | None, mlir_opt: str | None = None) -> None:
+    progress.begin("writing")
     if path is not None and path != "-":
         model.save(path, mlir_opt=mlir_opt)
     elif model.suffix != ".mlir" and sys.stdout.isatty():

@@ -1,4 +1,4 @@
-"""A line on the terminal that says what a long run is doing. The work itself knows nothing of it."""
+"""A line on the terminal that says what a long run is doing."""
 
 from __future__ import annotations
 
@@ -7,29 +7,17 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from types import FrameType
 from typing import TextIO
 
 DELAY, _INTERVAL = 2.0, 0.5  # seconds
 _ERASE = "\r\x1b[K"
-# By the start of a module's name. Of those that are running, the first in this list names the stage.
-_STAGES = {
-    "tosashape.solver.explanation": "explaining",
-    "tosashape.report": "writing the report",
-    "tosashape.solver.search.oracle": "asking Z3",
-    "tosashape.ir.formats.output": "writing",
-    "tosashape.rewrites": "rewriting",
-    "tosashape.solver": "solving",
-    "tosashape.model": "reading",
-}
+_stage = "working"
 
 
-def _stage(frame: FrameType | None) -> str:
-    running = []
-    while frame:
-        running.append(frame.f_globals.get("__name__", ""))
-        frame = frame.f_back
-    return next((stage for start, stage in _STAGES.items() if any(m.startswith(start) for m in running)), "working")
+def begin(stage: str) -> None:
+    """Say what the command does from now on."""
+    global _stage
+    _stage = stage
 
 
 class _Watched:
@@ -48,7 +36,6 @@ class Progress:
 
     def __init__(self) -> None:
         self._streams = sys.stdout, sys.stderr
-        self._worker = threading.get_ident()
         self._started = self._last_output = time.monotonic()
         self._lock, self._done = threading.Lock(), threading.Event()
         self._shown = False
@@ -65,8 +52,7 @@ class Progress:
         while not self._done.wait(_INTERVAL):
             with self._lock:
                 if time.monotonic() - self._last_output >= DELAY and not self._done.is_set():
-                    stage = _stage(sys._current_frames().get(self._worker))
-                    self._draw(f"tosashape: {stage}, {time.monotonic() - self._started:.0f} s")
+                    self._draw(f"tosashape: {_stage}, {time.monotonic() - self._started:.0f} s")
 
     def _draw(self, text: str) -> None:
         self._shown = bool(text)
