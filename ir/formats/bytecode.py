@@ -18,7 +18,8 @@ from tosashape.ir.source import Source
 from tosashape.ir.weights import Weights
 
 _PRODUCER = re.compile(rb"ML\xefR.MLIR([0-9]{1,3})\.", re.DOTALL)
-_NUMBERED = re.compile(r"mlir-opt-([0-9]{1,3})")
+_VERSION_AT = 4  # a varint, of one byte below 128
+_NUMBERED = re.compile(r"mlir-opt-([0-9]{1,3})(?:\.\w+)?")  # on Windows, `which` adds the suffix again
 _OP = re.compile(r'\s*+(?:(%[\w$.-]++)[^="]*+= )?"?([\w.]++)')
 _UNVERIFIED = "--mlir-very-unsafe-disable-verifier-on-parsing"
 _FIRST_WITH_TOSA_OPT = 23
@@ -34,12 +35,13 @@ class PrintedSource(Source):
 
     suffix, has_lines = ".mlirbc", False
 
-    def __init__(self, text: str, name: str, weights: Weights | None, mlir_opt: str) -> None:
+    def __init__(self, text: str, name: str, weights: Weights | None, mlir_opt: str, version: int) -> None:
         super().__init__(text, name, weights)
         self.mlir_opt = mlir_opt
+        self.version = version  # of the bytecode format, which decides the releases that can read it
 
     def with_text(self, text: str) -> Source:
-        return PrintedSource(text, self.name, self.weights, self.mlir_opt)
+        return PrintedSource(text, self.name, self.weights, self.mlir_opt, self.version)
 
     def file_chunks(self) -> Iterator[bytes]:
         return as_bytecode(self, self.mlir_opt)
@@ -107,11 +109,15 @@ def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) 
         if "tosa.cond_if" in source.text:  # up to LLVM 21 its custom form leaves out operands
             _, text = _first_to_succeed([[*command, "--mlir-print-op-generic"]], given, name, ReadError, "open this")
             source = Source.read(text, name)
-    return PrintedSource(source.text, name, source.weights, command[0])
+    return PrintedSource(source.text, name, source.weights, command[0], head[_VERSION_AT] >> 1)
 
 
 def as_bytecode(source: Source, mlir_opt: str | None) -> Iterator[bytes]:
     commands = [[tool, "--emit-bytecode"] for tool in _tools(mlir_opt, None)]
+    if isinstance(source, PrintedSource):
+        # LLVM 16 lacks the flag, and writes nothing but version 0.
+        fallbacks = commands if source.version == 0 else []
+        commands = [[*command, f"--emit-bytecode-version={source.version}"] for command in commands] + fallbacks
     with _scratch(chain([_LOAD_TOSA], source.chunks())) as given:
         _, output = _first_to_succeed(commands, given, source.name, UsageError, "write")
     with output:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import BinaryIO
+import io
+import os
+from typing import BinaryIO, cast
 
 from tosashape.ir.errors import Location, ReadError
 from tosashape.ir.formats.detection import HEAD_LENGTH, refuse_other_kinds, suffix_of
@@ -11,25 +13,32 @@ from tosashape.ir.program import Module
 from tosashape.ir.source import Source
 
 InputShapes = dict[str, list[int | None]]  # by the inputs' names
+_OPEN_FILES_ARE_LOCKED = os.name == "nt"  # Windows refuses to replace a file that is open or mapped
 
 
 def open_module(file: BinaryIO, name: str, mlir_opt: str | None = None) -> tuple[Module, InputShapes]:
     """The module keeps the file, to copy the weights from. Only a job file has shapes to give."""
-    if not file.seekable():
-        import shutil
-        import tempfile
-
-        with file:
-            shutil.copyfileobj(file, spooled := tempfile.TemporaryFile())  # noqa: SIM115 - the module owns it
-        spooled.flush()
-        file = spooled
+    file = _holdable(file)
     if suffix_of(_head(file)) != ".json":
         return _read(file, name, mlir_opt), {}
     from tosashape.ir.formats.job import by_position, read_job
 
     path, shapes = read_job(file, name)
-    module = _read(open(path, "rb"), path, mlir_opt)  # noqa: SIM115 - the module owns it
+    module = _read(_holdable(open(path, "rb")), path, mlir_opt)  # noqa: SIM115 - the module owns it
     return module, by_position(module, shapes)
+
+
+def _holdable(file: BinaryIO) -> BinaryIO:
+    """The file itself, if it can be read again and holding it keeps nobody from saving over it; else a copy."""
+    if isinstance(file, io.BytesIO) or (file.seekable() and not _OPEN_FILES_ARE_LOCKED):
+        return file
+    import shutil
+    import tempfile
+
+    with file:
+        shutil.copyfileobj(file, copy := tempfile.TemporaryFile())  # noqa: SIM115 - the module owns it
+    copy.flush()
+    return cast(BinaryIO, copy)
 
 
 def _head(file: BinaryIO) -> bytes:

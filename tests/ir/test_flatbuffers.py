@@ -195,6 +195,26 @@ def test_a_conflict_names_the_operator_and_the_tensor(tiled):
     }
 
 
+def without_attributes(path, name, inputs):
+    graph = tiling()
+    main_block(graph)["operators"][0] = {"op": name, "inputs": inputs, "outputs": ["0"]}
+    return from_json(path, graph)
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs"), [("CAST", ["a/b"]), ("MAXIMUM", ["a/b", "a_b"]), ("ARITHMETIC_RIGHT_SHIFT", ["a/b", "a_b"])]
+)
+def test_a_table_of_defaults_may_be_absent(tmp_path, name, inputs):
+    block = main_block(as_json(refined(without_attributes(tmp_path / "m.tosa", name, inputs), "arg0:1x2")))
+    assert {"op": name, "inputs": inputs, "outputs": ["0"]} in block["operators"]
+    assert [tensor["shape"] for tensor in block["tensors"] if tensor["name"] == "0"] == [[3, 2]]
+
+
+def test_a_table_with_an_axis_must_be_there(tmp_path):
+    with pytest.raises(tosashape.ReadError, match="REVERSE '0' lacks its attributes"):
+        tosashape.load(without_attributes(tmp_path / "m.tosa", "REVERSE", ["a/b"]))
+
+
 def test_a_negative_dim_is_a_conflict(tmp_path):
     graph = tiling()
     main_block(graph)["tensors"][1]["shape"] = [-5, 2]

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -31,6 +32,22 @@ def test_the_output_opens_in_the_tool_that_wrote_the_input(name, tmp_path):
     assert path.read_bytes().startswith(b"ML\xefR")
     assert "-> tensor<2x3xf32>" in (text := printed(name, path))
     assert 'loc("layer/add")' in text
+
+
+@pytest.mark.parametrize("version", [0, 1, 5, 6])
+def test_the_output_has_the_inputs_bytecode_version(version, tmp_path):
+    path = bytecode("mlir-opt-22", TEXT, tmp_path / "m.mlirbc", f"--emit-bytecode-version={version}")
+    assert cli("infer", path, "-o", out := tmp_path / "out.mlirbc").returncode == 0
+    assert out.read_bytes()[:5] == path.read_bytes()[:5]
+    assert "-> tensor<2x3xf32>" in printed("mlir-opt-22", out)
+
+
+def test_a_numbered_tool_is_found_with_the_suffix_that_windows_gives_it(tmp_path, monkeypatch):
+    (program := tmp_path / "mlir-opt-22.exe").symlink_to(tool("mlir-opt-22"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(shutil, "which", lambda name: str(program) if f"{name}.exe" == program.name else None)
+    tosashape.parse(TEXT).save(tmp_path / "m.mlirbc")
+    assert (tmp_path / "m.mlirbc").read_bytes().startswith(b"ML\xefR")
 
 
 def test_the_suffix_chooses_between_text_and_bytecode(tmp_path):

@@ -3,13 +3,16 @@
 import io
 import os
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tosashape
+from support import one_op, run_tool
 from tosashape.ir import weights
+from tosashape.ir.formats import opening
 from tosashape.ir.source import Source
 
 PIECES = [b'"', b'"0x', b"0x", b"\\", b"\n", b"\r", b" ", b"AB", b"ABCDEF0123", b"A" * 40, "é".encode()]
@@ -78,6 +81,25 @@ def test_a_model_can_be_saved_over_its_file_twice(tmp_path):
     for size in (1234, 5):
         tosashape.solve(model, f"arg0:{size}").apply().save(path)
         assert path.read_text() == text.replace("<?x", f"<{size}x")
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="open files are listed in /proc")
+@pytest.mark.parametrize("locked", [False, True])
+@pytest.mark.parametrize("name", ["large.mlir", "large.tosa", "job.json"])
+def test_where_open_files_are_locked_a_model_holds_none_of_the_users(tmp_path, monkeypatch, name, locked):
+    text = model_with_weights(1, 5_000_000, resources=False)
+    (tmp_path / "large.mlir").write_text(text)
+    (tmp_path / "job.json").write_text('{"tosa_file": "large.mlir"}')
+    if name == "large.tosa":
+        assert (
+            run_tool("tosa-translate", one_op("abs", ["2xf32"]), "--serialize", "-o", tmp_path / name).returncode == 0
+        )
+        os.truncate(tmp_path / name, 5_000_000)
+    monkeypatch.setattr(opening, "_OPEN_FILES_ARE_LOCKED", locked)
+    model = tosashape.load(tmp_path / name)
+    held = [os.path.realpath(entry) for entry in Path("/proc/self/fd").iterdir()]
+    assert (str(tmp_path / "large") in " ".join([*held, Path("/proc/self/maps").read_text()])) != locked
+    assert b"".join(model.chunks()) == (tmp_path / name.replace("job.json", "large.mlir")).read_bytes()
 
 
 def test_text_cannot_pose_as_a_hole():

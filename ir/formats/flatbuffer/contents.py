@@ -38,9 +38,12 @@ class Graph:
         layout = ATTRIBUTES.get(op_name(operator["op"]))
         if layout is None:
             return None
-        if operator["attribute"] is None or operator["attribute_type"] != operator["op"]:
+        if operator["attribute"] is not None and operator["attribute_type"] == operator["op"]:
+            return self.tables.read(operator["attribute"], layout)
+        # A table of nothing but flags and modes may be left out, as each of them may.
+        if any(kind != "bool" and name != "nan_mode" for name, kind in layout.items()):
             raise Malformed(f"{describe(operator)} lacks its attributes")
-        return self.tables.read(operator["attribute"], layout)
+        return None
 
     def data(self, entry: Record, prefix: str = "") -> slice:
         """Where a constant's bytes lie, or with the prefix "scale_" its scales. Above 2 GB they follow the buffer."""
