@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from tosashape.ir.program import Form, Module
+from tosashape.ir.program import Form, Module, Operation
 from tosashape.ir.syntax import without_comments
 
 Version = Literal["0.80", "1.0", "1.1"]
@@ -111,6 +111,32 @@ def version_of(module: Module, default: Version = "1.0") -> Version:
         return "0.80"
     changed = {"const", "const_shape", "transpose", "clamp", "intdiv", "reduce_product", *_OLD_OPERAND_COUNTS}
     return "1.0" if any(form.name.removeprefix("tosa.") in changed for form in forms) else default
+
+
+def shows(module: Module, pattern: str) -> bool:
+    """Whether the attributes of some TOSA op are written so."""
+    search = re.compile(pattern).search
+    return any(form.name.startswith("tosa.") and search(form.text) for form in module.forms)
+
+
+def has_bracket_lists(module: Module) -> bool:
+    """As up to LLVM 15."""
+    return module.old_functions or shows(module, r"\b(?:new_shape|start|multiples|stride)\s*=\s*\[")
+
+
+def has_output_shape(module: Module) -> bool:
+    """Whether `tensor.expand_shape` is told its sizes, as from LLVM 19."""
+    for form in module.forms:
+        if form.name == "tensor.expand_shape":
+            return "output_shape" in form.text
+    return not (has_bracket_lists(module) or any(form.written_name == "tosa.div" for form in module.forms))
+
+
+def has_place_for_attributes(op: Operation) -> bool:
+    """Whether we know where its form writes discardable attributes."""
+    if op.form.generic or op.name.startswith("tosa."):
+        return True
+    return not op.regions and bool(re.match(r"arith\.|func\.|tensor\.(?!pad|generate)|linalg\.generic$", op.name))
 
 
 def style_of(module: Module) -> Style:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 
 from tosashape.ir.constants import Dense
-from tosashape.ir.dialect import OLD_ATTRIBUTES, Version, version_of
+from tosashape.ir.dialect import OLD_ATTRIBUTES, Version, has_output_shape, version_of
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.types import DeclaredDims, Type, shape_type
@@ -41,6 +41,10 @@ class NewOps:
     @cached_property
     def version(self) -> Version:
         return version_of(self.patch.module, default=self._assumed)
+
+    @cached_property
+    def has_output_shape(self) -> bool:
+        return has_output_shape(self.patch.module)
 
     @cached_property
     def _uses(self) -> Counter[Value]:
@@ -131,7 +135,14 @@ class NewOps:
         return numbers
 
 
-_HINTS = {"tosa.const_shape": "shape", "tosa.concat_shape": "shape", "tensor.dim": "size"}
+_HINTS = {
+    "tosa.const_shape": "shape",
+    "tosa.concat_shape": "shape",
+    "tensor.dim": "size",
+    "arith.divsi": "size",
+    "tensor.expand_shape": "expanded",
+    "arith.constant": "index",
+}
 
 
 def sizes_of(entries: Sequence[Entry]) -> DeclaredDims:

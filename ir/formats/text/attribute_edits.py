@@ -6,14 +6,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise, takewhile
 
-from tosashape.ir.dialect import Style
+from tosashape.ir.dialect import Style, has_place_for_attributes
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.program import Operation, Span
 from tosashape.ir.syntax import BLANK, STRING, group_end, unquote
 
 _TOKEN = re.compile(rf"{BLANK}({STRING}|->|[\w$.]++|\S)")
-# In custom form, these write their dictionary just before their types.
-_DICTIONARY_BEFORE_TYPES = re.compile(r"(?:tosa|arith|func)\..*|tensor\.(?!pad|generate).*")
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
@@ -61,14 +59,16 @@ def set_integers(editor: Editor, op: Operation, name: str, numbers: list[int]) -
 def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:
     """An op's dictionary, or the empty place for one, and the keyword before it. None if its form is unknown to us."""
     text = editor.text
+    if not has_place_for_attributes(op):
+        return None
     if op.regions and not op.form.generic:
         braces = [piece for piece in _pieces(text, op.start, op.end) if text[piece[0]] == "{"]
         place = braces[-1] if len(braces) > len(op.regions) else (op.end, op.end)
-        return (place, "attributes " * (op.name == "tosa.while_loop")) if op.name.startswith("tosa.") else None
-    if op.form.generic or _DICTIONARY_BEFORE_TYPES.fullmatch(op.name):
-        start, end = _head(editor, op)[-1]
-        return (start if text[start] == "{" else end, end), ""
-    return (_head(editor, op)[1], "") if op.name == "linalg.generic" else None
+        return place, "attributes " * (op.name == "tosa.while_loop")
+    if op.name == "linalg.generic" and not op.form.generic:
+        return _head(editor, op)[1], ""
+    start, end = _head(editor, op)[-1]  # the others write it just before their types
+    return (start if text[start] == "{" else end, end), ""
 
 
 def update_dictionary(

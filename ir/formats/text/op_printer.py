@@ -9,14 +9,13 @@ from math import isfinite, prod
 from typing import Any
 
 from tosashape.ir.constants import Dense, is_float, storage
-from tosashape.ir.dialect import Style, is_before_1_0, style_of
+from tosashape.ir.dialect import Style, has_bracket_lists, is_before_1_0, shows, style_of
 from tosashape.ir.patch import Attribute, Case
 from tosashape.ir.program import Module
 from tosashape.ir.syntax import quote
 from tosashape.ir.types import DYNAMIC, Type
 
 _MOST_LISTED = 64  # elements of a constant; more are written in hex
-_BRACKET_LIST = r"\b(?:new_shape|start|multiples|stride)\s*=\s*\["
 _QUOTED_CASE = r'\b(?:mode|nan_mode|rounding_mode)\s*=\s*"'
 # Custom forms outside TOSA, from their operands, types and attributes. Other ops are written generically.
 _CUSTOM_FORMS = {
@@ -39,22 +38,17 @@ class OpPrinter:
     def style(self) -> Style:
         return style_of(self._module)
 
-    def _shows(self, pattern: str) -> bool:
-        search = re.compile(pattern).search
-        return any(form.name.startswith("tosa.") and search(form.text) for form in self._module.forms)
-
     @cached_property
     def has_bracket_lists(self) -> bool:
-        """As up to LLVM 15."""
-        return self._module.old_functions or self._shows(_BRACKET_LIST)
+        return has_bracket_lists(self._module)
 
     @cached_property
     def _has_wide_axes(self) -> bool:
-        return self.has_bracket_lists or self._shows(r"\baxis\s*=\s*-?[0-9]+\s*:\s*i64")
+        return self.has_bracket_lists or shows(self._module, r"\baxis\s*=\s*-?[0-9]+\s*:\s*i64")
 
     @cached_property
     def shows_quoted_cases(self) -> bool:
-        return self._shows(_QUOTED_CASE)
+        return shows(self._module, _QUOTED_CASE)
 
     @cached_property
     def has_quoted_cases(self) -> bool:
@@ -84,7 +78,9 @@ class OpPrinter:
             case Dense():
                 return dense(value)
         items: Sequence[Any] = value
-        if "." in name or name == "reassociation" or style == "clauses" or self.has_bracket_lists:
+        if name == "reassociation":
+            return str(list(map(list, items)))
+        if "." in name or style == "clauses" or self.has_bracket_lists:
             return f"[{', '.join([quote(item) if isinstance(item, str) else str(item) for item in items])}]"
         return f"array<i{32 if name == 'perms' else 64}{': ' * bool(items)}{', '.join(map(str, items))}>"
 

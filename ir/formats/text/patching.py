@@ -35,9 +35,9 @@ class _Patcher:
         self._printer = OpPrinter(patch.module)
         self._names: dict[Value, str] = {}  # of the inserted values
         self._generic = False
-        # Most ops are only retyped, and what was done to one serves for each that is spelled and typed alike.
+        # Most ops only get types or attributes, and what was done to one serves for each that is like it.
         self._retypings: dict[tuple[object, ...], list[_Splice]] = {}
-        self._reshaped = {*patch.new_operands, *patch.attributes, *patch.before, *patch.after, *patch.removed}
+        self._reshaped = {*patch.new_operands, *patch.before, *patch.after, *patch.removed}
 
     def function(self, function: Function) -> None:
         patch, body = self._patch, function.body
@@ -64,7 +64,12 @@ class _Patcher:
 
     def _block(self, block: Block) -> None:
         patch, edits, retypings = self._patch, self._editor.edits, self._retypings
-        type_of, reshaped, substitutes = patch.types.get, self._reshaped, patch.substitutes
+        type_of, reshaped, substitutes, attributes = (
+            patch.types.get,
+            self._reshaped,
+            patch.substitutes,
+            patch.attributes,
+        )
         for span, value in zip(block.argument_spans, block.arguments):
             self._mention(span, value.type, value, value)
         for text in self._inserted(patch.after.get(block, ())):
@@ -74,10 +79,19 @@ class _Patcher:
                 self._op(op)
                 continue
             key = (op.form, *map(id, map(type_of, op.operands + op.results)))
+            if attributes and op in attributes:
+                key += (*attributes[op], *map(id, attributes[op].values()))
             if (splices := retypings.get(key)) is None:
-                splices = retypings[key] = self._retyping(op, op.operands)
+                splices = retypings[key] = self._splices(op)
             for start, end, text in splices:
                 edits.append((op.end + start, op.end + end, text))
+
+    def _splices(self, op: Operation) -> list[_Splice]:
+        edits, count = self._editor.edits, len(self._editor.edits)
+        self._edit(op)
+        splices = [(start - op.end, end - op.end, text) for start, end, text in edits[count:]]
+        del edits[count:]
+        return splices
 
     def _op(self, op: Operation) -> None:
         patch, editor = self._patch, self._editor
