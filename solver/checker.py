@@ -22,7 +22,7 @@ class Checker:
             else:
                 self._others.append((position, dim))
         self._conditions = list(store.open)
-        remaining = symbols_in([store.resolve(each.dim) for each, origin in store.symbols.items() if not origin.root])
+        remaining = symbols_in([store.resolve(each.dim) for each, info in store.symbols.items() if not info.root])
         self.fixes_all = all(each in self._readings for each in remaining)
 
     def point(self, numbers: Sequence[int]) -> Substitution | None:

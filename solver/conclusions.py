@@ -77,8 +77,8 @@ class Conclusions:
         ranges: dict[Symbol, Range] = {}
         positive = set(filter(None, map(scaled_symbol, map(self.public, self._inputs))))
         for symbol, _, _ in self._presentation.quotients.values():
-            origin, low = self.store.symbols[symbol], self._presentation.least(symbol)
-            ranges[symbol] = (1 if symbol in positive or (origin.tier == Tier.INNER and low == 1) else origin.low, inf)
+            info, low = self.store.symbols[symbol], self._presentation.least(symbol)
+            ranges[symbol] = (1 if symbol in positive or (info.tier == Tier.INNER and low == 1) else info.low, inf)
         return ranges
 
     @cached_property

@@ -9,25 +9,27 @@ from math import inf
 
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
-from tosashape.ir.program import Function, Module, Value
+from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import AtMost, Condition, equal
 from tosashape.ir.symbolic.dims import Atom, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.rules.op import Dims, as_entries, as_values
-from tosashape.solver.facts import Fact, Gap
-from tosashape.solver.problem import Given, GivenCondition, GivenShape, Options, inner_name, input_name
+from tosashape.solver.facts import Fact
+from tosashape.solver.problem import GivenCondition, GivenShape, Problem, input_name
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.store import PlainStore, Store
 from tosashape.solver.propagation.symbols import Symbols, Tier, image_names
-from tosashape.solver.scope import Reason, Scope, Shared
+from tosashape.solver.scope import Observer, Reason, Scope, Shared
 from tosashape.solver.walk import Walker
 
 _REFERENCE = re.compile(r"(%.+)\[(-?[0-9]{1,9})\]")
 _INPUT_DIM = re.compile("arg(0|[1-9][0-9]{0,8})_(0|[1-9][0-9]{0,8})")
 
 
-def new_store(options: Options) -> Store:
-    return PlainStore(Symbols()) if options.engine == "z3" else Propagator(Symbols(), options.stage)
+def _follow(walker: Walker, op: Operation) -> bool:
+    from tosashape.solver.control_flow import follow  # most models have no op without a rule
+
+    return follow(walker, op)
 
 
 def _reason(given: GivenShape) -> Reason:
@@ -39,7 +41,6 @@ def _symbols_of(given: GivenShape) -> list[Symbol]:
 
 
 def _suppose(given: GivenShape, walker: Scope) -> None:
-    assert isinstance(walker, Walker)
     reason = _reason(given)
     state = walker.give(given.value, given.dims, reason)
     if given.entries is not None:
@@ -50,54 +51,56 @@ def _suppose(given: GivenShape, walker: Scope) -> None:
         walker.set(given.value, state.dims, as_entries(found if entry is None else entry for found, entry in pairs))
 
 
-def _contents(walker: Walker, value: Value, count: int) -> Dims:
-    """A value's entries, with new symbols if only a run can tell them."""
-    state = walker.states.get(value)
-    if state and state.entries is not None:
-        return as_values(state.entries)
-    if value not in walker.invented:
-        gap = Gap(value, f"the contents of {value.name} are known only at run time")
-        walker.invented[value] = tuple([walker.unknown(inner_name(value, at) + "v", gap, None) for at in range(count)])
-    return walker.invented[value]
+def _contents(scope: Scope, value: Value, count: int) -> Dims:
+    entries = scope.contents(value)
+    return scope.invent(value, count) if entries is None else as_values(entries)
 
 
-class EntryWalker(Walker):
-    def __init__(self, module: Module, function: Function, options: Options, store: Store) -> None:
-        super().__init__(module, function, options, store, Shared())
+class Entry:
+    """The walk of a problem's function, with the user's facts and names."""
+
+    def __init__(self, problem: Problem, store: Store | None = None, observer: Observer | None = None) -> None:
+        options = problem.options
+        store = store or (PlainStore(Symbols()) if options.engine == "z3" else Propagator(Symbols(), options.stage))
+        self.problem = problem
+        self.module, self.function = problem.module, problem.function
+        function = self.function
+        self.walker = Walker(function, store, Shared(problem, observer or Observer(), self._input_symbol), _follow)
         self.names: dict[str, Dim] = {}  # what users may call the inputs' dims, eliminated or not
         self._aliases: dict[str, GivenShape] = {}  # names in shape facts that an input's dim goes by already
         self._letters = image_names(function)
         self._positions = {value: index for index, value in enumerate(function.body.arguments)}
 
-    def run(self, givens: Sequence[Given]) -> None:
+    def run(self) -> None:
         """Facts about the inputs come first, so that concrete sizes flow as numbers."""
+        givens, walker = self.problem.givens, self.walker
         shapes = [given for given in givens if isinstance(given, GivenShape)]
         self._declare_names(shapes)
         early = [given for given in shapes if given.value in self._positions]
         for given in early:
             self._suppose_input(given)
         for value in self._positions:
-            self.hold_to(value, value.type, value)
+            walker.hold_to(value, value.type, value)
         conditions = [given for given in givens if isinstance(given, GivenCondition)]
         late = [given for given in conditions if not self._names_inputs(given.condition)]
         for assumption in conditions:
             if assumption not in late:
-                self.assume(assumption, self.store)
+                walker.add(*self.assumption(assumption))
         supposed = [given for given in shapes if given.value not in self._positions]
         self._walk_with([given for given in supposed if given.flag != "--result"])
         for value, type in zip(self.function.results, self.function.result_types):
-            self.hold_to(value, type, self.function)
+            walker.hold_to(value, type, self.function)
         for given in supposed:
             if given.flag == "--result":
-                _suppose(given, self)
-        self.resume()
+                _suppose(given, walker)
+        walker.resume()
         for name, given in self._aliases.items():
             if (dim := self._input_dim(name)) is not None:
-                self.state(equal(self.names[name], dim), _reason(given))
+                walker.state(equal(self.names[name], dim), _reason(given))
         for assumption in late:
-            self.assume(assumption, self.store)
-        self.store.finish()
-        self.retry()
+            walker.add(*self.assumption(assumption))
+        walker.store.finish()
+        walker.revisit()
 
     def _walk_with(self, givens: Sequence[GivenShape]) -> None:
         """Each fact holds as soon as its value is defined, so that all its users see it."""
@@ -106,13 +109,15 @@ class EntryWalker(Walker):
         for given in givens:
             by_owner.setdefault(given.value.owner, []).append(partial(_suppose, given))
         for block in [region for op in self.function.body.walk() for region in op.regions] if givens else ():
-            self.shared.supposed[block] = [each for owner in (block, *block.ops) for each in by_owner.get(owner, ())]
+            self.walker.shared.supposed[block] = [
+                each for owner in (block, *block.ops) for each in by_owner.get(owner, ())
+            ]
         for end in [index + 1 for index, op in enumerate(ops) if op in by_owner] if givens else ():
-            self.walk(ops[done:end])
+            self.walker.walk(ops[done:end])
             for suppose in by_owner[ops[end - 1]]:
-                suppose(self)
+                suppose(self.walker)
             done = end
-        self.walk(ops[done:])
+        self.walker.walk(ops[done:])
 
     def _declare_names(self, shapes: Sequence[GivenShape]) -> None:
         """A name that stands for a whole dim is at least 1, as every input dim is. Others may be 0, as in 32*k + 1."""
@@ -127,24 +132,24 @@ class EntryWalker(Walker):
                     if self.place(symbol.name):
                         self._aliases[symbol.name] = given
                     low = 1 if symbol in whole or symbol.name in self._aliases else 0 if symbol in sizes else -inf
-                    self.names[symbol.name] = self.store.symbols.new(symbol.name, Tier.NAMED, low).dim
+                    self.names[symbol.name] = self.walker.store.symbols.new(symbol.name, Tier.NAMED, low).dim
 
     def _suppose_input(self, given: GivenShape) -> None:
         for dim in given.dims:
             if dim is not None and not isinstance(dim, int):
-                self.state(AtMost(1, dim), _reason(given))
+                self.walker.state(AtMost(1, dim), _reason(given))
         declared = given.value.type.dims
-        if declared is not None and given.value not in self.states:
-            self.agree(declared, given.dims, _reason(given))
-        _suppose(given, self)
+        if declared is not None and given.value not in self.walker.states:
+            self.walker.agree(declared, given.dims, _reason(given))
+        _suppose(given, self.walker)
 
-    def unknown_dim(self, value: Value, axis: int, reason: str) -> Dim:
+    def _input_symbol(self, value: Value, axis: int) -> Dim | None:
         if value not in self._positions:
-            return super().unknown_dim(value, axis, reason)
+            return None
         name = input_name(self._positions[value], axis)
         name = self._letters.get(name, name)
         if name not in self.names:
-            self.names[name] = self.store.symbols.new(name, Tier.INPUT, low=1).dim
+            self.names[name] = self.walker.store.symbols.new(name, Tier.INPUT, low=1).dim
         return self.names[name]
 
     def named(self, name: str) -> Dim | None:
@@ -153,7 +158,7 @@ class EntryWalker(Walker):
             return self.names[name]
         if place := self.place(name):
             return self._dim_of(*place) if name.startswith("%") else self._input_dim(name)
-        return Symbol.named(name).dim if Symbol.named(name) in self.store.symbols else None
+        return Symbol.named(name).dim if Symbol.named(name) in self.walker.store.symbols else None
 
     def place(self, name: str) -> tuple[Value, int] | None:
         """The value and the axis, or the entry, that a name such as `arg0_1`, `H` or `%42[1]` stands for."""
@@ -167,16 +172,15 @@ class EntryWalker(Walker):
 
     def _input_dim(self, name: str) -> Dim | None:
         place = self.place(name)
-        state = self.states.get(place[0]) if place else None
-        return state.dims[place[1]] if place and state and place[1] < len(state.dims) else None
+        dims = self.walker.dims(place[0]) if place else None
+        return dims[place[1]] if place and dims and place[1] < len(dims) else None
 
     def _dim_of(self, value: Value, axis: int) -> Dim:
-        state = self.states.get(value)
-        if state is None:
+        dims = self.walker.dims(value)
+        if dims is None:
             raise UsageError(f"the rank of {value.name} is unknown here", self.module.locate(value))
-        dims = state.dims
         if value.type.kind == "shape" and value.type.dims and value.type.dims[0] is not None:
-            dims = _contents(self, value, min(value.type.dims[0], MAX_SHAPE_LENGTH))
+            dims = _contents(self.walker, value, min(value.type.dims[0], MAX_SHAPE_LENGTH))
         if not -len(dims) <= axis < len(dims):
             raise UsageError(f"{value.name} has no dim {axis}: it has {len(dims)}", self.module.locate(value))
         return dims[axis]
@@ -194,6 +198,6 @@ class EntryWalker(Walker):
             meanings[symbol] = dim
         return Substitution(meanings)
 
-    def assume(self, given: GivenCondition, store: Store) -> None:
+    def assumption(self, given: GivenCondition) -> tuple[Condition, Fact]:
         condition = given.condition.map(self.meanings(given.condition.dims))
-        store.state(Fact(condition, "user", self.function, given.flag, given.text))
+        return condition, Fact(condition, "user", self.function, given.flag, given.text)

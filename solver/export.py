@@ -10,21 +10,21 @@ from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function
 from tosashape.ir.symbolic.conditions import AtMost, Equal
 from tosashape.ir.symbolic.dims import Poly, symbol
-from tosashape.solver.entry import EntryWalker
 from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem, input_name
+from tosashape.solver.scope import Scope
 from tosashape.solver.search.smtlib import Script
-from tosashape.solver.transcript import transcribe
+from tosashape.solver.transcript import Transcript
 
 
 def export(problem: Problem, satisfiable: bool) -> str:
     """`satisfiable` is our own answer. It decides only what the script asks for after `check-sat`."""
     module, function, givens, options = problem
-    walker = transcribe(problem._replace(givens=list(_with_sizes_as_facts(function, givens))))
-    if walker.all_gaps():  # some rule may need the numbers themselves
-        walker = transcribe(problem)
-    script = Script()
+    transcript = Transcript(problem._replace(givens=list(_with_sizes_as_facts(function, givens))))
+    if transcript.scope.all_gaps():  # some rule may need the numbers themselves
+        transcript = Transcript(problem)
+    script, walker = Script(), transcript.scope
     names = [script.dim(each.dim) for each in walker.store.symbols]
-    body = [*_assertions(walker, script), "", *_dim_definitions(walker, script)]
+    body = [*_assertions(transcript, script), "", *_dim_definitions(walker, script)]
     gaps = {gap.reason for gap in walker.all_gaps()}
     last = "(get-unsat-core)" if not satisfiable else f"(get-value ({' '.join(names)}))" if names else ""
     lines = [
@@ -66,13 +66,14 @@ def _quoted(name: str) -> str:
     return "|" + re.sub(r"[|\\]|[^ -~]", "_", name) + "|"
 
 
-def _assertions(walker: EntryWalker, script: Script) -> Iterator[str]:
-    for each, origin in walker.store.symbols.items():
-        if origin.low > -inf:
-            bound = script.condition(AtMost(int(origin.low), each.dim))
+def _assertions(transcript: Transcript, script: Script) -> Iterator[str]:
+    walker = transcript.scope
+    for each, info in walker.store.symbols.items():
+        if info.low > -inf:
+            bound = script.condition(AtMost(int(info.low), each.dim))
             yield f"(assert (! {bound} :named {_quoted(f'least {script.name_of(each)}')}))"
     place = None
-    for number, (condition, fact) in enumerate(walker.store.open.items(), 1):
+    for number, (condition, fact) in enumerate(transcript.facts.items(), 1):
         location = walker.module.locate(fact.site)
         if place != (place := (location, fact.kind == "user")):
             yield ""
@@ -82,7 +83,7 @@ def _assertions(walker: EntryWalker, script: Script) -> Iterator[str]:
         yield f"(assert (! {script.condition(condition)} :named {_quoted(f'{fact.name}{where} #{number}')}))"
 
 
-def _dim_definitions(walker: EntryWalker, script: Script) -> Iterator[str]:
+def _dim_definitions(walker: Scope, script: Script) -> Iterator[str]:
     """So that further assertions can speak of `|%42[1]|`."""
     named = walker.function.values_by_name
     for value in walker.function.body.values():

@@ -27,7 +27,7 @@ class Presentation(Flattening):
         # For each remaining symbol k, the public symbol that stands for it, which is scale*k + offset.
         self.quotients: dict[Atom, tuple[Symbol, int, int]] = {}
         symbols = store.symbols
-        for symbol in sorted((s for s, origin in symbols.items() if not origin.root), key=symbols.seniority):
+        for symbol in sorted((s for s, info in symbols.items() if not info.root), key=symbols.seniority):
             dim = store.resolve(symbol.dim)
             if isinstance(dim, Poly) and len(dim.terms) == 1:
                 (remaining, *others), scale = dim.terms[0]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from _thread import RLock  # threading's, without the time that it takes to import
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import cached_property, wraps
 from time import perf_counter
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from tosashape.ir.errors import Undecided
+from tosashape.ir.errors import Undecided, UsageError
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, Condition, equal
 from tosashape.ir.symbolic.dims import Dim, Symbol
@@ -16,17 +17,15 @@ from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.ir.types import DeclaredDims
 from tosashape.rules.op import Dims, Entries
 from tosashape.solver.conclusions import Conclusions
-from tosashape.solver.entry import EntryWalker, new_store
+from tosashape.solver.entry import Entry
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.problem import GivenCondition, GivenShape, Problem
 from tosashape.solver.propagation.guarded import assuming
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.scope import State
-from tosashape.solver.walk import Walker
+from tosashape.solver.scope import Scope, State
 
 if TYPE_CHECKING:
     from tosashape.solver.checker import Checker
-    from tosashape.solver.regions import Region
 
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
@@ -64,8 +63,8 @@ class Result:
     def __init__(
         self,
         problem: Problem,
-        entry: EntryWalker,
-        scope: Walker,
+        entry: Entry,
+        scope: Scope,
         conclusions: Conclusions,
         walk_seconds: float = 0,
         lock: RLock | None = None,
@@ -84,24 +83,35 @@ class Result:
     @classmethod
     def of(cls, problem: Problem) -> Result:
         """Solve it. Raises `Contradiction` or `Undecided`."""
-        started = perf_counter()
-        entry = EntryWalker(problem.module, problem.function, problem.options, new_store(problem.options))
-        entry.run(problem.givens)
-        return cls.after(problem, entry, perf_counter() - started)
+        started, entry = perf_counter(), Entry(problem)
+        entry.run()
+        return cls.after(entry, perf_counter() - started)
 
     @classmethod
-    def after(cls, problem: Problem, entry: EntryWalker, seconds: float = 0) -> Result:
-        """Finish a solve whose walk is done."""
-        return cls(problem, entry, entry, _conclude(entry, entry, entry.store), seconds)
+    def after(cls, entry: Entry, seconds: float = 0) -> Result:
+        """Finish a solve whose walk is done. What Z3 finds may let an op say more, and that in turn Z3."""
+        walker = entry.walker
+        conclusions = _conclude(entry, walker, walker.store)
+        for _ in range(len(walker.unsettled)):
+            if not walker.revisit():
+                break
+            conclusions = _conclude(entry, walker, walker.store)
+        return cls(entry.problem, entry, walker, conclusions, seconds)
 
     @_locked
     def narrowed(self, givens: Sequence[GivenCondition]) -> Result:
-        """The answer under more conditions, without running the rules again. Raises as `of` does."""
-        started, entry, store = perf_counter(), self._entry, self._conclusions.store.fork()
-        for given in givens:
-            entry.assume(given, store)
+        """The answer under more conditions. The rules run again only if an op can say more. Raises as `of` does."""
+        started, entry = perf_counter(), self._entry
+        assumptions = list(map(entry.assumption, givens))
+        store = self.fork_store()
+        for condition, fact in assumptions:
+            store.state(condition, fact)
         problem, seconds = self.problem._replace(givens=[*self.givens, *givens]), perf_counter() - started
-        return Result(problem, entry, entry, _conclude(entry, entry, store), seconds, self._lock)
+        conclusions = _conclude(entry, entry.walker, store)
+        if entry.walker.outdated(store):
+            with suppress(UsageError):  # a condition may name an unknown that a new walk has no need of
+                return Result.of(problem)
+        return Result(problem, entry, entry.walker, conclusions, seconds, self._lock)
 
     # Values
 
@@ -146,7 +156,7 @@ class Result:
     @_locked
     def settled(self, op: Operation, operand: int) -> Dims | None:
         """The simplified entries of a shape operand that may hold a -1, with what the op takes that for."""
-        dims = self._scope.settled(op).get(operand)
+        dims = self._scope.memory.settled.get(self._scope.settled_key(op), {}).get(operand)
         return dims and tuple(map(self._conclusions.simplify, dims))
 
     def is_waiting(self, op: Operation) -> bool:
@@ -250,7 +260,7 @@ class Result:
     @_locked
     def supposes_contents(self) -> bool:
         """Whether a fact speaks of contents that only a run can tell."""
-        open_entries = set(symbols_in(entry for entries in self._entry.invented.values() for entry in entries))
+        open_entries = set(symbols_in(entry for entries in self._entry.walker.invented.values() for entry in entries))
         return any(
             given.entries is not None
             if isinstance(given, GivenShape)
@@ -282,7 +292,7 @@ class Result:
 
     def sizes_on_entry(self, block: Block) -> list[DeclaredDims | None]:
         """Of a region's arguments, whenever it is entered: what it then goes on to require is left out."""
-        states = self._scope.regions[block].walker.states if self.region(block) else {}
+        states = self._scope.regions[block].states if self.region(block) else {}
         return [self._sizes_of(states[value]) if value in states else None for value in block.arguments]
 
     @_locked
@@ -299,9 +309,10 @@ class Result:
             if isinstance(view, Result):
                 found += view.dead_regions
             else:
-                op = self._scope.regions[block].op
-                part = ("then branch", "else branch") if op.name == "tosa.cond_if" else ("test", "body")
-                text = f"the {part[op.regions.index(block)]} of this '{op.name}' cannot run at these shapes"
+                region = self._scope.regions[block]
+                assert region.caller
+                op = region.caller[1]
+                text = f"the {region.role} of this '{op.name}' cannot run at these shapes"
                 line = self.module.source.line(self.module.place(view.site))
                 found.append(Gap(op, f"{text}: {f'on line {line}, ' if line else ''}{view.text} [{view.name}]"))
         return found
@@ -317,28 +328,27 @@ class Result:
                 found[block] = contradiction.fact
         return found
 
-    def _view(self, region: Region) -> Result:
-        entry, scope, conclusions = self._entry, region.walker, self._conclusions
-        if region.needs or any(dim not in conclusions.dims for dim in scope.symbolic_dims()):
+    def _view(self, region: Scope) -> Result:
+        entry, conclusions = self._entry, self._conclusions
+        if region.needs or any(dim not in conclusions.dims for dim in region.symbolic_dims()):
             try:
-                conclusions = _conclude(entry, scope, assuming(conclusions.store, region.needs))
+                conclusions = _conclude(entry, region, assuming(conclusions.store, region.needs))
             except Undecided:
-                conclusions = _conclude(entry, scope, conclusions.store.fork())
-        return Result(self.problem, entry, scope, conclusions, lock=self._lock)
+                conclusions = _conclude(entry, region, conclusions.store.fork())
+        return Result(self.problem, entry, region, conclusions, lock=self._lock)
 
     @cached_property
     def _owners(self) -> dict[Value, Result]:
         owners: dict[Value, Result] = {}
         for block, region in self._scope.regions.items():
             if view := self.region(block):
-                owners |= view._owners | dict.fromkeys(region.walker.states, view)
+                owners |= view._owners | dict.fromkeys(region.states, view)
                 # An outer value may have a rank only inside the region, which says nothing of it outside.
                 for value in region.captured:
                     owners.pop(value, None)
         return owners
 
 
-def _conclude(entry: EntryWalker, scope: Walker, store: Store) -> Conclusions:
-    states: Iterable[State | None] = map(entry.states.get, entry.function.body.arguments)
-    inputs = [dim for state in states if state for dim in state.dims]
-    return Conclusions(store, scope.symbolic_dims(), inputs, entry.options)
+def _conclude(entry: Entry, scope: Scope, store: Store) -> Conclusions:
+    inputs = [dim for value in entry.function.body.arguments for dim in entry.walker.dims(value) or ()]
+    return Conclusions(store, scope.symbolic_dims(), inputs, scope.options)

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import TYPE_CHECKING, cast
+from typing import NamedTuple, cast
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Block, Function, Operation, Value
-from tosashape.ir.symbolic.conditions import Claim, Equal, as_condition
+from tosashape.ir.symbolic.conditions import Claim, Condition, Equal, as_condition, equal
 from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.types import Type
 from tosashape.rules.op import Detail, Dims, Entries
 from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
-from tosashape.solver.problem import inner_name
+from tosashape.solver.problem import Problem, inner_name
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Tier
-
-if TYPE_CHECKING:
-    from tosashape.solver.calls import Calls
 
 
 class State:
@@ -46,6 +44,11 @@ class Reason:
     def __init__(self, kind: Kind, site: Site, name: str, text: str | tuple[Value, Type]) -> None:
         self.kind, self.site, self.name, self.text = kind, site, name, text
 
+    @property
+    def subject(self) -> Value | None:
+        subject = self.site if isinstance(self.text, str) else self.text[0]
+        return subject if isinstance(subject, Value) else None
+
     def fact(self, claim: Claim, detail: Detail | None) -> Fact:
         # Most declared types just agree, so they are put into words only here.
         text = self.text if isinstance(self.text, str) else "{} is declared as {}".format(*map(_quoted, self.text))
@@ -60,16 +63,65 @@ def declared(value: Value, type: Type, site: Site) -> Reason:
     return Reason("declared", site, "declared", (value, type))
 
 
+def requirement(op: Operation, name: str, text: str) -> Reason:
+    return Reason("requirement", op, f"{op.name.removeprefix('tosa.')}.{name}", text)
+
+
+class Observer:
+    """Watches a walk, and may keep things out of it. This one leaves it as it is."""
+
+    def entered(self, scope: Scope) -> None:
+        """The walk of a region or a callee begins."""
+
+    def admits(self, scope: Scope, condition: Condition, fact: Fact, subject: Value | None) -> bool:
+        """Whether the store is to take the fact. `subject` is the value of a declared type or a user's shape."""
+        return True
+
+    def trusts(self, value: Value, type: Type, site: Site) -> bool:
+        """Whether a type that is written at `site` binds the value."""
+        return True
+
+    def applies(self, scope: Scope, op: Operation, apply: Callable[[Operation], bool]) -> bool:
+        """Called for each op that does not merely repeat an earlier one."""
+        return apply(op)
+
+
+Changing = set[tuple[int, int | None]]  # of a loop: a carried value and an axis, or None for its rank
+
+
+class Summary(NamedTuple):
+    """What a function makes of any arguments of given ranks, in terms of symbols that stand for their dims."""
+
+    parameters: list[State | None]
+    states: list[State | None]  # of the arguments, then the results
+    conditions: dict[Condition, Fact]
+    gaps: list[Gap]
+
+
 class Shared:
     """What all the scopes of one solve have in common."""
 
-    def __init__(self) -> None:
+    def __init__(self, problem: Problem, observer: Observer, input_dim: Callable[[Value, int], Dim | None]) -> None:
+        self.problem = problem
+        self.observer = observer
+        self.input_dim = input_dim  # the symbol for a dim, if the value is an input
         self.interned = States()
         self.unknowns = 0  # symbols made for what the inputs do not fix
         self.variables: dict[str, Dims] | None = None
         self.supposed: dict[Block, list[Callable[[Scope], None]]] = {}  # users' facts about a region's values
-        self.calls: Calls | None = None
-        self.changing: dict[Operation, set[tuple[int, int | None]]] = {}  # by each loop that is being walked
+        self.changing: dict[Operation, Changing] = {}  # by each loop that is being walked
+        self.callees: dict[Function, list[Function]] = {}  # one for each call
+        self.summaries: dict[tuple[object, ...], Summary] = {}
+        self.sites: Counter[Function] = Counter()
+
+
+class Memory:
+    """Deep models repeat themselves. Under one store, an op's form and its values' states say what it comes to."""
+
+    def __init__(self) -> None:
+        self.outcomes: dict[tuple[object, ...], State] = {}
+        self.settled: dict[tuple[object, ...], dict[int, Dims]] = {}
+        self.calls: dict[tuple[object, ...], tuple[list[State | None], list[Gap]]] = {}
 
 
 class Scope:
@@ -77,32 +129,93 @@ class Scope:
         self.function = function
         self.store = store
         self.shared = shared
-        self.interned = shared.interned
+        self.module, self.options = shared.problem.module, shared.problem.options
         self.states: dict[Value, State] = {}  # a value whose rank is unknown has none
         self.invented: dict[Value, Dims] = {}  # symbols for contents that only a run can tell
-        self.gaps: list[Gap] = []
+        self.positive: set[Dim] = set()  # dims already required to be at least 1
+        self.memory = Memory()
+        self.gaps: dict[Operation, list[Gap]] = {}
+        # The ops that might say more if more were known, with what was known of their values.
+        self.unsettled: dict[Operation, object] = {}
+        self.blocked: set[Operation] = set()  # those of them that lack a rank or a number
         self.waiting: dict[Value, list[Operation]] = {}
         self.ready: list[Operation] = []  # ops that waited for a value which now has a rank
+        self.regions: dict[Block, Scope] = {}
+        self.caller: tuple[Scope, Operation] | None = None
+        self.callers: tuple[Function, ...] = (function,)  # one for each enclosing region and call
+        # The rest is for the scope of a region.
+        self.role = ""  # such as "then branch"
+        self.captured: list[Value] = []  # the values from outside that it uses
+        self.needs: dict[Condition, Fact] = {}  # what it requires that is not known outside it
+        self.failure: Fact | None = None  # what keeps it from running
+
+    @property
+    def nesting(self) -> int:
+        """A call adds a new function to the callers, and a region the same one again."""
+        return len(self.callers) - len(set(self.callers))
+
+    def dims(self, value: Value) -> Dims | None:
+        return state.dims if (state := self.states.get(value)) else None
+
+    def contents(self, value: Value) -> Entries | None:
+        state = self.states.get(value)
+        return state.entries if state and state.entries is not None else self.invented.get(value)
+
+    def settled_key(self, op: Operation) -> tuple[object, ...]:
+        return op.form, *map(self.states.get, op.operands + op.results)
+
+    def symbolic_dims(self) -> dict[Dim, None]:
+        """Every dim and entry that is no number."""
+        if not self.store.symbols:
+            return {}
+        stated = [dim for state in dict.fromkeys(self.states.values()) for dim in state.dims + (state.entries or ())]
+        stated += [dim for operands in self.memory.settled.values() for dims in operands.values() for dim in dims]
+        return dict.fromkeys(dim for dim in stated if isinstance(dim, Poly))
+
+    def all_gaps(self) -> list[Gap]:
+        return list(dict.fromkeys(gap for gaps in self.gaps.values() for gap in gaps))
+
+    def unsettle(self, op: Operation) -> None:
+        self.unsettled[op] = None
+
+    def inexact(self, op: Operation, reason: str) -> None:
+        self.gaps.setdefault(op, []).append(Gap(op, reason))
+        self.unsettle(op)
+
+    def inherit(self, op: Operation, walks: Sequence[Scope]) -> None:
+        """The op is as inexact and as unsettled as its regions or its callee."""
+        for inner in walks:
+            self.gaps.setdefault(op, []).extend(inner.all_gaps())
+            if inner.unsettled:
+                self.unsettle(op)
+
+    def add(self, condition: Condition, fact: Fact, subject: Value | None = None) -> None:
+        if self.shared.observer.admits(self, condition, fact, subject):
+            self.store.state(condition, fact)
 
     def state(self, claim: Claim, reason: Reason, detail: Detail | None = None) -> None:
-        if claim is False:
-            raise Contradiction(reason.fact(claim, detail))
         if claim is not True:
-            self.store.state(reason.fact(claim, detail))
+            fact = reason.fact(claim, detail)
+            self.add(fact.condition, fact, reason.subject)
+            if claim is False:
+                raise Contradiction(fact)
 
     def unknown(self, name: str, gap: Gap, low: int | None = 0) -> Poly:
         self.shared.unknowns += 1
         return self.store.symbols.new(name, Tier.INNER, -inf if low is None else low, gap).dim
 
     def unknown_dim(self, value: Value, axis: int, reason: str) -> Dim:
-        return self.unknown(inner_name(value, axis), Gap(value, reason))
+        return self.shared.input_dim(value, axis) or self.unknown(inner_name(value, axis), Gap(value, reason))
 
-    def contents(self, value: Value) -> Entries | None:
-        state = self.states.get(value)
-        return state.entries if state and state.entries is not None else self.invented.get(value)
+    def invent(self, value: Value, count: int) -> Dims:
+        """Symbols for contents that only a run can tell, the same ones each time."""
+        if value not in self.invented:
+            gap = Gap(value, f"the contents of {value.name} are known only at run time")
+            self.invented[value] = tuple([self.unknown(inner_name(value, at) + "v", gap, None) for at in range(count)])
+        return self.invented[value]
 
     def set(self, value: Value, dims: Dims, entries: Entries | None = None) -> State:
-        state = self.states[value] = self.interned[dims, entries]
+        state = self.states[value] = self.shared.interned[dims, entries]
         if self.waiting:
             self.ready += self.waiting.pop(value, ())
         return state
@@ -111,6 +224,9 @@ class Scope:
         self, value: Value, dims: Sequence[Dim | None], reason: Reason, entries: Entries | None = None, why: str = ""
     ) -> State:
         """State a value's dims. None says nothing of a dim; `why` is then the reason that it is unknown."""
+        # Before they were known, the value's users may have made symbols for the contents.
+        for old, entry in zip(self.contents(value) or (), entries) if entries else ():
+            self.state(old is None or entry is None or equal(old, entry), reason)
         if state := self.states.get(value):
             self.agree(state.dims, dims, reason)
             return self.set(value, state.dims, entries) if entries else state
@@ -125,7 +241,7 @@ class Scope:
 
     def hold_to(self, value: Value, type: Type, site: Site, why: str = "") -> None:
         """A declared type is a constraint like any other."""
-        if type.dims is not None:
+        if type.dims is not None and self.shared.observer.trusts(value, type, site):
             self.give(value, type.dims, declared(value, type, site), why=why)
 
     def agree(self, found: Sequence[Dim | None], wanted: Sequence[Dim | None], reason: Reason) -> None:

@@ -1,72 +1,43 @@
-"""Runs the rules over a block's ops, in order, and again on each op that was waiting for a rank."""
+"""Runs the rules over a block's ops, in order, and again on each op that has since come to know more."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.errors import ReadError, TooComplex, shorten
-from tosashape.ir.program import Block, Function, Module, Operation, Value
-from tosashape.ir.symbolic.dims import Dim, Poly
-from tosashape.rules.op import Blocked, Dims
+from tosashape.ir.errors import ReadError, TooComplex, UsageError, shorten
+from tosashape.ir.program import Function, Operation, Value
+from tosashape.rules.op import Blocked
+from tosashape.rules.registry import Rule
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
-from tosashape.solver.problem import Options
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.scope import Scope, Shared, State
+from tosashape.solver.scope import Scope, Shared
 
-if TYPE_CHECKING:
-    from tosashape.solver.regions import Region
-
-# Ops that need more than a rule can say, with the module and the function that walk each. Most models have none.
-_STRUCTURE = {
-    "tosa.cond_if": ("regions", "cond_if"),
-    "tosa.while_loop": ("regions", "while_loop"),
-    "func.call": ("calls", "call"),
-    **dict.fromkeys(["tosa.variable", "tosa.variable_read", "tosa.variable_write"], ("variables", "access")),
-}
-_MOST_NESTED = 100  # regions and calls together; Python's stack sets this
+_SAYS_NOTHING = Rule(lambda op: None, (), "operands*", {}, None)
+_MOST_REVISITED = 6  # regions and calls inside each other; each of them may double the work
 
 
 class Walker(Scope):
-    def __init__(self, module: Module, function: Function, options: Options, store: Store, shared: Shared) -> None:
+    """`follow` walks an op that needs more than a rule can say, such as a loop, and tells whether it was one."""
+
+    def __init__(
+        self, function: Function, store: Store, shared: Shared, follow: Callable[[Walker, Operation], bool]
+    ) -> None:
         super().__init__(function, store, shared)
-        self.module = module
-        self.options = options
-        self.positive: set[Dim] = set()  # dims already required to be at least 1
-        self.blocked: dict[Operation, str] = {}
-        # Deep models repeat themselves. An op's form and its operands' states give its result's.
-        self._outcomes: dict[tuple[object, ...], State] = {}
-        self._settled: dict[tuple[object, ...], dict[int, Dims]] = {}
-        self.callers: tuple[Function, ...] = (function,)  # one for each enclosing region and call
-        self.called: dict[tuple[object, ...], tuple[list[State | None], list[Gap]]] = {}
-        self.regions: dict[Block, Region] = {}
-        self.inherited: dict[Operation, list[Gap]] = {}  # from regions and callees
+        self._follow = follow
 
-    def new_walker(self, function: Function, store: Store) -> Walker:
-        return Walker(self.module, function, self.options, store, self.shared)
-
-    def nested(self, function: Function, store: Store) -> Walker:
+    def nested(self, op: Operation, function: Function, store: Store) -> Walker:
         """The walker of a region or a callee. Under one store, what was required and remembered holds there too."""
-        inner = self.new_walker(function, store)
-        inner.callers = (*self.callers, function)
+        inner = Walker(function, store, self.shared, self._follow)
+        inner.caller, inner.callers = (self, op), (*self.callers, function)
         if store is self.store:
-            inner.positive, inner.called, inner._outcomes = self.positive, self.called, self._outcomes
-            inner._settled = self._settled
+            inner.positive, inner.memory = self.positive, self.memory
+        self.shared.observer.entered(inner)
         return inner
 
-    def adopt(self, op: Operation, regions: Sequence[Region]) -> None:
-        self.regions.update((region.block, region) for region in regions)
-        self.inherited[op] = [gap for region in regions if region.can_run for gap in region.walker.all_gaps()]
-
-    def all_gaps(self) -> list[Gap]:
-        blocked = [Gap(op, reason) for op, reason in self.blocked.items()]
-        return list(dict.fromkeys(self.gaps + blocked + [gap for gaps in self.inherited.values() for gap in gaps]))
-
     def walk(self, ops: Iterable[Operation]) -> None:
-        states, state_of, outcomes = self.states, self.states.get, self._outcomes
+        states, state_of, outcomes = self.states, self.states.get, self.memory.outcomes
         for op in ops:
             key = (op.form, *map(state_of, op.operands))
             if state := outcomes.get(key):
@@ -77,94 +48,97 @@ class Walker(Scope):
 
     def resume(self) -> None:
         while self.ready:
-            op = self.ready.pop()
-            if self.blocked.pop(op, None):
+            if (op := self.ready.pop()) in self.blocked:
                 self.apply(op)
 
-    def retry(self) -> None:
-        """An op may also be waiting for a number that later facts have fixed."""
-        while count := len(self.blocked):
-            self.ready += reversed(self.blocked)
-            self.resume()
-            if len(self.blocked) == count:
-                break
+    def outdated(self, store: Store) -> list[Operation]:
+        """The unsettled ops of whose values the store knows more than they did."""
+        return [op for op, known in self.unsettled.items() if known != self._known_of(op, store)]
+
+    def revisit(self) -> bool:
+        """Give the unsettled ops what was learned after them, so that order does not matter. Whether there were any."""
+        rounds = 0
+        most = len(self.unsettled) + 1 if len(self.callers) <= _MOST_REVISITED else 0
+        while rounds < most and (ops := self.outdated(self.store)):
+            rounds += 1
+            for op in ops:
+                self.shared.changing.pop(op, None)
+                self.apply(op)
+                self.resume()
+        return rounds > 0
+
+    def _known_of(self, op: Operation, store: Store) -> list[object]:
+        captured = [value for block in op.regions if block in self.regions for value in self.regions[block].captured]
+        known: list[object] = []
+        for value in (*op.operands, *op.results, *captured):
+            dims = state.dims if (state := self.states.get(value)) else (None,)
+            known.append([dim and store.resolve(dim) for dim in dims + (self.contents(value) or ())])
+        return known
 
     def apply(self, op: Operation) -> bool:
         """Whether the outcome can be reused."""
+        if op in self.unsettled:
+            del self.unsettled[op]
+            self.gaps.pop(op, None)
+            self.blocked.discard(op)
+        repeatable = self.shared.observer.applies(self, op, self._apply)
+        if op in self.unsettled:
+            self.unsettled[op] = self._known_of(op, self.store)
+        return repeatable
+
+    def _apply(self, op: Operation) -> bool:
         for value, type in zip(op.operands, op.form.operand_types):
             if type is not value.type:
                 self.hold_to(value, type, op)
         try:
-            return self.dispatch(op)
+            if rule := self.options.rule_for(op.form):
+                return self._run(Application(self, op, rule))
+            if op.name not in ("func.return", "tosa.yield"):
+                self._without_rule(op)
         except BadAttribute as error:
             raise ReadError(f"'{op.form.written_name}': {error}", self.module.locate(op)) from None
         except TooComplex as error:
             self.step_over(op, error.message)
-            return False
+        except UsageError as error:  # from a user's rule
+            error.location = error.location or self.module.locate(op)
+            raise
+        return False
 
-    def dispatch(self, op: Operation) -> bool:
-        if self.options.spec.level and op.name == "tosa.custom":
-            from tosashape.solver.levels import require_level
-
-            require_level(self, op)
-        rule = self.options.rule_for(op.form)
-        if rule is None:
-            if op.name in _STRUCTURE and len(self.callers) > _MOST_NESTED:
-                self.step_over(op, f"regions and calls are followed only {_MOST_NESTED} deep")
-            elif op.name in _STRUCTURE:
-                module, function = _STRUCTURE[op.name]
-                getattr(import_module(f"tosashape.solver.{module}"), function)(self, op)
-            elif op.name not in ("func.return", "tosa.yield"):
-                self.step_over(op, f"there is no rule for '{shorten(op.form.written_name)}'")
-            return False
-        application = Application(self, op, rule)
+    def _run(self, application: Application) -> bool:
+        op = application.operation
         try:
             application.run()
         except Blocked as blocked:
-            self._wait(application, blocked)
+            if blocked.partial is not None and op.results:
+                self.give(op.results[0], blocked.partial, application.reason("result"), why=blocked.reason)
+            self._wait(op, op.operands + op.results, blocked.reason)
             return False
         if application.settled:
-            self._settled[self._settled_key(op)] = application.settled
+            self.memory.settled[self.settled_key(op)] = application.settled
         return application.repeatable
 
+    def _without_rule(self, op: Operation) -> None:
+        application = Application(self, op, _SAYS_NOTHING)
+        application.begin()
+        if not self._follow(self, op):
+            self.step_over(op, f"there is no rule for '{shorten(op.form.written_name)}'")
+        application.touch_all(op.operands + op.results)
+
     def step_over(self, op: Operation, reason: str) -> None:
-        self.gaps.append(Gap(op, reason))
+        self.gaps.setdefault(op, []).append(Gap(op, reason))
         for value in op.results:
             self.hold_to(value, value.type, value, reason)
 
-    def _wait(self, application: Application, blocked: Blocked) -> None:
-        op = application.op
-        self.blocked[op] = blocked.reason
-        for value in op.results:
-            if blocked.partial is not None and value is op.results[0]:
-                self.give(value, blocked.partial, application.reason("result"), why=blocked.reason)
-            self.hold_to(value, value.type, value, blocked.reason)
-        for value in (*op.operands, *op.results):
-            if value not in self.states:
-                self.waiting.setdefault(value, []).append(op)
-
     def await_ranks(self, op: Operation, values: Sequence[Value]) -> None:
         """After a region or a call: a result with no shape keeps its declared one, and a late rank walks it again."""
-        unranked = [value for value in values if value not in self.states]
-        if unranked:
-            self.blocked[op] = UNKNOWN_RANK
-        for value in unranked:
+        if unranked := [value for value in values if value not in self.states]:
+            self._wait(op, unranked, UNKNOWN_RANK)
+
+    def _wait(self, op: Operation, values: Sequence[Value], reason: str) -> None:
+        self.blocked.add(op)
+        self.inexact(op, reason)
+        for value in values:
             if value.owner is op:
-                self.hold_to(value, value.type, value, UNKNOWN_RANK)
+                self.hold_to(value, value.type, value, reason)
             if value not in self.states:
                 self.waiting.setdefault(value, []).append(op)
-
-    def _settled_key(self, op: Operation) -> tuple[object, ...]:
-        return op.form, *map(self.states.get, op.operands + op.results)
-
-    def settled(self, op: Operation) -> dict[int, Dims]:
-        """What the shape operands of an op stand for, where they may hold a -1."""
-        return self._settled.get(self._settled_key(op), {})
-
-    def symbolic_dims(self) -> dict[Dim, None]:
-        """Every dim and entry that is no number."""
-        if not self.store.symbols:
-            return {}
-        stated = [dim for state in dict.fromkeys(self.states.values()) for dim in state.dims + (state.entries or ())]
-        stated += [dim for operands in self._settled.values() for dims in operands.values() for dim in dims]
-        return dict.fromkeys(dim for dim in stated if isinstance(dim, Poly))

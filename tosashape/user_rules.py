@@ -22,8 +22,8 @@ from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Blocked, Detail, Dims, Known, Op, Outcome
 from tosashape.rules.registry import Rule
 from tosashape.shape import Shape
-from tosashape.solver.application import Application
 from tosashape.solver.facts import Contradiction
+from tosashape.solver.rule_run import RuleRun
 
 if TYPE_CHECKING:
     from tosashape.solving import RuleSource
@@ -89,7 +89,7 @@ def _checked(rule: Rule, name: str) -> Rule:
 
 
 def _run(rule: Rule, name: str, op: Op) -> Outcome:
-    assert isinstance(op, Application)
+    assert isinstance(op, RuleRun)
     checker = _Checker(op)
     try:
         return checker.outcome(rule.function(cast(Op, checker)))
@@ -103,7 +103,7 @@ def _run(rule: Rule, name: str, op: Op) -> Outcome:
         verb = "" if isinstance(error, _Nonsense) else "raised "
         hint = "; compare dims with at_most, equal and the like" if _compares_dims(error) else ""
         message = f"the rule for '{shorten(name)}'{where} {verb}{_describe(error)}{hint}"
-        raise UsageError(message, op.walker.module.locate(op.op)) from error
+        raise UsageError(message) from error
 
 
 def _compares_dims(error: BaseException) -> bool:
@@ -117,7 +117,7 @@ class _Nonsense(Error):
 class _Checker:
     """Stands in for the op, and checks all that a rule hands over."""
 
-    def __init__(self, op: Application) -> None:
+    def __init__(self, op: RuleRun) -> None:
         self._op = op
 
     def __getattr__(self, name: str) -> object:
@@ -128,14 +128,14 @@ class _Checker:
             raise _Nonsense(f"requires {shorten(repr(claim))}: write op.require('id', equal(a, b)) or the like")
         if detail is not None:
             detail[0].format(*detail[1:])  # fails here if it is malformed, and not while a conflict is worded
-        elif claim is False and self._op.walker.store.symbols:
+        elif claim is False and self._op.symbols:
             detail = ("the rule gave False; if it compares symbolic dims with ==, it must use equal(a, b)",)
         self._op.require(name, claim if isinstance(claim, bool) else claim.map(self._dim), detail)
 
     def _dim(self, item: object) -> Dim:
         if isinstance(item, Poly):
             for each in symbols_in([item]):
-                if each not in self._op.walker.store.symbols:
+                if each not in self._op.symbols:
                     raise _Nonsense(f"made up the symbol '{shorten(each.name)}': get a new one from op.unknown(...)")
             return item
         if isinstance(item, bool) or not isinstance(item, SupportsIndex):
@@ -164,7 +164,7 @@ class _Checker:
     def outcome(self, outcome: object) -> Outcome:
         if outcome is None:
             return None
-        count = len(self._op.op.results)
+        count = len(self._op.operation.results)
         # A list holds one shape for each result, unless it plainly holds the dims of the only one.
         several = isinstance(outcome, list) and all(isinstance(each, tuple | list | Shape | None) for each in outcome)
         results = outcome if isinstance(outcome, list) and several else [outcome]

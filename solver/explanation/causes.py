@@ -13,7 +13,7 @@ from tosashape.solver.explanation.premises import Premises, is_structural
 from tosashape.solver.explanation.records import Blame, Conflict
 from tosashape.solver.explanation.refitting import refit_inputs
 from tosashape.solver.explanation.remedies import Alternatives, option_advice
-from tosashape.solver.explanation.rerun import Excuses, Rerun, Stated
+from tosashape.solver.explanation.rerun import KnownFaults, Rerun, Stated
 from tosashape.solver.explanation.story import Story, path_of
 from tosashape.solver.explanation.templates import Slot, is_constant
 from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace
@@ -27,11 +27,11 @@ _MOST_SUSPECTS = 3
 
 def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     """`fact` is the one at which the solve stopped."""
-    excuses = Excuses()
+    faults = KnownFaults()
     found: dict[object, Conflict] = {}
-    free = _until_it_passes(problem._replace(givens=[]), excuses, found)
+    free = _until_it_passes(problem._replace(givens=[]), faults, found)
     if problem.givens and not free.failure:
-        _until_it_passes(problem, excuses, found)
+        _until_it_passes(problem, faults, found)
     # The rerun always propagates, so it may leave undecided what `engine="z3"` has settled.
     conflicts = list(found.values()) or [Cause(free, Stated(fact, free.walker, None)).conflict()]
     if free.answer and all(conflict.blame == "override" for conflict in conflicts):
@@ -52,10 +52,10 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     return conflicts
 
 
-def _until_it_passes(problem: Problem, excuses: Excuses, found: dict[object, Conflict]) -> Rerun:
-    rerun = Rerun(problem, excuses)
+def _until_it_passes(problem: Problem, faults: KnownFaults, found: dict[object, Conflict]) -> Rerun:
+    rerun = Rerun(problem, faults)
     while rerun.failure and len(found) < MOST_CONFLICTS:
-        cause, excused = Cause(rerun, rerun.failure), len(excuses)
+        cause, known = Cause(rerun, rerun.failure), len(faults)
         conflict = cause.conflict()
         found.setdefault((cause.failing.fact.site, conflict.message), conflict)
         if cause.blame == "override":
@@ -63,10 +63,10 @@ def _until_it_passes(problem: Problem, excuses: Excuses, found: dict[object, Con
             if not problem.givens:
                 break
         else:
-            cause.excuse(excuses)
-            if len(excuses) == excused:
+            cause.set_aside(faults)
+            if len(faults) == known:
                 break
-        rerun = Rerun(problem, excuses)
+        rerun = Rerun(problem, faults)
     return rerun
 
 
@@ -121,25 +121,25 @@ class Cause:
         others = [given for given in self.rerun.problem.givens if (given.flag, given.text) not in blamed]
         return others if len(others) < len(self.rerun.problem.givens) else []
 
-    def excuse(self, excuses: Excuses) -> None:
-        before = len(excuses)
+    def set_aside(self, faults: KnownFaults) -> None:
+        before = len(faults)
         for fact, _, subject, _, _ in self.annotations or [each for each in self.core if not each.is_root]:
             site = fact.site.owner if isinstance(fact.site, Value) else fact.site
             if subject and fact.site is not subject:
-                excuses.misused.add(subject)
+                faults.misused.add(subject)
             elif isinstance(site, Operation):
-                excuses.ops.add(site)
+                faults.ops.add(site)
                 if subject and is_structural(fact) and (rank := _found_rank(fact)) is not None:
-                    excuses.ranks[subject] = rank
+                    faults.ranks[subject] = rank
                 on_path = {node.place.value for node in self.story.path if node.place.slot.is_entry}
-                excuses.constants.update((fact.name, v) for v in site.operands if v in on_path and is_constant(v))
+                faults.constants.update((fact.name, v) for v in site.operands if v in on_path and is_constant(v))
         if self.blame == "program":  # either of two paths that disagree may be the one at fault
             owners = [node.place.value.owner for node in self.story.branches if node.role == "computed"]
-            excuses.ops.update(owner for owner in owners if isinstance(owner, Operation))
+            faults.ops.update(owner for owner in owners if isinstance(owner, Operation))
         scope = self.failing.scope
-        while len(excuses) == before and scope.caller:
+        while len(faults) == before and scope.caller:
             scope, op = scope.caller
-            excuses.ops.add(op)
+            faults.ops.add(op)
 
     def conflict(self) -> Conflict:
         module, function, _, _ = self.rerun.problem
@@ -162,7 +162,7 @@ class Cause:
         while scope.caller:
             inner, (scope, op) = scope, scope.caller
             for block in op.regions if op.name == "tosa.cond_if" else ():
-                if (region := scope.regions.get(block)) and region.walker is not inner and region.failure:
+                if (region := scope.regions.get(block)) and region is not inner and region.failure:
                     fact, locate = region.failure, scope.module.locate
                     notes.append(f"the other branch cannot run either: {fact.text} [{fact.name}] ({locate(fact.site)})")
         return notes

@@ -10,12 +10,13 @@ from tosashape.ir.program import Operation
 from tosashape.ir.symbolic.conditions import Condition, Equal
 from tosashape.ir.symbolic.dims import Atom, Dim, Poly
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-from tosashape.solver.explanation.rerun import Recorder, Stated
+from tosashape.solver.explanation.rerun import Stated
 from tosashape.solver.explanation.shrinking import shrunk
 from tosashape.solver.explanation.templates import Slot, Template, template_of
 from tosashape.solver.explanation.trace import RANK, Node, Place, Premise, Trace, ancestry
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenCondition
+from tosashape.solver.scope import Scope
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
 from tosashape.solver.search.queries import Runs
 from tosashape.solver.search.space import components, range_conditions
@@ -35,7 +36,7 @@ class Premises:
         self.trace = trace
         self.walker = trace.rerun.walker
         self.oracle = Oracle(min(self.walker.options.budget, _BUDGET))
-        self._templates: dict[tuple[Recorder, Operation], Template | None] = {}
+        self._templates: dict[tuple[Scope, Operation], Template | None] = {}
         self._restated: dict[object, list[Premise]] = {}
 
     def restate(self, stated: Stated) -> list[Premise]:
@@ -115,12 +116,12 @@ class Premises:
 
     def place(self, name: str) -> Place | None:
         """Where the dim that users call `name` lies. None for a name of their own."""
-        walker = self.walker
-        if name in walker.names:
+        walker, entry = self.walker, self.trace.rerun.entry
+        if name in entry.names:
             arguments = [(value, walker.states.get(value)) for value in walker.function.body.arguments]
-            holders = [(value, state.dims) for value, state in arguments if state and walker.names[name] in state.dims]
-            return next((Place(walker, value, Slot(dims.index(walker.names[name]))) for value, dims in holders), None)
-        if (found := walker.place(name)) is None:
+            holders = [(value, state.dims) for value, state in arguments if state and entry.names[name] in state.dims]
+            return next((Place(walker, value, Slot(dims.index(entry.names[name]))) for value, dims in holders), None)
+        if (found := entry.place(name)) is None:
             return None
         value, axis = found
         regions = [inner for walks in self.trace.rerun.inner.values() for inner in reversed(walks)]

@@ -10,7 +10,7 @@ from tosashape.ir.program import Value
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.explanation.nearest import Wish, nearest
 from tosashape.solver.explanation.records import Conflict
-from tosashape.solver.explanation.rerun import Excuses, Rerun
+from tosashape.solver.explanation.rerun import KnownFaults, Rerun
 from tosashape.solver.explanation.wording import would_fit
 from tosashape.solver.problem import GivenShape, Problem
 from tosashape.solver.search.queries import Runs
@@ -46,11 +46,10 @@ def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Confli
 
 def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, DeclaredDims]]:
     """Dims for these inputs with which the model solves, closest to the declared ones first."""
-    excuses = Excuses()
-    excuses.loose = inputs
+    faults = KnownFaults(loose=inputs)
     choices = []
     with suppress(Error):
-        if answer := Rerun(problem._replace(givens=[]), excuses).answer:
+        if answer := Rerun(problem._replace(givens=[]), faults).answer:
             ordered = [value for value in problem.function.body.arguments if value in inputs]
             pairs = {value: list(zip(answer.simplified_dims(value) or (), value.type.dims or ())) for value in ordered}
             wishes = [Wish(dim, size) for each in pairs.values() for dim, size in each if size is not None]
@@ -60,6 +59,6 @@ def _fitting_types(problem: Problem, inputs: set[Value]) -> list[dict[Value, Dec
                     for value, each in pairs.items()
                 }
                 givens = [GivenShape(value, dims, "--input", value.name) for value, dims in types.items()]
-                if not Rerun(problem._replace(givens=givens), excuses).failure:
+                if not Rerun(problem._replace(givens=givens), faults).failure:
                     choices.append(types)
     return choices

@@ -16,19 +16,19 @@ from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import Equal, as_condition
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-from tosashape.solver.explanation.rerun import Recorder, Rerun
+from tosashape.solver.explanation.rerun import Rerun
 from tosashape.solver.explanation.templates import Slot, Template, is_constant, template_key, template_of
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenShape, inner_name
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.symbols import Symbols, Tier
-from tosashape.solver.scope import declared
+from tosashape.solver.scope import Scope, declared
 
 RANK = Slot(-1)
 
 
 class Place(NamedTuple):
-    scope: Recorder
+    scope: Scope
     value: Value
     slot: Slot
 
@@ -66,7 +66,7 @@ class Premise(NamedTuple):
     """A fact in the trace's symbols, and the dims that it speaks of."""
 
     fact: Fact
-    scope: Recorder
+    scope: Scope
     subject: Value | None
     nodes: tuple[Node, ...]
     alone: tuple[Node, ...] = ()  # those that are a whole dim of the condition, not just a term
@@ -94,7 +94,7 @@ class Trace:
             if isinstance(given, GivenShape):
                 self._shapes.setdefault(given.value, []).append(given)
 
-    def is_input(self, scope: Recorder, value: Value) -> bool:
+    def is_input(self, scope: Scope, value: Value) -> bool:
         return scope is self.rerun.walker and value.owner is scope.function.body
 
     def node(self, start: Place) -> Node | None:
@@ -120,7 +120,7 @@ class Trace:
         if found is not None and (link := next((each for each in self._links(place) if each.found == found), None)):
             return _SOURCE.dim, {_SOURCE: link}
         op = value.owner
-        if slot == RANK or not isinstance(op, Operation) or op in self.rerun.excuses.ops:
+        if slot == RANK or not isinstance(op, Operation) or op in self.rerun.faults.ops:
             return None
         key = template_key(scope, op)
         if key not in self._templates:
@@ -139,7 +139,7 @@ class Trace:
         return None if sources is None else (formula, sources)
 
     @staticmethod
-    def places(scope: Recorder, op: Operation, template: Template, dims: list[Dim]) -> dict[Atom, Place] | None:
+    def places(scope: Scope, op: Operation, template: Template, dims: list[Dim]) -> dict[Atom, Place] | None:
         """The operands' dims that some of a template's dims mention. None if they mention an unknown."""
         places: dict[Atom, Place] = {}
         for symbol in symbols_in(dims):

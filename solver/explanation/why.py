@@ -125,7 +125,7 @@ def _steps(answer: Result, name: str, size: int | None) -> list[Step]:
     premises = Premises(trace := Trace(rerun))
     place = premises.place(name)
     node = place and trace.node(place)
-    dim = node.dim if node else rerun.walker.meanings([symbol(name)])(symbol(name))
+    dim = node.dim if node else rerun.entry.meanings([symbol(name)])(symbol(name))
     nodes = (node,) if node else ()
     claim = Equal(dim, dim) if size is None else Unequal(dim, size)
     question = Premise(Fact(claim, "user", answer.function, "why", name), rerun.walker, None, nodes, nodes)

@@ -17,7 +17,7 @@ from tosashape.solver.propagation import intervals
 from tosashape.solver.propagation.intervals import Range
 from tosashape.solver.propagation.symbols import Symbols, Tier
 
-Node = Atom | Poly | Condition
+Watched = Atom | Poly | Condition
 MOST_COMPARED = 6  # members of a maximum that are compared pair by pair
 
 
@@ -37,9 +37,9 @@ class Knowledge:
         self._wake = wake
         self._give_up = give_up
         self._stand_ins: dict[Poly, Poly] = {}
-        self._resolved: dict[Node, Dim] = {}
-        self._bounds: dict[Node, Range] = {}
-        self._readers: dict[Node, list[Node]] = defaultdict(list)
+        self._resolved: dict[Watched, Dim] = {}
+        self._bounds: dict[Watched, Range] = {}
+        self._readers: dict[Watched, list[Watched]] = defaultdict(list)
 
     def copy_from(self, other: Knowledge) -> None:
         self.bindings, self.ranges, self.slack = dict(other.bindings), dict(other.ranges), dict(other.slack)
@@ -47,7 +47,7 @@ class Knowledge:
         self.numbers = dict(other.numbers)
         self.fitted_numbers, self._stand_ins = dict(other.fitted_numbers), dict(other._stand_ins)
 
-    def forget(self, changed: Node) -> None:
+    def forget(self, changed: Watched) -> None:
         work = [changed]
         while work:
             node = work.pop()
@@ -57,7 +57,7 @@ class Knowledge:
             if isinstance(node, Condition):
                 self._wake(node)
 
-    def watch(self, reader: Node, read: Sequence[Dim]) -> None:
+    def watch(self, reader: Watched, read: Sequence[Dim]) -> None:
         for dim in read:
             if isinstance(dim, Poly):
                 self._readers[dim].append(reader)

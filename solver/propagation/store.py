@@ -34,9 +34,9 @@ class Store(ABC):
     def fork(self) -> Store:
         """A copy that can take more facts. Neither sees the symbols that the other makes from now on."""
 
-    def state(self, fact: Fact) -> None:
+    def state(self, condition: Condition, fact: Fact) -> None:
         self.constraints += 1
-        self.add(fact.condition, fact)
+        self.add(condition, fact)
 
     def eliminate(self, symbol: Symbol, value: Dim, fact: Fact) -> None:
         """Use an equation that Z3 has shown to follow."""

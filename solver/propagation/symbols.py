@@ -23,7 +23,7 @@ class Tier(IntEnum):
     NAMED = 2
 
 
-class Origin(NamedTuple):
+class SymbolInfo(NamedTuple):
     tier: Tier
     serial: int
     low: float
@@ -31,23 +31,23 @@ class Origin(NamedTuple):
     root: Symbol | None = None  # for the k of H = 32*k + 1: H
 
 
-class Symbols(dict[Symbol, Origin]):
+class Symbols(dict[Symbol, SymbolInfo]):
     def new(self, name: str, tier: Tier, low: float, gap: Gap | None = None, root: Symbol | None = None) -> Symbol:
         symbol = Symbol.named(name)
         while symbol in self:
             symbol = Symbol.named(f"{symbol.name}_{len(self)}")
-        self[symbol] = Origin(tier, len(self), low, gap, root)
+        self[symbol] = SymbolInfo(tier, len(self), low, gap, root)
         return symbol
 
     def quotient_of(self, symbol: Symbol) -> Symbol:
-        origin = self[symbol]
-        root = origin.root or symbol
-        return self.new(f"{root.name}_k", origin.tier, -inf, origin.gap, root)
+        info = self[symbol]
+        root = info.root or symbol
+        return self.new(f"{root.name}_k", info.tier, -inf, info.gap, root)
 
     def seniority(self, symbol: Symbol) -> tuple[int, bool, int]:
         """Sorts the symbol to keep first."""
-        origin = self[symbol]
-        return -origin.tier, origin.root is not None, self[origin.root or symbol].serial
+        info = self[symbol]
+        return -info.tier, info.root is not None, self[info.root or symbol].serial
 
 
 def image_names(function: Function) -> dict[str, str]:

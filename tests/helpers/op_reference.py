@@ -9,7 +9,7 @@ sys.path.insert(0, str(ROOT))
 
 from tosashape.rules.registry import COMMON_REQUIREMENTS, rules_in  # noqa: E402
 from tosashape.rules.spec import LEVELS  # noqa: E402
-from tosashape.solver import calls, regions, variables  # noqa: E402
+from tosashape.solver.control_flow import calls, regions, variables  # noqa: E402
 
 PAGE = ROOT / "docs" / "ops.md"
 MODULES = [import_module(f"tosashape.rules.{path.stem}") for path in sorted(ROOT.glob("rules/[a-z]*.py"))]

@@ -19,7 +19,7 @@ from tosashape.solution import Solution
 from tosashape.solver.explanation.records import Conflict, Step
 from tosashape.solver.graph import Dataflow, dataflow_graph
 from tosashape.solver.problem import Problem
-from tosashape.solver.transcript import transcribe
+from tosashape.solver.transcript import Transcript
 
 _MOST_PICTURES = 20
 
@@ -112,7 +112,7 @@ def conflict_page(error: ShapeConflict) -> Page:
 
 def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictures: int) -> list[Section]:
     module, function, _, _ = problem
-    states = transcribe(problem).states
+    states = Transcript(problem).scope.states
     sites = [each.steps[-1].site for each in conflicts if each.steps]
     # Past the first op that breaks, what the rules compute means nothing.
     ops = [site.owner if isinstance(site, Value) else site for site in sites]

@@ -8,9 +8,9 @@ from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Poly, product
 from tosashape.ir.symbolic.factors import cancel
 from tosashape.rules.op import Op, Outcome
-from tosashape.solver.application import Application
-from tosashape.solver.entry import EntryWalker, new_store
+from tosashape.solver.entry import Entry
 from tosashape.solver.result import Result
+from tosashape.solver.rule_run import RuleRun
 
 
 def _ties_symbols(op: Op) -> bool:
@@ -27,12 +27,12 @@ def tying_reshapes(answer: Result) -> set[Value]:
     rule = answer.options.rules["tosa.reshape"]
 
     def watch(op: Op) -> Outcome:
-        if isinstance(op, Application) and op.known_rank(0) is not None and _ties_symbols(op):
-            found.update(op.op.results)
+        if isinstance(op, RuleRun) and op.known_rank(0) is not None and _ties_symbols(op):
+            found.update(op.operation.results)
         return rule.function(op)
 
     watching = copy(rule)
     watching.function = watch
     options = answer.options._replace(rules={**answer.options.rules, "tosa.reshape": watching}, engine="propagate")
-    EntryWalker(answer.module, answer.function, options, new_store(options)).run(answer.givens)
+    Entry(answer.problem._replace(options=options)).run()
     return found

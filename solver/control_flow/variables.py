@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Operation
 from tosashape.ir.variables import declarations, variable_name
 from tosashape.solver.facts import Gap
-from tosashape.solver.scope import Reason
-
-if TYPE_CHECKING:
-    from tosashape.solver.walk import Walker
+from tosashape.solver.scope import requirement
+from tosashape.solver.walk import Walker
 
 REQUIREMENT = "a variable is read and written at the shape that it was declared with"
 
@@ -33,7 +29,6 @@ def access(walker: Walker, op: Operation) -> None:
                     for axis, size in enumerate(dims)
                 )
     if name in shared.variables:
-        reason = Reason("requirement", op, f"{op.name.removeprefix('tosa.')}.shape", REQUIREMENT)
-        walker.give(values[0], shared.variables[name], reason)
+        walker.give(values[0], shared.variables[name], requirement(op, "shape", REQUIREMENT))
     else:
         walker.step_over(op, f"the variable '{shorten(name)}' has no declared rank")

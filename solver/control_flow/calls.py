@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import shorten
-from tosashape.ir.program import Function, Module, Operation
+from tosashape.ir.program import Function, Operation
 from tosashape.ir.symbolic.conditions import AtMost, Condition, as_condition
 from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
@@ -18,10 +16,8 @@ from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.propagation.guarded import GuardedStore
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.symbols import Tier
-from tosashape.solver.scope import Reason, State
-
-if TYPE_CHECKING:
-    from tosashape.solver.walk import Walker
+from tosashape.solver.scope import Reason, Shared, State, Summary
+from tosashape.solver.walk import Walker
 
 REQUIREMENT = "a call's operands and results are its callee's"
 _SMALL = 300  # ops, with those of all that it calls
@@ -29,36 +25,19 @@ _MOST_CONDITIONS = 200  # of a summary
 _States = list[State | None]
 
 
-class Summary(NamedTuple):
-    """What a function makes of any arguments of given ranks, in terms of symbols that stand for their dims."""
-
-    parameters: _States
-    states: _States  # of the arguments, then the results
-    conditions: dict[Condition, Fact]
-    gaps: list[Gap]
-
-
-class Calls:
-    """The module's calls, and what one solve remembers of them."""
-
-    def __init__(self, module: Module) -> None:
-        self.callees = {
-            function: [
-                each for op in function.body.walk() if op.name == "func.call" and (each := module.callee(function, op))
-            ]
-            for function in module.functions
-        }
-        self.sites = Counter(callee for callees in self.callees.values() for callee in callees)
-        self.summaries: dict[tuple[object, ...], Summary] = {}
-
-    def is_cheap_to_walk(self, function: Function) -> bool:
-        if self.sites[function] == 1 or not self.callees[function]:
-            return True
-        work, size = [function], 0
-        while work and size <= _SMALL:
-            size += len((each := work.pop()).body.ops) + len(self.callees[each]) + 1
-            work += self.callees[each]
-        return size <= _SMALL
+def _is_cheap_to_walk(shared: Shared, function: Function) -> bool:
+    module, callees = shared.problem.module, shared.callees
+    for caller in () if callees else module.functions:
+        called = [module.callee(caller, op) for op in caller.body.walk() if op.name == "func.call"]
+        callees[caller] = list(filter(None, called))
+        shared.sites.update(callees[caller])
+    if shared.sites[function] == 1 or not callees[function]:
+        return True
+    work, size = [function], 0
+    while work and size <= _SMALL:
+        size += len((each := work.pop()).body.ops) + len(callees[each]) + 1
+        work += callees[each]
+    return size <= _SMALL
 
 
 def call(walker: Walker, op: Operation) -> None:
@@ -70,21 +49,22 @@ def call(walker: Walker, op: Operation) -> None:
         return walker.step_over(op, f"@{name} has no body that we can follow")
     if callee in walker.callers:
         return walker.step_over(op, f"@{name} calls itself")
-    shared.calls = shared.calls or Calls(walker.module)
     reason = Reason("requirement", op, "call.signature", REQUIREMENT)
     values = op.operands + op.results
     given = [walker.states.get(value) for value in values]
     key = (callee, *given)
-    if key in walker.called:
-        found, gaps = walker.called[key]
-    elif shared.calls.is_cheap_to_walk(callee):
-        count = shared.unknowns
-        found, gaps = _walk_callee(walker.nested(callee, walker.store), given, reason)
-        if shared.unknowns == count:
-            walker.called[key] = found, gaps
+    if key in walker.memory.calls:
+        found, gaps = walker.memory.calls[key]
+    elif _is_cheap_to_walk(shared, callee):
+        count, inner = shared.unknowns, walker.nested(op, callee, walker.store)
+        found, gaps = _walk_callee(inner, given, reason)
+        if inner.unsettled:
+            walker.unsettle(op)
+        elif shared.unknowns == count:
+            walker.memory.calls[key] = found, gaps
     else:
-        found, gaps = _instance(walker, _summary(walker, shared.calls, callee, given, reason), given)
-    walker.inherited[op] = gaps
+        found, gaps = _instance(walker, _summary(walker, op, callee, given, reason), given)
+    walker.gaps[op] = list(gaps)
     for value, state, before in zip(values, found, given):
         if state and state is not before:
             walker.give(value, state.dims, reason, state.entries)
@@ -105,6 +85,7 @@ def _walk_callee(inner: Walker, given: _States, reason: Reason) -> tuple[_States
         if state:
             inner.give(value, state.dims, reason)
     inner.resume()
+    inner.revisit()
     return [inner.states.get(value) for value in (*arguments, *callee.results)], inner.all_gaps()
 
 
@@ -116,26 +97,26 @@ def _mapped(walker: Walker, state: State | None, change: Callable[[Dim], Dim]) -
     if state is None:
         return None
     entries = state.entries and tuple([None if entry is None else change(entry) for entry in state.entries])
-    return walker.interned[tuple(map(change, state.dims)), entries]
+    return walker.shared.interned[tuple(map(change, state.dims)), entries]
 
 
-def _summary(walker: Walker, calls: Calls, callee: Function, given: _States, reason: Reason) -> Summary:
-    arguments = given[: len(callee.input_types)]
+def _summary(walker: Walker, op: Operation, callee: Function, given: _States, reason: Reason) -> Summary:
+    arguments, summaries = given[: len(callee.input_types)], walker.shared.summaries
     key = callee, *[state and (len(state.dims), *[e is None for e in state.entries or ()]) for state in arguments]
-    if key not in calls.summaries:
+    if key not in summaries:
         store = GuardedStore(Propagator(walker.store.symbols))
         parameters = [_parameter(walker, state) for state in arguments]
         try:
-            found, gaps = _walk_callee(walker.nested(callee, store), parameters, reason)
+            found, gaps = _walk_callee(walker.nested(op, callee, store), parameters, reason)
         except Contradiction as contradiction:
-            calls.summaries[key] = Summary(parameters, [], {as_condition(False): contradiction.fact}, [])
+            summaries[key] = Summary(parameters, [], {as_condition(False): contradiction.fact}, [])
         else:
             conditions = _strongest(store.open)
             if len(conditions) > _MOST_CONDITIONS:
                 conditions = dict(islice(conditions.items(), _MOST_CONDITIONS))
                 gaps.append(Gap(callee, "it requires too much to follow through all its calls"))
-            calls.summaries[key] = Summary(parameters, found, conditions, gaps)
-    return calls.summaries[key]
+            summaries[key] = Summary(parameters, found, conditions, gaps)
+    return summaries[key]
 
 
 def _parameter(walker: Walker, state: State | None) -> State | None:
@@ -161,9 +142,9 @@ def _instance(walker: Walker, summary: Summary, given: _States) -> tuple[_States
     lasting = {dim for dims in (walker.shared.variables or {}).values() for dim in dims}
     used = [dim for state in summary.states for dim in _numbers(state) if dim is not None]
     for symbol in symbols_in(used + [dim for condition in summary.conditions for dim in condition.dims]):
-        origin = walker.store.symbols[symbol]
-        if origin.gap and symbol.dim not in lasting:
-            actual[symbol] = walker.unknown("callee", origin.gap, None if origin.low == -inf else int(origin.low))
+        info = walker.store.symbols[symbol]
+        if info.gap and symbol.dim not in lasting:
+            actual[symbol] = walker.unknown("callee", info.gap, None if info.low == -inf else int(info.low))
     for condition, fact in summary.conditions.items():
         detail = fact.detail and (fact.detail[0], *map(actual, fact.detail[1:]))
         walker.state(condition.map(actual), Reason(fact.kind, fact.site, fact.name, fact.text), detail)

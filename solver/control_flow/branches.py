@@ -1,0 +1,90 @@
+"""Branches. A result is what the branch that runs yields."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.conditions import Claim, Equal, all_of, any_of, equal
+from tosashape.ir.symbolic.dims import Dim
+from tosashape.ir.symbolic.substitution import Flattening
+from tosashape.solver.control_flow import regions
+from tosashape.solver.control_flow.regions import CONDITIONAL, Region, reason
+from tosashape.solver.facts import UNKNOWN_RANK
+from tosashape.solver.walk import Walker
+
+_ROLES = ("then branch", "else branch")
+
+
+def cond_if(walker: Walker, op: Operation) -> None:
+    if not op.operands:
+        raise BadAttribute("the condition is missing")
+    condition, *inputs = op.operands
+    regions.check_regions(walker, op, inputs, [len(op.results)] * 2)
+    regions.require_one_element(walker, op, condition)
+    state = walker.states.get(condition)
+    truth = state.entries[0] if state and state.entries else None
+    branch(walker, op, inputs, truth and walker.store.resolve(truth))
+
+
+def branch(walker: Walker, op: Operation, inputs: Sequence[Value], truth: Dim | None) -> None:
+    """Walk the op's two regions, which both take `inputs`. The first runs unless `truth` is 0."""
+    for block in op.regions:
+        regions.check_passed(walker, op, block.ops[-1].operands, op.results)
+    arguments, leave = [walker.states.get(value) for value in inputs], partial(_leave, walker, op)
+    branches = [Region(walker, op, block, role, arguments, leave) for block, role in zip(op.regions, _ROLES)]
+    possible = [branches[truth == 0]] if isinstance(truth, int) else branches
+    match [each for each in possible if each.can_run] or possible[:1]:
+        case [only]:
+            only.runs_for_sure(inputs)
+            for result, value in zip(op.results, only.yielded):
+                if state := only.walker.states.get(value):
+                    walker.give(result, state.dims, reason(op, "branch"), state.entries)
+        case [first, second]:
+            _join(walker, op, first, second)
+    for each in branches:
+        _gives_the_results(walker, op, each)
+    regions.finish(walker, op, branches)
+
+
+def _leave(outer: Walker, op: Operation, inner: Walker, yielded: Sequence[Value]) -> None:
+    for value, result in zip(yielded, op.results):
+        inner.hold_to(value, result.type, result)
+        if value not in inner.states and (dims := outer.dims(result)) is not None:
+            inner.give(value, [None] * len(dims), reason(op, "carried"))
+
+
+def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
+    outcomes: list[list[Claim]] = [list(first.walker.needs), list(second.walker.needs)]
+    if first.walker.needs.keys() != second.walker.needs.keys():
+        walker.inexact(op, CONDITIONAL)
+    for index, result in enumerate(op.results):
+        one, other = first.dims(index), second.dims(index)
+        if one is None or other is None or len(one) != len(other):
+            walker.inexact(op, UNKNOWN_RANK)
+            continue
+        dims: list[Dim] = []
+        for axis, (a, b) in enumerate(zip(one, other)):
+            if first.makes_equal(a, b) or second.makes_equal(b, a):
+                dims.append(a if a == b else Flattening()(b if first.makes_equal(a, b) else a))
+            else:
+                dims.append(walker.unknown_dim(result, axis, "the branch that runs decides this dim"))
+                walker.unsettle(op)
+                outcomes[0].append(Equal(dims[-1], a))
+                outcomes[1].append(Equal(dims[-1], b))
+        states = [each.walker.states[each.yielded[index]] for each in (first, second)]
+        walker.give(result, dims, reason(op, "branch"), states[0].entries if states[0] is states[1] else None)
+    walker.state(any_of(map(all_of, outcomes)), reason(op, "branch"))
+
+
+def _gives_the_results(walker: Walker, op: Operation, region: Region) -> None:
+    """Where a branch runs, what becomes known of the op's results holds for the values that it yields."""
+    for index, result in enumerate(op.results if region.can_run else ()):
+        own, dims = region.dims(index), walker.dims(result)
+        if own is not None and dims is not None:
+            for claim in [len(own) == len(dims), *map(equal, dims, own)]:
+                if claim is not True:
+                    fact = reason(op, "branch").fact(claim, None)
+                    region.walker.needs.setdefault(fact.condition, fact)
