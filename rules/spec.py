@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tosashape.ir.dialect import Version
+
+# The modes of `--padding` that floor at some ops only. "equal" is `--floor-division`.
+Padding = Literal["symmetric", "same", "equal"]
 
 
 class Level(NamedTuple):
@@ -25,6 +28,7 @@ class Spec(NamedTuple):
     equal_ranks: bool  # the operands of an elementwise op have one rank
     matmul_broadcasts: bool
     level: Level | None = None
+    padding: Padding | None = None  # the ops that are marked with it may leave a remainder
 
 
 SPECS: dict[str, Spec] = {

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from tosashape.ir.attributes import Attributes
 from tosashape.ir.symbolic.conditions import at_least, at_most, equal, one_of
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, require_scale, require_single
 from tosashape.rules.op import Detail, Dims, Op
 from tosashape.rules.registry import rule, tosa
+from tosashape.rules.spec import Padding, Spec
 
 STEP = {"step": "a stride must be at least 1"}
 WINDOW = STEP | {
@@ -22,12 +24,58 @@ CONVOLUTION = WINDOW | FILTER | {"dilation": "a dilation must be at least 1"}
 POOL = WINDOW | {"kernel": "a kernel must be at least 1", "overhang": "padding must be smaller than the kernel"}
 _CONV_OPERANDS = "input weight bias input_zp? weight_zp?"
 
+# While a model is solved for a mode of padding, this attribute names the mode at each op that fits it.
+MARK = "tosashape.padding"
+PINNED = "pinned"  # the op fits, but must keep its remainder
+
+
+def floors(spec: Spec, attributes: Attributes) -> bool:
+    return not spec.exact_division or (spec.padding is not None and attributes.string(MARK) == spec.padding)
+
+
+def extents_of(kernel: Dims, dilations: Dims) -> Dims:
+    return tuple([(size - 1) * dilation + 1 for size, dilation in zip(kernel, dilations)])
+
+
+def span_of(size: Dim, extent: Dim, before: Dim, after: Dim) -> Dim:
+    """How far a window can move."""
+    return size + (before + after - extent)
+
+
+def resize_span(size: Dim, n: Dim, offset: Dim, border: Dim) -> Dim:
+    return (size - 1) * n + (border - offset)
+
+
+def same_start(total: int) -> int:
+    """How much of its padding TensorFlow's SAME puts first. A total below 0 is rows that no window reads."""
+    return max(total, 0) // 2
+
+
+def source_end(mode: Padding | None, extent: Dim, stride: Dim, before: Dim, after: Dim) -> Dim:
+    """The trailing padding under which a window that floors takes as many positions as in the source framework."""
+    if stride == 1 or mode not in ("symmetric", "same"):
+        return after
+    return before if mode == "symmetric" else extent - 1 - before  # which gives ceil(size / stride)
+
+
+def _why_exact(op: Op) -> str:
+    if op.spec.padding is None:
+        return ""
+    if op.attributes.string(MARK) == PINNED:
+        return "; the sizes that this model computes are right only where that divides"
+    if op.form.name == "tosa.resize":
+        return "; only --padding as-written floors a resize"
+    if op.spec.padding == "equal":
+        return "; --floor-division is refused here, since this op's padding may have been fitted to one size"
+    return f"; this op's padding is not that of --padding {op.spec.padding}"
+
 
 def count_steps(op: Op, span: Dim, stride: Dim, detail: Detail) -> Dim:
     """How many positions a window takes when it can move by `span`."""
     op.require("window", at_least(span, 0), detail)
-    steps = op.divide("stride", span, stride, detail) if op.spec.exact_division else floordiv(span, stride)
-    return steps + 1
+    if floors(op.spec, op.attributes):
+        return floordiv(span, stride) + 1
+    return op.divide("stride", span, stride, (detail[0] + _why_exact(op), *detail[1:])) + 1
 
 
 def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
@@ -36,9 +84,11 @@ def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
     op.limit("stride", strides)
     op.require_range("pad", "padding", pad, 0)
     op.require_range("step", "stride", strides, 1)
+    mode = op.spec.padding if floors(op.spec, op.attributes) else None
     result = []
     for size, extent, before, after, stride in zip(sizes, kernel, pad[::2], pad[1::2], strides):
-        span = size + (before + after - extent)
+        after = source_end(mode, extent, stride, before, after)
+        span = span_of(size, extent, before, after)
         detail = "{} + {} + {} padding - {} kernel = {}, with stride {}", size, before, after, extent, span, stride
         result.append(count_steps(op, span, stride, detail))
     return tuple(result)
@@ -48,7 +98,7 @@ def dilate(op: Op, kernel: Dims) -> Dims:
     dilations = op.values("dilation", len(kernel))
     op.require_range("dilation", "dilation", dilations, 1)
     op.limit("kernel", (size * dilation for size, dilation in zip(kernel, dilations)))
-    return tuple([(size - 1) * dilation + 1 for size, dilation in zip(kernel, dilations)])
+    return extents_of(kernel, dilations)
 
 
 def require_filter(op: Op, IC: Dim, weight_IC: Dim, OC: Dim, bias: int = 2) -> None:
@@ -166,7 +216,7 @@ def resize(op: Op) -> Dims:
         op.require_range("offset", "offset", [offset], -n, 16 * n - 1)
         op.require_range("border", "border", [border], -16 * n, n - 1)
         op.limit("scale", [floordiv(n, d)])
-        span = (size - 1) * n + (border - offset)
+        span = resize_span(size, n, offset, border)
         detail = "({} - 1)*{} - {} offset + {} border = {}, with denominator {}", size, n, offset, border, span, d
         sizes.append(count_steps(op, span, d, detail))
         op.require("size", at_most(size, 16383), ("the input has one of {}", size))

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import TypeAlias
 
 from tosashape.conflict import ShapeConflict, explain
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
 from tosashape.ir.dialect import version_of
-from tosashape.ir.errors import Undecided, UsageError, shorten
+from tosashape.ir.errors import Error, Undecided, UsageError, shorten
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.model import Model
+from tosashape.padding_advice import add_padding_advice
 from tosashape.rules.registry import Rule
-from tosashape.rules.spec import LEVELS, SPECS
+from tosashape.rules.spec import LEVELS, SPECS, Padding, Spec
 from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, split_settings
 from tosashape.solution import Solution
 from tosashape.solver.facts import Contradiction
@@ -24,6 +26,8 @@ from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options, Pro
 from tosashape.solver.result import Result
 
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
+_Facts: TypeAlias = Mapping[Function, Sequence[Given]]
+PADDINGS: dict[str, Padding | None] = {"symmetric": "symmetric", "same": "same", "as-written": None}
 _SPEC_SPELLINGS = {"0.8": "0.80", "1.0.0": "1.0", "1.1.0": "1.1", "1.1.draft": "1.1"}
 
 
@@ -41,6 +45,7 @@ def solve(
     rules: RuleSource | Iterable[RuleSource] = (),
     spec: str | None = None,
     level: str | None = None,
+    padding: str | None = None,
     floor_division: bool = False,
     equalize_ranks: bool = False,
     engine: Engine = "propagate",
@@ -50,6 +55,7 @@ def solve(
 
     `shapes` supposes the shape of any value, and `values` the contents of integer tensors and shapes. `forget` ignores
     the declared types of all but inputs and constants. `rules` are the user's own, for this solve only.
+    `padding` says how the source framework pads, so that strided ops take any size.
 
     Raises `ShapeConflict` if there is no such run, `Undecided` if Z3 cannot tell within the budget, and
     `UsageError` for a malformed fact.
@@ -60,7 +66,7 @@ def solve(
         raise UsageError(f"the engine is 'propagate' or 'z3', not '{shorten(str(engine))}'")
     if not 0 < budget < 2**32:
         raise UsageError("the budget must lie between 1 and 2**32 - 1")
-    options = options_for(model.module, spec, level, floor_division, equalize_ranks)._replace(
+    options = options_for(model.module, spec, level, floor_division, equalize_ranks, padding)._replace(
         engine=engine, budget=budget
     )
     if rules:
@@ -76,16 +82,57 @@ def solve(
         model = model.patched(patch, keep_places=True)
     named = split_settings(set) if set and isinstance(set, str) else set or {}
     conditions = assumptions(assume) + settings(named.items())
-    facts: dict[Function, list[Given]] = {}
-    for entry in entry_functions(model.module, function):
-        reader = GivenReader(model.module, entry)
-        givens: list[Given] = [*reader.inputs(model_shapes), *reader.inputs(inputs), *reader.results(results)]
-        givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
-        facts[entry] = givens + exponent_limits(givens)
-    return Solution(model, _solve_each(model.module, facts, options))
+
+    def facts_for(module: Module) -> _Facts:
+        facts: dict[Function, list[Given]] = {}
+        for entry in entry_functions(module, function):
+            reader = GivenReader(module, entry)
+            givens: list[Given] = [*reader.inputs(model_shapes), *reader.inputs(inputs), *reader.results(results)]
+            givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
+            facts[entry] = givens + exponent_limits(givens)
+        return facts
+
+    return _solve_padded(model, facts_for, options)
 
 
-def _solve_each(module: Module, facts: Mapping[Function, Sequence[Given]], options: Options) -> list[Result]:
+def _solve_padded(model: Model, facts_for: Callable[[Module], _Facts], options: Options) -> Solution:
+    facts = facts_for(model.module)
+
+    def restored(spec: Spec) -> tuple[Model, bool]:
+        if not spec.padding:
+            return model, True
+        from tosashape.rewrites.padding import restore_padding
+
+        return restore_padding(model, list(facts), options._replace(spec=spec))
+
+    def works(spec: Spec) -> bool:
+        other, fits = restored(spec)
+        return fits and bool(_answers_if_any(other.module, facts_for, options._replace(spec=spec)))
+
+    padded, _ = restored(options.spec)
+    try:
+        answers = _solve_each(padded.module, facts if padded is model else facts_for(padded.module), options)
+    except ShapeConflict as conflict:
+        add_padding_advice(conflict, options.spec, works)
+        raise
+    # Where the facts leave every remainder as it was, so is the file.
+    unchanged = [] if padded is model else _answers_if_any(model.module, facts_for, options)
+    if unchanged and list(map(_accepted, unchanged)) == list(map(_accepted, answers)):
+        return Solution(model, unchanged)
+    return Solution(padded, answers)
+
+
+def _answers_if_any(module: Module, facts_for: Callable[[Module], _Facts], options: Options) -> list[Result]:
+    with suppress(Contradiction, Error):
+        return [Result.of(Problem(module, entry, givens, options)) for entry, givens in facts_for(module).items()]
+    return []
+
+
+def _accepted(answer: Result) -> str:
+    return str((list(map(answer.dims, answer.function.body.arguments)), list(map(str, answer.conditions))))
+
+
+def _solve_each(module: Module, facts: _Facts, options: Options) -> list[Result]:
     """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
     answers: list[Result] = []
     conflicts: list[ShapeConflict] = []
@@ -118,16 +165,28 @@ def options_for(
     level: str | None = None,
     floor_division: bool = False,
     equalize_ranks: bool = False,
+    padding: str | None = None,
 ) -> Options:
     spec = SPECS.get(version_of(module) if version is None else _SPEC_SPELLINGS.get(str(version), str(version)))
     if spec is None:
         raise UsageError(f"the spec is one of {', '.join(SPECS)}, not '{shorten(str(version))}'")
     if level is not None and level.lower() not in LEVELS:
         raise UsageError(f"the level is one of {', '.join(LEVELS)}, not '{shorten(level)}'")
-    exact = spec.exact_division and not floor_division
-    spec = spec._replace(
-        exact_division=exact,
+    spec = _padded(spec, module, padding, floor_division)._replace(
         equal_ranks=spec.equal_ranks and not equalize_ranks,
         level=None if level is None else LEVELS[level.lower()],
     )
     return Options(spec)
+
+
+def _padded(spec: Spec, module: Module, padding: str | None, floor_division: bool) -> Spec:
+    if padding is None and not floor_division:
+        return spec
+    if padding is not None and padding not in PADDINGS:
+        raise UsageError(f"the padding is one of {', '.join(PADDINGS)}, not '{shorten(str(padding))}'")
+    if padding is not None and floor_division:
+        raise UsageError("--floor-division is a kind of --padding: give only one of them")
+    mode = "equal" if padding is None else PADDINGS[padding]
+    if mode is None or version_of(module, spec.version) == "0.80":
+        return spec._replace(exact_division=False)
+    return spec._replace(exact_division=True, padding=mode)

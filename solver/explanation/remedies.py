@@ -36,12 +36,13 @@ def solved(problem: Problem) -> Result | None:
 
 
 def option_advice(problem: Problem, facts: Sequence[Fact]) -> list[str]:
-    """Only an option that loosens a requirement of the core can help, so few are tried."""
+    """Only an option that loosens a requirement of the core can help, so few are tried.
+
+    A mode of padding changes the model, so the caller tries those.
+    """
     spec, names = problem.options.spec, {fact.name for fact in facts}
     requirements = {name.rpartition(".")[2] for name in names}
     trials: dict[str, Spec] = {}
-    if "stride" in requirements and spec.exact_division:
-        trials["with --floor-division, which lets strided ops leave a remainder"] = spec._replace(exact_division=False)
     if "rank" in requirements and spec.equal_ranks:
         trials["with --equalize-ranks, which lets ranks broadcast"] = spec._replace(equal_ranks=False)
     if "level" in requirements:
@@ -49,7 +50,7 @@ def option_advice(problem: Problem, facts: Sequence[Fact]) -> list[str]:
     versions = [version_of(problem.module), *["1.1"] * any(name.startswith("matmul") for name in names)]
     for version in versions:
         if version != spec.version:
-            trials[f"with --spec {version}"] = SPECS[version]._replace(level=spec.level)
+            trials[f"with --spec {version}"] = SPECS[version]._replace(level=spec.level, padding=spec.padding)
     changed = {text: problem._replace(options=problem.options._replace(spec=each)) for text, each in trials.items()}
     return [f"the shapes fit {text}" for text, each in changed.items() if solved(each)]
 

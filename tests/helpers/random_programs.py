@@ -103,7 +103,7 @@ class Program:
 
     def options(self):
         facts = {"inputs": self.named, "results": self.results, "assume": self.assumptions}
-        return facts | {"spec": self.spec, "floor_division": self.floors}
+        return facts | {"spec": self.spec, "padding": "as-written" if self.floors else None}
 
     def __repr__(self):
         return f"{self.text()}{self.options()}, known run {self.variables}"

@@ -273,7 +273,7 @@ def test_a_rewrite_adds_operators_and_changes_attributes(tmp_path):
     window = "kernel = array<i64: 2, 2>, stride = array<i64: 2, 2>, pad = array<i64: 0, 1, 0, 0>"
     path = serialized(tmp_path / "m.tosa", one_op("max_pool2d", ["1x?x?x1xf32"], "1x?x?x1xf32", window))
     out = tmp_path / "out.tosa"
-    assert cli("infer", path, "-i", "arg0:1x4x5x1", "--floor-division", "--spec", "1.0", "-o", out).returncode == 0
+    assert cli("infer", path, "-i", "arg0:1x4x5x1", "--padding=as-written", "--spec", "1.0", "-o", out).returncode == 0
     (result,) = evaluated(out, {"TosaInput_0": np.arange(20, dtype=np.float32).reshape(1, 4, 5, 1)})
     assert result.ravel().tolist() == [6, 8, 16, 18]
     assert as_json(out)["version"] == {"_major": 1, "_minor": 0, "_patch": 0, "_draft": False}

@@ -81,7 +81,7 @@ OPS = "conv2d conv3d depthwise_conv2d max_pool2d avg_pool2d max_pool2d_adaptive 
 @pytest.mark.parametrize(("name", "seed"), list(itertools.product(OPS.split(), range(6))))
 def test_the_repaired_op_computes_what_floor_mode_does(name, seed, tmp_path):
     text, image, expected = random_case(name, seed)
-    repaired = solve(text, floor_division=True).apply(fold=seed % 2 == 0).text
+    repaired = solve(text, padding="as-written").apply(fold=seed % 2 == 0).text
     np.testing.assert_allclose(reference_values(repaired, image, tmp_path), expected, rtol=1e-6)
 
 
@@ -90,7 +90,7 @@ def test_windows_that_lie_wholly_in_the_padding(tmp_path):
     text = one_op(
         "conv2d", ["1x1x4x1xf32", ("1x1x1x1xf32", "2.0"), ("1xf32", "3.0"), ZERO, ZERO], attributes=attributes
     )
-    repaired = solve(text, floor_division=True).apply().text
+    repaired = solve(text, padding="as-written").apply().text
     assert reference_values(repaired, np.ones((1, 1, 4, 1), np.float32), tmp_path).tolist() == [[[[3], [3]]] * 2]
 
 
@@ -102,7 +102,7 @@ def test_a_repaired_resize_samples_the_same_places(n, d, offset, border, tmp_pat
     with pytest.raises(tosashape.ShapeConflict):
         solve(text)
     expected = np.interp(np.arange(offset, 29 * n + border + 1, d) / n, range(30), image.ravel())
-    repaired = solve(text, floor_division=True).apply().text
+    repaired = solve(text, padding="as-written").apply().text
     np.testing.assert_allclose(reference_values(repaired, image, tmp_path).ravel(), expected, atol=1e-5)
     assert solve(repaired).apply().text == repaired
 
@@ -120,7 +120,7 @@ CLAUSES = STAMPED.replace("ATTRIBUTES", "kernel([3, 3]) stride([2, 2]) pad([1, 1
 @pytest.mark.parametrize(("text", "verifier"), [(DICTIONARY, "mlir-opt-22"), (CLAUSES, "tosa-opt")])
 @pytest.mark.parametrize("facts", [{"inputs": "arg0:?x8x8x3"}, {"assume": ["H % 2 == 0", "W % 2 == 0"]}])
 def test_symbols_may_remain_where_the_remainder_is_a_number(text, verifier, facts):
-    solution = solve(text, floor_division=True, **facts)
+    solution = solve(text, padding="as-written", **facts)
     for repaired in solution.apply(), solution.apply(keep_signature=True), divide_exactly(solution):
         assert "1, 0, 0, 0" in repaired.text
         assert tosashape.solve(repaired, "arg0:5x8x8x3").results == [(5, 4, 3, 3)]
@@ -130,8 +130,8 @@ def test_symbols_may_remain_where_the_remainder_is_a_number(text, verifier, fact
 
 def test_a_remainder_that_depends_on_a_symbol_fails_and_writes_nothing(tmp_path):
     with pytest.raises(MissingFacts, match=r"<string>:2:8: error: .* its remainder, .*H.*, is not one number"):
-        solve(DICTIONARY, floor_division=True).apply()
-    done = cli("infer", "-", "--floor-division", "-o", tmp_path / "out.mlir", stdin=DICTIONARY)
+        solve(DICTIONARY, padding="as-written").apply()
+    done = cli("infer", "-", "--padding", "as-written", "-o", tmp_path / "out.mlir", stdin=DICTIONARY)
     assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
 
 
@@ -151,7 +151,7 @@ def test_padding_that_is_computed_is_trimmed_by_shape_arithmetic():
         : (tensor<1x8x9x3xf32>, !tosa.shape<2>, !tosa.shape<2>, !tosa.shape<4>) -> tensor<*xf32>
       return %0 : tensor<*xf32>
     }"""
-    repaired = solve(text, floor_division=True).apply(fold=False).text
+    repaired = solve(text, padding="as-written").apply(fold=False).text
     assert "tosa.sub_shape %pad" in repaired
     assert solve(repaired).results == [(1, 5, 6, 3)]
     verified(repaired, "tosa-opt")
@@ -161,7 +161,7 @@ def test_a_block_scaled_convolution_has_its_scale_sliced_too():
     image, weight = ["1x4x3x32xf8E4M3FN", "1x4x3x1xf8E8M0FNU"], ["2x1x1x32xf8E4M3FN", "2x1x1x1xf8E8M0FNU"]
     operands = [*image, *weight, "2xf32", [0, 0, 0, 0], [2, 2], [1, 1]]
     text = one_op("conv2d_block_scaled", operands, attributes="block_size = #tosa.block_size<BLOCK_SIZE_32>")
-    repaired = solve(text, floor_division=True).apply().text
+    repaired = solve(text, padding="as-written").apply().text
     assert (repaired.count("tosa.slice"), solve(repaired).results) == (2, [(1, 2, 2, 2)])
     verified(repaired, "tosa-opt")
 
@@ -169,6 +169,6 @@ def test_a_block_scaled_convolution_has_its_scale_sliced_too():
 @needs_shared
 def test_resnet50_at_224_passes_strict_validation():
     model = tosashape.load(MODELS / "tflite/resnet50.dynamic.mlir")
-    text = tosashape.solve(model, "arg0:1x224x224x3", floor_division=True).apply(static=True).text
+    text = tosashape.solve(model, "arg0:1x224x224x3", padding="as-written").apply(static=True).text
     verified(verified(text, "mlir-opt-22", "--mlir-print-op-generic"), "tosa-opt", *VALIDATE_1_0)
     assert solve(text).apply().text == text

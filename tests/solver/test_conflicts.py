@@ -54,7 +54,7 @@ def test_resnet50_at_224_names_the_convolution():
     assert "224 + 3 + 3 padding - 7 kernel = 223" in conflict.steps[-1].text
     assert conflict.accepted == ["H % 32 == 1", "W % 32 == 1"]
     assert conflict.suggestions == [{"arg0": (1, 225, 225, 3)}, {"arg0": (1, 193, 193, 3)}]
-    assert "--floor-division" in conflict.advice[-1]
+    assert "--padding symmetric" in conflict.advice[-1]
 
 
 def test_unet_at_100_names_the_third_pool():
@@ -62,7 +62,7 @@ def test_unet_at_100_names_the_third_pool():
     assert (conflict.location.line, conflict.steps[-1].op) == (57, "tosa.max_pool2d_adaptive")
     assert {47, 52} < set(lines_of(conflict))
     assert conflict.suggestions == [{"arg0": (1, 3, 96, 96)}, {"arg0": (1, 3, 104, 104)}]
-    assert "--floor-division" not in str(conflict)  # the skip connection would fail instead
+    assert "--padding" not in str(conflict)  # the skip connection would fail instead
 
 
 @needs_shared

@@ -10,7 +10,7 @@ from tosashape.model import Model
 from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
 from tosashape.solver.problem import DEFAULT_BUDGET
-from tosashape.solving import solve
+from tosashape.solving import PADDINGS, solve
 
 OK, CONFLICT, USAGE, UNDECIDED = range(4)
 
@@ -37,7 +37,12 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
         "--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's"
     )
     options.add_argument("--level", metavar="LEVEL", help="also require the limits of level 8k or none")
-    options.add_argument("--floor-division", action="store_true", help="let strided ops leave a remainder")
+    options.add_argument(
+        "--padding", choices=PADDINGS, help="how the source framework pads, so that strided ops take any size"
+    )
+    options.add_argument(
+        "--floor-division", action="store_true", help="--padding as-written, where padding is equal at both ends"
+    )
     options.add_argument("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast")
     options.add_argument("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation")
     options.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
@@ -62,6 +67,7 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
         rules=args.rules,
         spec=args.spec,
         level=args.level,
+        padding=args.padding,
         floor_division=args.floor_division,
         equalize_ranks=args.equalize_ranks,
         engine=args.engine,

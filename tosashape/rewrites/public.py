@@ -49,7 +49,7 @@ def equalize_ranks(solution: Solution) -> Model:
 
 
 def divide_exactly(solution: Solution) -> Model:
-    """Take away each strided op's remainder, changing no value. Solve with `floor_division=True` first.
+    """Take away each strided op's remainder, changing no value. Solve with `padding` first.
 
     Raises `MissingFacts` where a remainder depends on a symbol.
     """

@@ -1,164 +1,167 @@
-"""Makes each strided op divide exactly, by taking away the end of its input that no window reads."""
+"""Makes each strided op that was solved with a remainder divide exactly, by writing the padding for its size."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from tosashape.ir.errors import shorten
-from tosashape.ir.formats.text import printing
-from tosashape.ir.formats.text.attribute_edits import set_integers
-from tosashape.ir.formats.text.editor import Editor
-from tosashape.ir.program import Operation, Value
+from tosashape.ir.patch import Patch
+from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, mod
-from tosashape.rewrites.building import Builder, Tensor, typed, with_sizes
-from tosashape.rewrites.draft import Shapes, is_constant
+from tosashape.model import Model
 from tosashape.rewrites.missing import MissingFacts
+from tosashape.rewrites.new_ops import Entry, NewOps, new_ops
+from tosashape.rewrites.strided import STRIDED, Axis, Link, NotKnown, Site, Users, Window, producer, sites, users_in
 from tosashape.rules import BUILTIN_RULES, windows
 from tosashape.rules.op import Dims
-
-# Which operand is the weight, and which of its axes are the kernel. The operands before it hold the image.
-_KERNELS = {
-    "tosa.conv2d": (1, slice(1, 3)),
-    "tosa.conv3d": (1, slice(1, 4)),
-    "tosa.depthwise_conv2d": (1, slice(0, 2)),
-    "tosa.conv2d_block_scaled": (2, slice(1, 3)),
-}
-_STRIDED = {*_KERNELS, *windows.max_pool2d.names, *windows.avg_pool2d.names, "tosa.resize"}
+from tosashape.solver.result import Result
 
 
-def remove_remainders(editor: Editor, shapes: Shapes) -> None:
-    builder = Builder(editor, shapes)
-    if builder.era.version == "0.80":
-        return  # where division floors
-    released: list[Value] = []
-    for block in builder.blocks():
-        for op, following in pairwise(block.ops):
-            if op.name in _STRIDED and all(shapes.dims(value) is not None for value in op.operands + op.results):
-                repair = _Repair(builder, op, released)
-                repair.resize() if op.name == "tosa.resize" else repair.window(following)
-    uses = Counter(value for op in shapes.function.body.walk() for value in op.operands)
-    for value, count in Counter(released).items():
-        if count == uses[value] and isinstance(value.owner, Operation):
-            editor.remove(value.owner)
+def rewrite(result: Result, patch: Patch) -> None:
+    spec, users = result.options.spec, users_in(result.function)
+    with new_ops(patch, result.function, spec.version) as ops:
+        for site in sites(result):
+            if site.op.name in STRIDED and windows.floors(spec, site.op.form.attributes) and ops.version != "0.80":
+                try:
+                    _Repair(site, ops.at(site.op, site.block), users).run()
+                except NotKnown as reason:
+                    if site.runs:
+                        raise _failure(site, str(reason)) from None
+
+
+def without_marks(model: Model) -> Model:
+    """To follow `rewrite`. It also covers the functions that were not solved."""
+    patch = Patch(model.module)
+    for op in [op for function in model.module.functions for op in function.body.walk()]:
+        if windows.MARK in op.form.attributes:
+            patch.set_attribute(op, windows.MARK, None)
+    return model.patched(patch, keep_places=True)
+
+
+def _failure(site: Site, reason: str) -> MissingFacts:
+    module = site.view.module
+    notes = [f"{module.locate(gap.site)}: note: {gap.reason}" for gap in site.view.gaps[:1]]
+    notes += ["note: give the sizes with --input or --set, or fix their remainders, as in --assume 'H % 32 == 0'"]
+    message = f"this '{site.op.name}' cannot be made to divide exactly: {shorten(module.source.shown(reason), 250)}"
+    return MissingFacts(message, module.locate(site.op), notes)
 
 
 class _Repair:
-    def __init__(self, builder: Builder, op: Operation, released: list[Value]) -> None:
-        self.builder = builder
-        self.released = released  # a constant for each use of it that went
-        self.shapes = builder.shapes
-        self.op = op
-        self.positions = BUILTIN_RULES[op.name].positions(len(op.operands))
-        self.sizes = self._dims(0)[1:-1]
+    def __init__(self, site: Site, ops: NewOps, users: Users) -> None:
+        self.site, self.op, self.ops, self.users = site, site.op, ops, users
+        self.spec = site.view.options.spec
 
-    def _dims(self, index: int) -> Dims:
-        return self.shapes.dims(self.op.operands[index]) or ()
+    def run(self) -> None:
+        if self.op.name == "tosa.resize":
+            self._resize()
+        else:
+            self._window(Window(self.site))
 
-    def _parameter(self, name: str) -> Dims:
-        if name not in self.positions:
-            return self.op.form.attributes.integers(name)
-        entries = self.shapes.contents(self.op.operands[self.positions[name]])
-        if entries is None:
-            raise self._failure(f"its '{name}' is not known")
-        return entries
-
-    def _failure(self, reason: str) -> MissingFacts:
-        gaps = self.shapes.answer.gaps
-        notes = [f"{self.shapes.answer.module.locate(gap.site)}: note: {gap.reason}" for gap in gaps[:1]]
-        notes += ["note: give the sizes with --input or --set, or fix their remainders, as in --assume 'H % 32 == 0'"]
-        location = self.shapes.locate(self.op.results[0])
-        return MissingFacts(f"this '{self.op.name}' cannot be made to divide exactly: {reason}", location, notes)
-
-    def _number(self, dim: Dim, what: str) -> int:
-        number = self.shapes.number(dim)
-        if number is None:
-            raise self._failure(f"{what}, {shorten(str(self.shapes.public(dim)), 200)}, is not one number")
-        return number
-
-    def window(self, following: Operation) -> None:
+    def _window(self, window: Window) -> None:
         """Trailing padding goes first. An average leaves padding out of its count, so no value changes."""
-        pad, strides = self._parameter("pad"), self._parameter("stride")
+        number = self.site.number
         trims, cuts, surplus = [], [], []
-        for size, extent, before, after, stride in zip(self.sizes, self._extents(), pad[::2], pad[1::2], strides):
-            remainder = self._number(mod(size + before + after - extent, stride), "its remainder")
-            trim = remainder and self._number(minimum(after, remainder), "the padding to trim")
+        for written in window.axes:
+            axis = self._as_in_source(written)
+            remainder = number(axis.remainder, "its remainder")
+            trim = remainder and number(minimum(axis.after, remainder), "the padding to trim")
             # Where the windows may all lie in the leading padding, no row could be kept: compute one more instead.
-            keeps_a_row = trim == remainder or self.shapes.always(at_least(size, remainder - trim + 1))
-            trims += [0, trim if keeps_a_row else remainder - self._number(stride, "its stride")]
+            keeps_a_row = trim == remainder or self.site.view.always(at_least(axis.size, remainder - trim + 1))
+            trim = trim if keeps_a_row else remainder - number(axis.stride, "its stride")
+            trims += [number(written.before - axis.before), number(written.after - axis.after) + trim]
             cuts.append(remainder - trim if keeps_a_row else 0)
             surplus.append(int(not keeps_a_row))
         self._reduce("pad", trims)
-        self._cut_input(cuts)
-        self._cut_result(surplus, following)
+        if any(cuts) and not (window.image_count == 1 and self._cut_pad(window, cuts)):
+            self._cut_inputs(window.image_count, cuts)
+        if any(surplus):
+            self._cut_result(surplus)
 
-    def _extents(self) -> Sequence[Dim]:
-        if self.op.name not in _KERNELS:
-            return self._parameter("kernel")
-        weight, axes = _KERNELS[self.op.name]
-        return [(size - 1) * gap + 1 for size, gap in zip(self._dims(weight)[axes], self._parameter("dilation"))]
+    def _as_in_source(self, axis: Axis) -> Axis:
+        """SAME leaves a remainder only where the stride is longer than the window."""
+        mode = self.spec.padding
+        axis = axis._replace(after=windows.source_end(mode, axis.extent, axis.stride, axis.before, axis.after))
+        if mode != "same" or axis.stride == 1:
+            return axis
+        total = self.site.number(axis.before + axis.after) - self.site.number(axis.remainder, "its remainder")
+        before = windows.same_start(total)
+        return axis._replace(before=before, after=max(total - before, 0))
 
-    def resize(self) -> None:
+    def _resize(self) -> None:
         """The border only says where sampling stops. Below its limit of -16*n, unread rows go in its place."""
-        scale, offsets, borders = map(self._parameter, ("scale", "offset", "border"))
+        site, number = self.site, self.site.number
+        scale, offsets, borders = map(site.parameter, ("scale", "offset", "border"))
+        sizes = site.dims(self.op.operands[0])[1:-1]
         trims, cuts = [], []
-        for size, n, d, offset, border in zip(self.sizes, scale[::2], scale[1::2], offsets, borders):
-            remainder = self._number(mod((size - 1) * n - offset + border, d), "its remainder")
-            cut = remainder and self._number(maximum(0, ceildiv(remainder - border, n) - 16), "the rows to cut")
-            trims.append(self._number(remainder - cut * n, "the border to trim"))
+        for size, n, d, offset, border in zip(sizes, scale[::2], scale[1::2], offsets, borders):
+            remainder = number(mod(windows.resize_span(size, n, offset, border), d), "its remainder")
+            cut = remainder and number(maximum(0, ceildiv(remainder - border, n) - 16), "the rows to cut")
+            trims.append(number(remainder - cut * n, "the border to trim"))
             cuts.append(cut)
         self._reduce("border", trims)
-        self._cut_input(cuts)
+        if any(cuts):
+            self._cut_inputs(1, cuts)
 
     def _reduce(self, name: str, amounts: list[int]) -> None:
         if not any(amounts):
             return
-        builder, op = self.builder, self.op
-        numbers = [entry - amount for entry, amount in zip(self._parameter(name), amounts) if isinstance(entry, int)]
-        if name not in self.positions:
-            set_integers(builder.editor, op, name, numbers)
+        index = BUILTIN_RULES[self.op.name].positions(len(self.op.operands)).get(name)
+        entries = [entry - amount for entry, amount in zip(self.site.parameter(name), amounts)]
+        if index is None or producer(self.op.operands[index], "tosa.const_shape"):
+            self.ops.set_list(name, list(map(self.site.number, entries)))
         else:
-            old = op.operands[self.positions[name]]
-            new = builder.shape(op, numbers) if is_constant(old) else builder.less(op, typed(old), amounts)
-            builder.set_operand(op, self.positions[name], new)
-            self.released += [old] * is_constant(old)
+            self.ops.set_operand(index, self._less(self.op.operands[index], amounts))
 
-    def _cut_input(self, cuts: list[int]) -> None:
-        for index in range(_KERNELS.get(self.op.name, [1])[0] if any(cuts) else 0):
-            source, kept = typed(self.op.operands[index]), _shifted(self._dims(index), [-cut for cut in cuts])
-            operands = self._slice_operands(self.op, source, kept, cuts)
-            sliced = self.builder.tosa(self.op, "slice", operands, with_sizes(source[1], kept))
-            self.shapes.added[sliced[0]] = kept
-            self.builder.set_operand(self.op, index, sliced)
+    def _less(self, shape: Value, amounts: Sequence[int]) -> Value:
+        return self.ops.op("tosa.sub_shape", [shape, self.ops.shape(amounts)], shape.type)
 
-    def _cut_result(self, cuts: list[int], following: Operation) -> None:
-        if not any(cuts):
-            return
-        op, editor, (result,) = self.op, self.builder.editor, self.op.results
-        kept = self.shapes.dims(result) or ()
-        name = editor.new_name("grown")
-        self.shapes.added[name] = grown = _shifted(kept, cuts)
-        source = name, with_sizes(result.type, grown)
-        editor.replace((op.start, op.start + len(result.name)), name)
-        editor.set_type(op, len(op.operands), source[1])
-        operands = self._slice_operands(following, source, kept, cuts)
-        editor.insert_before(following, printing.tosa_op(editor.style, "tosa.slice", operands, typed(result), {}))
+    def _cut_pad(self, window: Window, cuts: list[int]) -> bool:
+        """As exporters do, take the rows from a `tosa.pad` before the op, if it has them all."""
+        links: list[Link] = []
+        try:
+            for link in window.links():
+                links.append(link)
+                if link.op.name != "tosa.transpose":
+                    break
+        except NotKnown:
+            return False
+        afters = {axis: links[-1].ends(axis)[1] - cut for axis, cut in enumerate(cuts)} if links else {}
+        if not afters or min(afters.values()) < 0:
+            return False
+        self.ops.set_operand(0, window.relink(self.ops, self.users, [*links[:-1], links[-1].ending_with(afters)]))
+        return True
 
-    def _slice_operands(self, before: Operation, source: Tensor, kept: Dims, cuts: list[int]) -> list[Tensor]:
-        builder, cuts = self.builder, [0, *cuts, 0]
+    def _cut_inputs(self, count: int, cuts: list[int]) -> None:
+        for index, source in enumerate(self.ops.patch.operands(self.op)[:count]):
+            dims = self.site.dims(self.op.operands[index])
+            self.ops.set_operand(index, self._slice(source, _shifted(dims, [-cut for cut in cuts]), cuts))
+
+    def _cut_result(self, cuts: list[int]) -> None:
+        (result,), block = self.op.results, self.site.block
+        kept, patch = self.site.dims(result), self.ops.patch
+        patch.retype(result, result.type.with_dims(_declared(_shifted(kept, cuts))))
+        self.ops.at(block.ops[block.ops.index(self.op) + 1], block)
+        patch.replace_uses(result, sliced := self._slice(result, kept, cuts))
+        patch.retype(sliced, result.type)
+
+    def _slice(self, source: Value, kept: Dims, cuts: list[int]) -> Value:
+        ops, cuts = self.ops, [0, *cuts, 0]
         # TOSA 1.0 has no `tosa.dim`, so there a size of -1 stands for a whole dim wherever that is enough.
-        is_1_0 = "1.0" in (builder.era.version, self.shapes.answer.options.spec.version)
+        is_1_0 = "1.0" in (ops.version, self.spec.version)
         computed = not is_1_0 or any(cut and not isinstance(dim, int) for dim, cut in zip(kept, cuts))
-        sizes: list[int | Tensor] = []
+        sizes: list[Entry] = []
         for axis, (dim, cut) in enumerate(zip(kept, cuts)):
-            if isinstance(dim, int):
-                sizes.append(dim)
+            if isinstance(dim, int) or not computed:
+                sizes.append(dim if isinstance(dim, int) else -1)
             else:
-                sizes.append(builder.less(before, builder.dim(before, source, axis), [cut]) if computed else -1)
-        return [source, builder.shape(before, [0] * len(kept)), builder.shape(before, sizes)]
+                sizes.append(self._less(ops.dim(source, axis), [cut]) if cut else ops.dim(source, axis))
+        return ops.with_lists("tosa.slice", source, _declared(kept), start=[0] * len(kept), size=sizes)
 
 
 def _shifted(image: Dims, amounts: Sequence[int]) -> Dims:
     return tuple([dim + amount for dim, amount in zip(image, [0, *amounts, 0])])
+
+
+def _declared(dims: Sequence[Dim]) -> tuple[int | None, ...]:
+    return tuple([dim if isinstance(dim, int) else None for dim in dims])

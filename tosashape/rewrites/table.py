@@ -56,7 +56,7 @@ class Row(NamedTuple):
 
 BEFORE_TYPES = (
     Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
-    Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division)),
+    Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)),
     Row("reshapes", "called", lambda asked: asked.reassociate),
 )
 AFTER_TYPES = (Row("annotation", "solved", lambda asked: asked.annotate),)
@@ -64,7 +64,6 @@ AFTER_TYPES = (Row("annotation", "solved", lambda asked: asked.annotate),)
 # The rewrites that are not yet written for a patch.
 _ON_AN_EDITOR = {
     "ranks": "equalize",
-    "remainders": "remove_remainders",
     "reshapes": "regroup",
     "annotation": "write_annotations",
 }
@@ -117,7 +116,10 @@ def _run(row: Row, model: Model, answers: Sequence[Result]) -> Model:
     patch = Patch(model.module)
     for result in covered(answers, row.covers):
         module.rewrite(result, patch)
-    return model.patched(patch, keep_places=True)
+    model = model.patched(patch, keep_places=True)
+    if row.module == "remainders" and answers[0].options.spec.padding:
+        model = module.without_marks(model)
+    return model
 
 
 def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:

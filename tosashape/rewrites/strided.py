@@ -1,0 +1,209 @@
+"""A strided op as the rewrites of padding see it: its window, and the pads and slices that feed it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tosashape.ir.constants import Dense, read_constant
+from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.symbolic.dims import Dim, mod
+from tosashape.ir.types import DeclaredDims
+from tosashape.rewrites.new_ops import NewOps
+from tosashape.rules import BUILTIN_RULES, windows
+from tosashape.rules.op import Dims, as_values
+from tosashape.solver.result import Result
+
+# Which operand is the weight, and which of its axes are the kernel. The operands before it hold the image.
+_KERNELS = {
+    "tosa.conv2d": (1, slice(1, 3)),
+    "tosa.conv3d": (1, slice(1, 4)),
+    "tosa.depthwise_conv2d": (1, slice(0, 2)),
+    "tosa.conv2d_block_scaled": (2, slice(1, 3)),
+}
+POOLS = {*windows.max_pool2d.names, *windows.avg_pool2d.names}
+STRIDED = {*_KERNELS, *POOLS, "tosa.resize"}
+_OPERAND_COUNTS = {"tosa.transpose": 1, "tosa.pad": 3, "tosa.slice": 3}  # from TOSA 1.0
+
+Users = Mapping[Value, Sequence[Operation]]
+
+
+class NotKnown(Exception):
+    """A shape or a list was not solved, or is not one number."""
+
+
+def users_in(function: Function) -> Users:
+    users: dict[Value, list[Operation]] = {}
+    for op in function.body.walk():
+        for value in op.operands:
+            users.setdefault(value, []).append(op)
+    return users
+
+
+def producer(value: Value, *names: str) -> Operation | None:
+    return value.owner if isinstance(value.owner, Operation) and value.owner.name in names else None
+
+
+class Site:
+    """An op, with what was solved where it stands. In a region that cannot run, only static types say anything."""
+
+    def __init__(self, op: Operation, block: Block, view: Result, runs: bool) -> None:
+        self.op, self.block, self.view, self.runs = op, block, view, runs
+
+    def dims(self, value: Value) -> Dims:
+        if value.type.is_static:
+            return tuple([size or 0 for size in value.type.dims or ()])
+        if not self.runs or (dims := self.view.simplified_dims(value)) is None:
+            raise NotKnown(f"the shape of {value.name} is not known")
+        return dims
+
+    def contents(self, value: Value) -> Dims:
+        if self.runs and (entries := self.view.contents(value)) is not None:
+            return as_values(entries)
+        if constant := read_constant(self.view.module, value):
+            return tuple(map(int, constant.numbers()))
+        raise NotKnown(f"the contents of {value.name} are not known")
+
+    def parameter(self, name: str) -> Dims:
+        index = BUILTIN_RULES[self.op.name].positions(len(self.op.operands)).get(name)
+        return self.op.form.attributes.integers(name) if index is None else self.contents(self.op.operands[index])
+
+    def number(self, dim: Dim, what: str = "a size") -> int:
+        number = dim if isinstance(dim, int) else self.view.number(dim)
+        if number is None:
+            raise NotKnown(f"{what}, {self.view.public(dim)}, is not one number")
+        return number
+
+
+def sites(result: Result, block: Block | None = None, runs: bool = True) -> Iterator[Site]:
+    """Every op of a function, in order."""
+    block = block or result.function.body
+    for op in block.ops:
+        yield Site(op, block, result, runs)
+        for region in op.regions:
+            view = result.region(region) if runs else None
+            yield from sites(view or result, region, view is not None)
+
+
+class Axis(NamedTuple):
+    size: Dim
+    extent: Dim
+    stride: Dim
+    before: Dim
+    after: Dim
+
+    @property
+    def remainder(self) -> Dim:
+        return mod(windows.span_of(self.size, self.extent, self.before, self.after), self.stride)
+
+
+class Link(NamedTuple):
+    """A transpose, a pad or a slice on the way to a window."""
+
+    op: Operation
+    axes: Mapping[int, int]  # where the window's axes lie in its result
+    margins: tuple[int, ...]  # what it adds before and after each axis of its result; a slice adds less than 0
+
+    def ends(self, axis: int) -> tuple[int, int]:
+        """Its margins along one of the window's axes."""
+        return self.margins[2 * self.axes[axis]], self.margins[2 * self.axes[axis] + 1]
+
+    def ending_with(self, afters: Mapping[int, int]) -> Link:
+        margins = list(self.margins)
+        for axis, after in afters.items():
+            margins[2 * self.axes[axis] + 1] = after
+        return self._replace(margins=tuple(margins))
+
+    def uncut(self) -> Link:
+        return self.ending_with({axis: self.ends(axis)[0] for axis in self.axes})
+
+
+class Window:
+    """A convolution or a pool."""
+
+    def __init__(self, site: Site) -> None:
+        self.site, self.op = site, site.op
+        self.image_count = _KERNELS[self.op.name][0] if self.op.name in _KERNELS else 1
+
+    @cached_property
+    def axes(self) -> list[Axis]:
+        site, pad = self.site, self.site.parameter("pad")
+        sizes = site.dims(self.op.operands[0])[1:-1]
+        return list(map(Axis, sizes, self._extents(), site.parameter("stride"), pad[::2], pad[1::2]))
+
+    def _extents(self) -> Dims:
+        if self.op.name in POOLS:
+            return self.site.parameter("kernel")
+        weight, axes = _KERNELS[self.op.name]
+        return windows.extents_of(self.site.dims(self.op.operands[weight])[axes], self.site.parameter("dilation"))
+
+    def links(self) -> Iterator[Link]:
+        """From the window towards the inputs, for as long as there are any."""
+        value, axes = self.op.operands[0], {at: at + 1 for at in range(len(self.axes))}
+        while (op := producer(value, *_OPERAND_COUNTS)) and len(op.operands) == _OPERAND_COUNTS[op.name]:
+            yield Link(op, axes, margins_of(self.site, op))
+            if op.name == "tosa.transpose":
+                axes = {at: op.form.attributes.integers("perms")[axis] for at, axis in axes.items()}
+            value = op.operands[0]
+
+    def relink(self, ops: NewOps, users: Users, links: Sequence[Link]) -> Value:
+        """Give these links their new margins, and return what they then feed the window. Slices go.
+
+        A link that also feeds something else is copied.
+        """
+        patch = ops.patch
+        shared = [at for at, link in enumerate(links) if len(users[link.op.results[0]]) > 1]
+        value = patch.operands(links[-1].op)[0]
+        for at, (op, _, margins) in reversed(list(enumerate(links))):
+            release(ops, op.results[0])
+            if op.name == "tosa.slice":
+                continue
+            perms = op.form.attributes.integers("perms") if op.name == "tosa.transpose" else None
+            dims = _linked_dims(patch.type(value).dims, perms, margins)
+            if shared and at >= shared[0]:
+                if perms:
+                    value = ops.like(op.name, [value], dims, perms=perms)
+                else:
+                    value = ops.like(op.name, [value, ops.shape(margins), op.operands[2]], dims)
+                continue
+            patch.set_operand(op, 0, value)
+            patch.retype(value := op.results[0], value.type.with_dims(dims))
+            if not perms and margins != margins_of(self.site, op):
+                _set_margins(ops, users, op, margins)
+        return value
+
+
+def margins_of(site: Site, op: Operation) -> tuple[int, ...]:
+    if op.name == "tosa.pad":
+        return tuple(map(site.number, site.contents(op.operands[1])))
+    if op.name == "tosa.transpose":
+        return (0, 0) * len(op.form.attributes.integers("perms"))
+    axes = zip(site.dims(op.operands[0]), site.contents(op.operands[1]), site.dims(op.results[0]))
+    return tuple([site.number(end) for whole, start, kept in axes for end in (-start, start + kept - whole)])
+
+
+def _linked_dims(dims: DeclaredDims | None, perms: Sequence[int] | None, margins: Sequence[int]) -> DeclaredDims:
+    dims = dims or (None,) * (len(margins) // 2)
+    if perms:
+        return tuple([dims[axis] for axis in perms])
+    return tuple([size and size + before + after for size, before, after in zip(dims, margins[::2], margins[1::2])])
+
+
+def _set_margins(ops: NewOps, users: Users, pad: Operation, margins: Sequence[int]) -> None:
+    """The pad lies behind the op that is visited, so it cannot share the constants that `ops` has made since."""
+    old = pad.operands[1]
+    contents = Dense.of(old.type, margins)
+    if len(users[old]) == 1 and producer(old, "tosa.const_shape"):
+        ops.patch.set_constant(old, contents)
+    else:
+        ops.patch.set_operand(pad, 1, ops.patch.insert(pad, "tosa.const_shape", [], old.type, {"values": contents}))
+
+
+def release(ops: NewOps, value: Value) -> None:
+    """Let its op go if nothing uses it in the end, and so the shape arithmetic behind that op."""
+    work = [value]
+    while work:
+        if (value := work.pop()) not in ops.released and isinstance(value.owner, Operation):
+            ops.released.add(value)
+            work += [each for each in value.owner.operands if each.type.kind == "shape"]
