@@ -88,10 +88,7 @@ class _Restorer:
     def _cuts(self) -> set[Operation]:
         """The links to undo. One that feeds anything but windows that fit is the model's own, and no cut."""
         while True:
-            links = {link.op for each in self.readings.values() for link in each.links}
-            undone = set(self.readings)
-            for op in [site.op for site in reversed(self.sites) if site.op in links]:
-                undone.update([op] if undone.issuperset(self.users[op.results[0]]) else [])
+            undone = self._used_only_by_windows()
             cuts = {op: {link.op for link in each.links if link != link.uncut()} for op, each in self.readings.items()}
             misfits = [op for op in cuts if not cuts[op] <= undone]
             if not misfits:
@@ -99,6 +96,18 @@ class _Restorer:
             self.fits = False
             for op in misfits:
                 del self.readings[op]
+
+    def _used_only_by_windows(self) -> set[Operation]:
+        """The links of which that holds. The size of a slice that goes may be computed from one."""
+        links = {link.op for each in self.readings.values() for link in each.links}
+        found, dropped = set(self.readings), set[Operation]()
+        for op in [site.op for site in reversed(self.sites) if len(site.op.results) == 1]:
+            users = set(self.users.get(op.results[0], ())) - dropped
+            if op in links and users <= found:
+                found.add(op)
+            if (op in found and op.name == "tosa.slice") or (op.results[0].type.kind == "shape" and not users):
+                dropped.add(op)
+        return found
 
     def _fitting(self, site: Site) -> _Reading | None:
         """An op whose padding is computed at run time follows the size by itself, and so is left as it is."""
@@ -108,9 +117,9 @@ class _Restorer:
         try:
             # The padding of the other axes is the same at every size.
             strided = [at for at, axis in enumerate(window.axes) if site.number(axis.stride) > 1]
-            if not strided or _may_be_global(window):
-                return None
             links = self._links(window, strided)
+            if not strided or (not links and _may_be_global(window)):
+                return None
             fits = links is not None and all(self._fits(site, window.axes[at], at, links) for at in strided)
         except NotKnown:
             return None
@@ -177,8 +186,9 @@ class _Restorer:
 
 def _may_be_global(window: Window) -> bool:
     """A pool over its whole input may be meant to grow with it, unless its exporter did not know that size."""
-    declared = (window.op.operands[0].type.dims or ())[1:-1]
-    is_sized = (bool(declared) and None not in declared) or not all(isinstance(axis.extent, int) for axis in window.axes)
+    declared = window.op.operands[0].type.dims or ()
+    is_static = bool(declared) and None not in declared[1:-1]
+    is_sized = is_static or not all(isinstance(axis.extent, int) for axis in window.axes)
     is_whole = all(axis.extent == axis.size and axis.before == 0 for axis in window.axes)
     return window.op.name in POOLS and is_whole and (is_sized or window.site.view.options.forgotten)
 
