@@ -81,8 +81,9 @@ def _compare_texts(case, written):
     if "--static" in case.flags and (left := re.search(r"tensor<[\dx]*[?*].*?>", written)):
         yield "is static if asked", f"{left[0]} is left"
     if all(fact.is_in_types for fact in case.facts):
+        flags = [flag for flag in case.flags if flag != "--forget"]  # which would erase what the first run wrote
         try:
-            if (again := infer(written, case.flags)) != written:
+            if (again := infer(written, flags)) != written:
                 changed = set(again.splitlines()) ^ set(written.splitlines())
                 yield "is left alone by a second run", f"it changes at '{min(changed, default='').strip()}'"
         except tosashape.Error as error:

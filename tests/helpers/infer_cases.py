@@ -34,7 +34,8 @@ _EXCLUSIVE = [{"--forget", "--keep-signature"}, {"--spec=1.0", "--spec=1.1"}]
 _FAVOURITE_STEPS = {
     "--floor-division": [runnable_programs.window, runnable_programs.window, runnable_programs.resize],
     "--equalize-ranks": [runnable_programs.broadcast],
-    "--reassociate": [runnable_programs.reshape_chain],
+    "--reassociate": [runnable_programs.reshape_chain, runnable_programs.round_trip],
+    "--keep-signature": [runnable_programs.pinning_slice],
 }
 LARGEST_SIZE = 12
 
@@ -111,6 +112,11 @@ def _assumption(w, places):
     return Fact("--assume", form.replace("A", f"{x}[{i}]").replace("B", f"{y}[{j}]"), holds)
 
 
+def _assumed_entry(w, name):
+    number = w.known[name].item()
+    return Fact("--assume", f"{name}[0] == {number}", lambda values: values[name].item() == number)
+
+
 def _setting(w, x, axis):
     size = w.shape_of(x)[axis]
     return Fact("--set", f"{x[1:]}_{axis}={size}", lambda values: values[x].shape[axis] == size, is_in_types=True)
@@ -141,6 +147,8 @@ def _random_fact(w, results, flag):
         return _shape_fact(flag, x, x, _partly(w, x))
     if flag == "--value":
         return _contents(w, pick(w.scalars)) if w.scalars else None
+    if flag == "--assume" and w.scalars and not w.one_in(3):
+        return _assumed_entry(w, pick(w.scalars))
     # Under --forget only an input is sure to have a rank.
     named = inputs if flag == "--set" or w.laxness.get("forget") or w.one_in(2) else w.tensors
     places = [(x, axis) for x, axis, size in _dims(w, named) if size is None]

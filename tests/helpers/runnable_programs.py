@@ -127,6 +127,22 @@ def reshape_chain(w, x):
         w.tensors.remove(inner)
 
 
+def round_trip(w, x):
+    """Into rows and back, which requires nothing but that the rows come out even."""
+    sizes = list(w.shape_of(x))
+    row = prod(sizes[1:]) * w.random.choice([each for each in (2, 3, 4) if sizes[0] % each == 0] or [1])
+    rows = w.op("reshape", [x, w.const_shape(-1, row)])
+    w.op("reshape", [rows, w.const_shape(-1, *sizes[1:])])
+    w.tensors.remove(rows)
+
+
+def pinning_slice(w, x):
+    """Its static type is all that limits the size that it computes."""
+    sizes = [w.random.choice([size, w.random.randint(1, size)]) for size in w.shape_of(x)]
+    operands = [x, w.const_shape(*[0] * len(sizes)), shape(w, sizes, odds=1 + (len(sizes) > 1))]
+    w.tensors.append(w.op("slice", operands, declared=tensor_type(sizes)))
+
+
 def slice_(w, x):
     starts = [w.random.randrange(min(size, 3)) for size in w.shape_of(x)]
     rests = [size - start for size, start in zip(w.shape_of(x), starts)]
@@ -328,6 +344,7 @@ def call(w, x):
 
 _FLAT = [unary, transpose, broadcast, broadcast, concat, reshape_chain, reshape_chain, slice_, slice_, slice_, pad]
 _FLAT += [tile, assertion, assertion, window, window, resize, cast, custom, foreign_generic, foreign_custom]
+_FLAT += [round_trip, pinning_slice]
 _NESTING = [branch, branch, loop, loop, call, call]
 
 
