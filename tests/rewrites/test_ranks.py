@@ -84,6 +84,11 @@ def test_files_before_1_0_change_only_when_asked(lower, op, function, tool):
     verified(repaired, tool)
 
 
+def test_a_reshape_to_solved_sizes_takes_no_other_shape_of_that_count():
+    repaired = equalize_ranks(solve(one_op("add", ["?x?x?xf32", "?x?xf32"]), "arg1:2x3", equalize_ranks=True)).text
+    assert solve(repaired).inputs[1] == (2, 3)
+
+
 NESTED = """func.func @main(%p: tensor<i1>, %a: tensor<?x4xf32>, %b: tensor<?xf32>) -> tensor<?x4xf32> {
   %0 = tosa.cond_if %p : tensor<i1> -> tensor<?x4xf32> {
     %1 = tosa.add %a, %b : (tensor<?x4xf32>, tensor<?xf32>) -> tensor<?x4xf32>

@@ -1,15 +1,17 @@
-"""Reassociations against NumPy's reshape, and the rewrite against each era's verifier."""
+"""Reassociations against NumPy's reshape, and the rewrite against each era's verifier and an interpreter."""
 
 import itertools
 import math
+import random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from interpreter import Interpreter, Refused
 
 import tosashape
-from support import solve, texts, verified
+from support import ROOT, evaluate, solve, texts, verified
 from tosashape import rewrites
 from tosashape.rewrites import compose_reassociations, first_bad_group, reassociation
 
@@ -190,3 +192,71 @@ def test_a_reshape_that_ties_two_inputs_stays():
     rewritten = solution.apply(reassociate=True).text
     assert op_names(rewritten).count("tosa.reshape") == 1
     assert texts(solve(rewritten).inputs) == texts(solution.inputs)
+
+
+def test_a_pair_that_requires_an_even_size_stays():
+    text = (ROOT / "tests/data/faults/reassociate_must_not_widen.mlir").read_text()
+    for facts in {}, {"assume": "arg0_0 % 2 == 0"}:
+        assert texts(solve(solve(text, **facts).apply(reassociate=True).text).conditions) == ["arg0_0 % 2 == 0"]
+
+
+def random_reshapes(rng):
+    """A chain whose sizes come from either input, with an op here and there that ties them."""
+    lines, types = [], {"%x": "tensor<?x?x2xf32>", "%y": "tensor<?x?xf32>"}
+
+    def add(op, operands, type, attributes=""):
+        name, listed = f"%{len(lines)}", ", ".join(types[each] for each in operands)
+        lines.append(f'{name} = "tosa.{op}"({", ".join(operands)}) {{{attributes}}} : ({listed}) -> {type}')
+        types[name] = type
+        return name
+
+    def number(value):
+        return add("const_shape", [], "!tosa.shape<1>", f"values = dense<{value}> : tensor<1xindex>")
+
+    def size():
+        if rng.random() < 0.3:
+            return number(rng.choice([1, 2, 2, 4]))
+        if rng.random() < 0.25:
+            return add(rng.choice(["mul_shape", "mul_shape", "div_floor_shape"]), [size(), size()], "!tosa.shape<1>")
+        return add("dim", [rng.choice(["%x", "%x", "%x", "%y"])], "!tosa.shape<1>", f"axis = {rng.randrange(2)} : i32")
+
+    last = "%x"
+    for _ in range(rng.randint(1, 3)):
+        entries = [size() for _ in range(rng.randint(1, 4))]
+        if rng.random() < 0.8:
+            entries[rng.randrange(len(entries))] = number(-1)
+        type = f"tensor<{''.join(rng.choices(['?x', '2x'], [9, 1], k=len(entries)))}f32>"
+        last = add("reshape", [last, add("concat_shape", entries, f"!tosa.shape<{len(entries)}>")], type)
+        if len(entries) == 2 and rng.random() < 0.3:
+            last = add("concat", [last, "%y"], "tensor<?x?xf32>", "axis = 0 : i32")
+    head = f"func.func @main(%x: {types['%x']}, %y: {types['%y']}) -> {types[last]} {{"
+    return "\n".join([head, *lines, f"return {last} : {types[last]}", "}"])
+
+
+def outcome(program, inputs):
+    try:
+        return program.run(*inputs)[0].tolist()
+    except Refused:
+        return None
+
+
+def check_random_reshapes(seed):
+    """Whether a reshape went."""
+    rng = random.Random(seed)
+    text, assume = random_reshapes(rng), rng.choice(["True", "a == b", "a == c", "a % 2 == 0", "a == 2"])
+    try:
+        solution = solve(text, "arg0:[a, b, 2],arg1:[c, d]", assume=[] if assume == "True" else assume)
+    except tosashape.ShapeConflict:
+        return False
+    written = (rewrites.reassociate(solution) if seed % 2 else solution.apply(reassociate=True, fold=False)).text
+    old, new = Interpreter(text), Interpreter(written)
+    for a, b, c, d in itertools.product([1, 2, 3, 4], [1, 2, 3], [1, 2, 4], [1, 2, 4]):
+        inputs = numbered((a, b, 2)), numbered((c, d))
+        found = outcome(new, inputs)
+        if found is not None or evaluate(assume, a=a, b=b, c=c):
+            assert found == outcome(old, inputs), f"seed {seed} at {a, b, c, d}"
+    return written.count("tosa.reshape") < text.count("tosa.reshape")
+
+
+def test_the_output_takes_the_same_inputs_and_gives_the_same_values():
+    assert sum(map(check_random_reshapes, range(80))) > 10

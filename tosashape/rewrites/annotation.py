@@ -2,57 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import cache
 
-from tosashape.ir.formats.text.attribute_edits import dictionary_of, update_dictionary
-from tosashape.ir.formats.text.editor import Editor
-from tosashape.ir.program import Operation
-from tosashape.ir.syntax import quote
-from tosashape.rewrites.draft import Shapes
+from tosashape.ir.dialect import has_place_for_attributes
+from tosashape.ir.patch import Patch
 from tosashape.rules.op import Dims
+from tosashape.solver.result import Result
 
-_PREFIX = "tosashape."
-
-
-def _is_ours(key: str) -> bool:
-    return key.startswith(_PREFIX)
+_SHAPES = "tosashape.shapes"
 
 
-def _strings(items: Iterable[object]) -> str:
-    return f"[{', '.join(quote(str(item)) for item in items)}]"
+def rewrite(result: Result, patch: Patch) -> None:
+    function = result.function
+    patch.set_attribute(function, "tosashape.conditions", list(map(str, result.conditions)))
+    patch.set_attribute(function, "tosashape.exact", not result.gaps)
+    patch.set_attribute(function, "tosashape.inputs", _texts(map(result.dims, function.body.arguments)))
+    patch.set_attribute(function, "tosashape.results", _texts(map(result.dims, function.results)))
+    if_symbolic = cache(_if_symbolic)
+    for op in function.body.walk():
+        shapes = if_symbolic(*map(result.dims, op.results))
+        may_be_stale = op.regions or _SHAPES in op.form.text
+        if (shapes or may_be_stale) and has_place_for_attributes(op):
+            patch.set_attribute(op, _SHAPES, shapes)
 
 
-def _listed(shapes: Shapes, listed: Iterable[Dims | None]) -> str:
-    return _strings("*" if dims is None else list(map(shapes.public, dims)) for dims in listed)
+def _if_symbolic(*shapes: Dims | None) -> tuple[str, ...] | None:
+    return _texts(shapes) if any(not isinstance(dim, int) for dims in shapes for dim in dims or ()) else None
 
 
-def write_annotations(editor: Editor, shapes: Shapes) -> None:
-    """A callee gets none, since its symbols differ from call to call."""
-    if not shapes.is_entry:
-        return
-    function, answer = shapes.function, shapes.answer
-    summary = {
-        f"{_PREFIX}conditions": _strings(answer.conditions),
-        f"{_PREFIX}exact": str(not answer.gaps).lower(),
-        f"{_PREFIX}inputs": _listed(shapes, map(shapes.dims, function.body.arguments)),
-        f"{_PREFIX}results": _listed(shapes, map(shapes.dims, function.results)),
-    }
-    update_dictionary(editor, function.attributes_span, "" if function.generic else "attributes ", summary)
-    for block in shapes.blocks():
-        # Ops that share a form end alike, so one's edits, counted back from its end, serve for the rest.
-        known: dict[tuple[object, ...], list[tuple[int, int, str]]] = {}
-        for op in block.ops:
-            results = tuple(map(shapes.dims, op.results))
-            if (edits := known.get((op.form, results))) is None:
-                count = len(editor.edits)
-                _annotate(editor, shapes, op, results)
-                known[op.form, results] = [(a - op.end, b - op.end, text) for a, b, text in editor.edits[count:]]
-            for start, end, text in edits or ():
-                editor.replace((op.end + start, op.end + end), text)
-
-
-def _annotate(editor: Editor, shapes: Shapes, op: Operation, results: Sequence[Dims | None]) -> None:
-    symbolic = any(not isinstance(dim, int) for dims in results for dim in dims or ())
-    if (symbolic or op.regions or _PREFIX in op.form.text) and (place := dictionary_of(editor, op)):
-        new = {f"{_PREFIX}shapes": _listed(shapes, results)} if symbolic else {}
-        update_dictionary(editor, *place, new, _is_ours)
+def _texts(shapes: Iterable[Dims | None]) -> tuple[str, ...]:
+    return tuple(["*" if dims is None else str(list(dims)) for dims in shapes])

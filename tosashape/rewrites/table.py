@@ -55,18 +55,13 @@ class Row(NamedTuple):
 
 
 BEFORE_TYPES = (
-    Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
     Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)),
-    Row("reshapes", "called", lambda asked: asked.reassociate),
 )
-AFTER_TYPES = (Row("annotation", "solved", lambda asked: asked.annotate),)
-
-# The rewrites that are not yet written for a patch.
-_ON_AN_EDITOR = {
-    "ranks": "equalize",
-    "reshapes": "regroup",
-    "annotation": "write_annotations",
-}
+AFTER_TYPES = (
+    Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
+    Row("reshapes", "called", lambda asked: asked.reassociate),
+    Row("annotation", "solved", lambda asked: asked.annotate),
+)
 
 
 def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
@@ -107,12 +102,6 @@ def _run(row: Row, model: Model, answers: Sequence[Result]) -> Model:
     from tosashape.rewrites.coverage import covered
 
     module = import_module(f"tosashape.rewrites.{row.module}")
-    if not hasattr(module, "rewrite"):
-        from tosashape.rewrites.draft import Draft
-
-        draft = Draft(model, covered(answers, row.covers))
-        draft.apply(getattr(module, _ON_AN_EDITOR[row.module]), row.covers == "all")
-        return draft.model
     patch = Patch(model.module)
     for result in covered(answers, row.covers):
         module.rewrite(result, patch)

@@ -23,7 +23,7 @@ _CUSTOM_FORMS = {
     "builtin.unrealized_conversion_cast": "{uses[0]} : {types[0]} to {types[1]}",
     "tensor.dim": "{uses[0]}, {uses[1]} : {types[0]}",
     "tensor.collapse_shape": "{uses[0]} {reassociation} : {types[0]} into {types[1]}",
-    "tensor.expand_shape": "{uses[0]} {reassociation}{output_shape} : {types[0]} into {types[1]}",
+    "tensor.expand_shape": "{uses[0]} {reassociation}{output_shape} : {types[0]} into {result}",
     "arith.constant": "{value}",
     "arith.divsi": "{uses[0]}, {uses[1]} : {types[0]}",
     "shapex.const_ranked_shape": ": {types[0]}",
@@ -129,7 +129,7 @@ class OpPrinter:
         dynamic = iter(uses[1:])
         sizes = re.sub(str(DYNAMIC), lambda _: next(dynamic), texts.get("static_output_shape", ""))
         return _CUSTOM_FORMS[name].format(
-            uses=uses, types=types, output_shape=sizes and f" output_shape {sizes}", **texts
+            uses=uses, types=types, result=types[-1], output_shape=sizes and f" output_shape {sizes}", **texts
         )
 
 

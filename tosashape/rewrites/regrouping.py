@@ -1,0 +1,186 @@
+"""Decides which reshapes can become collapses and expansions, or can go, with no requirement lost.
+
+In a full answer each requirement looks as if it had always held. So that answer only suggests groups of axes. They are
+checked on the dims that flow forward from the types, which owe nothing to a requirement or to the user's facts.
+"""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tosashape.ir.program import Block, Operation, Value
+from tosashape.ir.symbolic.conditions import equal
+from tosashape.ir.symbolic.dims import Dim, minimum, product
+from tosashape.rewrites.groups import Groups, find_groups
+from tosashape.rules.mixed_lists import reassociation
+from tosashape.rules.op import Dims, Entries
+from tosashape.solver.problem import Stage
+from tosashape.solver.result import Result
+
+_RESHAPES = ("tosa.reshape", "tensor.collapse_shape", "tensor.expand_shape")
+_LONGEST_CHAIN = 8  # of the values that a reshape is compared with
+_ALWAYS_DEFINED = ("tosa.dim", *[f"tosa.{name}_shape" for name in ("concat", "add", "sub", "mul", "max", "min")])
+_DIVISIONS = ("tosa.div_floor_shape", "tosa.div_ceil_shape", "tosa.mod_shape")
+
+Holder = tuple[Value, int]  # a tensor and one of its axes
+
+
+class Plan(NamedTuple):
+    """How to make a reshape's result from `source`."""
+
+    source: Value
+    before: Dims
+    after: Dims
+    groups: Groups | None  # None where the shapes are the same
+    holders: dict[int, Holder]  # where an expansion reads the sizes that no division gives
+
+
+class _Reshape(NamedTuple):
+    after: Dims
+    asked: Entries  # None for a -1
+    keeps_count: bool  # whatever the sizes are
+
+
+def planners(result: Result, has_output_shape: bool) -> Iterator[Planner]:
+    """One for each block that can run, outer ones first. Each has made its plans."""
+    options = result.options._replace(stage=Stage.FORWARD, engine="propagate")
+    forward = Result.of(result.problem._replace(givens=[], options=options))
+    return Planner(result.function.body, result, forward, has_output_shape, ChainMap()).run()
+
+
+class Planner:
+    def __init__(
+        self, block: Block, solved: Result, forward: Result, has_output_shape: bool, holders: ChainMap[Dim, Holder]
+    ) -> None:
+        self.block, self.solved = block, solved
+        self.plans: dict[Operation, Plan] = {}
+        self.dispensable: set[Value] = set()  # their ops require nothing, and may go once they are unused
+        self._forward, self._has_output_shape, self._holders = forward, has_output_shape, holders
+        self._chains: dict[Value, list[Value]] = {}  # the values that differ from it only in shape, earliest first
+        # Deep models repeat themselves.
+        self._dims: dict[Hashable, Dims | None] = {None: None}
+        self._reshapes: dict[Hashable, _Reshape | None] = {}
+        self._held: set[Hashable] = set()
+        self._groups = cache(self._checked_groups)
+
+    def run(self) -> Iterator[Planner]:
+        inner: list[Planner] = []
+        self._hold(self.block.arguments)
+        for op in self.block.ops:
+            for region in op.regions:
+                if (solved := self.solved.region(region)) and (forward := self._forward.region(region)):
+                    inner += Planner(region, solved, forward, self._has_output_shape, self._holders.new_child()).run()
+            if op.name in _RESHAPES:
+                self._plan(op)
+            elif op.name == "tosa.const_shape" or self._is_plain_arithmetic(op):
+                self.dispensable.update(op.results)
+            self._hold(op.results)
+        return iter([self, *inner])
+
+    def _hold(self, values: Iterable[Value]) -> None:
+        for value in values:
+            if value.type.kind == "tensor" and (key := self._forward.shape_key(value)) not in self._held:
+                self._held.add(key)
+                for axis, dim in enumerate(self._dims_of(value) or ()):
+                    self._holders.setdefault(dim, (value, axis))
+
+    def _dims_of(self, value: Value) -> Dims | None:
+        if (key := self._forward.shape_key(value)) not in self._dims:
+            self._dims[key] = self._forward.simplified_dims(value)
+        return self._dims[key]
+
+    def _is_plain_arithmetic(self, op: Operation) -> bool:
+        """Whether it computes a shape, and is valid whatever the sizes are."""
+        if len(op.results) != 1 or op.results[0].type.kind != "shape" or not op.name.startswith("tosa."):
+            return False
+        if op.name in _ALWAYS_DEFINED:
+            return not self._forward.is_waiting(op)
+        if not op.operands or not op.name.endswith("_shape"):
+            return False
+        first, *others = [self._forward.contents(value) or (None,) for value in op.operands]
+        if not all(map(_are_numbers, others)):
+            return False
+        if op.name in _DIVISIONS:
+            return all(entry is not None and self._forward.simplify(minimum(entry, 0)) == 0 for entry in first)
+        return op.name == "tosa.slice_shape" or _are_numbers(first)
+
+    def _plan(self, op: Operation) -> None:
+        key = op.form, *map(self._forward.shape_key, op.operands + op.results)
+        if key not in self._reshapes:
+            self._reshapes[key] = self._read(op)
+        if (reshape := self._reshapes[key]) is None:
+            return
+        operand, result = op.operands[0], op.results[0]
+        earlier = self._chains.get(operand, [])
+        sources = [*earlier, operand] if op.name == "tosa.reshape" else earlier
+        plans = (self._regrouped(source, result, reshape) for source in sources)
+        plan = self._undoing(earlier, reshape) or next(filter(None, plans), None)
+        if plan:
+            self.plans[op] = plan
+        # Each size must be positive, too. The count shows that of one, if tensors have the others.
+        doubtful = [dim for dim in reshape.after if not isinstance(dim, int) and dim not in self._holders]
+        if reshape.keeps_count and (plan or len(doubtful) <= 1 or op.name == "tensor.collapse_shape"):
+            self.dispensable.add(result)
+            self._chains[result] = earlier[:1] + [*earlier, operand][bool(earlier) :][-_LONGEST_CHAIN:]
+
+    def _read(self, op: Operation) -> _Reshape | None:
+        """None if it must stay as it is."""
+        operand, result = op.operands[0], op.results[0]
+        before, after = self._dims_of(operand), self._dims_of(result)
+        if before is None or after is None or operand.type.with_dims(None) != result.type.with_dims(None):
+            return None
+        if result.type.encoding and not self._has_output_shape:
+            return None  # those releases' collapses and expansions drop an encoding
+        if op.name != "tosa.reshape":
+            low, high = sorted((before, after), key=len)
+            holds = [product(high[group]) for group in reassociation(op.form)] == list(low)
+            return _Reshape(after, after, True) if holds and product(low) == product(high) else None
+        asked: Entries | None = tuple([dim if isinstance(dim, int) else None for dim in after])
+        if len(op.operands) > 1:
+            asked = self._forward.contents(op.operands[1])
+        if asked is None or any(entry not in (None, dim) for entry, dim in zip(asked, after)):
+            return None  # its declared type requires a size
+        return _Reshape(after, asked, product(before) == product(after))
+
+    def _undoing(self, earlier: list[Value], reshape: _Reshape) -> Plan | None:
+        source = next((value for value in earlier if self._dims_of(value) == reshape.after), None)
+        return Plan(source, reshape.after, reshape.after, None, {}) if source else None
+
+    def _regrouped(self, source: Value, result: Value, reshape: _Reshape) -> Plan | None:
+        before, after = self._dims_of(source) or (), reshape.after
+        groups = self._groups(before, reshape, self.solved.simplified_dims(source), self.solved.simplified_dims(result))
+        if groups is None:
+            return None
+        # Division gives one `?` of each group. The others must be read from tensors that are at hand.
+        holders: dict[int, Holder] = {}
+        for group in groups if len(after) > len(before) else ():
+            dynamic = [axis for axis in group if not isinstance(after[axis], int)]
+            if len(dynamic) > 1:
+                held = {axis: self._holders[after[axis]] for axis in dynamic if after[axis] in self._holders}
+                if len(held) < len(dynamic) - 1 or not self._has_output_shape:
+                    return None
+                holders |= held
+        return Plan(source, before, after, groups, holders)
+
+    def _checked_groups(self, before: Dims, reshape: _Reshape, one: Dims | None, other: Dims | None) -> Groups | None:
+        """`one` and `other` are the two shapes as solved.
+
+        A group's product must be its dim whatever the sizes are, unless only numbers and a -1 are asked of it: the new
+        op and its types then require just what the reshape did.
+        """
+        if one is None or other is None:
+            return None
+        groups = find_groups(one, other, lambda left, right: self.solved.always(equal(left, right)))
+        low, high = sorted((before, reshape.after), key=len)
+        for position, group in enumerate(groups or ()):
+            asked = [reshape.asked[axis] for axis in (group if low is before else [position])]
+            if product([high[axis] for axis in group]) != low[position] and not _are_numbers(filter(None, asked)):
+                return None
+        return groups
+
+
+def _are_numbers(entries: Iterable[Dim | None]) -> bool:
+    return all(isinstance(entry, int) for entry in entries)
