@@ -49,6 +49,8 @@ class Patch:
         self.new_operands: dict[Operation, list[Value]] = {}
         self.substitutes: dict[Value, Value] = {}
         self.attributes: dict[Operation | Function, dict[str, Attribute | None]] = {}
+        self.entries: dict[Operation, dict[str, Sequence[int | None]]] = {}
+        self.sizes: dict[Operation, Mapping[int, int | None]] = {}
         self.rewritten: dict[Operation, Rewritten] = {}
         self.before: dict[Operation, list[Operation]] = {}
         self.after: dict[Operation | Block, list[Operation]] = {}  # for a block, the ops that come first in it
@@ -58,7 +60,7 @@ class Patch:
 
     def __bool__(self) -> bool:
         edits = self.types, self.new_operands, self.substitutes, self.attributes, self.rewritten, self.removed
-        return any(edits) or self.stamp is not None
+        return any((*edits, self.entries, self.sizes)) or self.stamp is not None
 
     def type(self, value: Value) -> Type:
         return self.types.get(value, value.type)
@@ -95,6 +97,14 @@ class Patch:
         if "." not in name and not (is_own and value is not None):
             raise self.refusal(owner, f"there is no attribute '{shorten(name)}' to set here")
         self.attributes.setdefault(owner, {})[name] = value
+
+    def set_entries(self, op: Operation, name: str, entries: Sequence[int | None]) -> None:
+        """Change a list of integers where it stands. None leaves an entry as it is."""
+        self.entries.setdefault(op, {})[name] = entries
+
+    def fix_sizes(self, op: Operation, sizes: Mapping[int, int | None]) -> None:
+        """For all the size operands of an op such as `tensor.empty`, by index: each that gets a number goes."""
+        self.sizes[op] = sizes
 
     def set_constant(self, value: Value, contents: Dense) -> None:
         op = value.owner

@@ -34,6 +34,12 @@ class Type(NamedTuple):
     def with_dims(self, dims: DeclaredDims | None) -> Type:
         return Type(self.kind, dims, self.element, self.encoding)
 
+    def implies(self, other: Type) -> bool:
+        """Whether whatever has these dims has the other type's too."""
+        if self.dims is None or other.dims is None:
+            return other.dims is None
+        return len(self.dims) == len(other.dims) and all(b in (None, a) for a, b in zip(self.dims, other.dims))
+
     @property
     def refinable(self) -> bool:
         """Whether write-back may change its dims."""

@@ -18,10 +18,9 @@ from typing import Literal, NamedTuple
 
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import UsageError
-from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.patch import Patch
 from tosashape.model import Model
-from tosashape.rewrites.writeback.retyping import write_types
+from tosashape.rewrites.writeback import write_back
 from tosashape.rules.spec import Spec
 from tosashape.solver.result import Result
 
@@ -75,9 +74,9 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
         answers = _for_model(model, answers)
         model = _run(row, model, answers)
     answers = _for_model(model, answers)
-    editor = Editor(model.module)
-    write_types(editor, answers, request.keep_signature, request.fold and not supposed)
-    model = Model(editor.finish(keep_places=bool(after)))
+    patch = Patch(model.module)
+    write_back(answers, patch, request.keep_signature, request.fold and not supposed)
+    model = model.patched(patch, keep_places=bool(after))
     if request.static:
         from tosashape.rewrites.static import require_static
 

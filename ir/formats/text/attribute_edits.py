@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from tosashape.ir.dialect import Style, has_place_for_attributes
 from tosashape.ir.formats.text.editor import Editor
-from tosashape.ir.program import Operation, Span
+from tosashape.ir.program import Module, Operation, Span
 from tosashape.ir.syntax import BLANK, STRING, group_end, unquote
 
 _TOKEN = re.compile(rf"{BLANK}({STRING}|->|[\w$.]++|\S)")
@@ -30,16 +30,16 @@ def _entries(text: str, dictionary: Span) -> Iterator[tuple[str, Span]]:
             yield unquote(key[1]), (before + 1, after)
 
 
-def _head(editor: Editor, op: Operation) -> list[Span]:
+def _head(module: Module, op: Operation) -> list[Span]:
     """The pieces of an op from its name up to its types."""
-    pieces = _pieces(editor.text, editor.module.place(op), op.end)
-    return list(takewhile(lambda piece: editor.text[piece[0]] != ":", pieces))
+    text = module.source.text
+    return list(takewhile(lambda piece: text[piece[0]] != ":", _pieces(text, module.place(op), op.end)))
 
 
-def value_of(editor: Editor, op: Operation, name: str) -> tuple[Span, Style] | None:
+def value_of(module: Module, op: Operation, name: str) -> tuple[Span, Style] | None:
     """Where an attribute's value is written: in a keyword clause, a property or a dictionary, whichever is first."""
-    text = editor.text
-    for (first, last), (start, end) in pairwise(_head(editor, op)):
+    text = module.source.text
+    for (first, last), (start, end) in pairwise(_head(module, op)):
         if text[start] in "(<" and text[first:last] == name:
             return (start + 1, end - 1), "clauses"
         if text[start] in "<{":
@@ -51,7 +51,7 @@ def value_of(editor: Editor, op: Operation, name: str) -> tuple[Span, Style] | N
 
 
 def set_integers(editor: Editor, op: Operation, name: str, numbers: list[int]) -> None:
-    if found := value_of(editor, op, name):
+    if found := value_of(editor.module, op, name):
         entries = ", ".join(map(str, numbers))
         editor.replace(found[0], f"[{entries}]" if editor.text[found[0][0]] == "[" else f"array<i64: {entries}>")
 
@@ -66,8 +66,8 @@ def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:
         place = braces[-1] if len(braces) > len(op.regions) else (op.end, op.end)
         return place, "attributes " * (op.name == "tosa.while_loop")
     if op.name == "linalg.generic" and not op.form.generic:
-        return _head(editor, op)[1], ""
-    start, end = _head(editor, op)[-1]  # the others write it just before their types
+        return _head(editor.module, op)[1], ""
+    start, end = _head(editor.module, op)[-1]  # the others write it just before their types
     return (start if text[start] == "{" else end, end), ""
 
 

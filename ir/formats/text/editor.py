@@ -41,7 +41,7 @@ class Editor:
 
     def new_name(self, hint: str) -> str:
         """A value name that the file does not use."""
-        stem = name = "%" + re.sub(r"[^A-Za-z0-9_]", "_", hint.replace("%", ""))
+        stem = name = "%" + re.sub(r"^(?=[0-9])|[^A-Za-z0-9_]", "_", hint.replace("%", ""))
         while name in self._names:
             self._counts[stem] = count = self._counts.get(stem, 0) + 1
             name = f"{stem}_{count}"

@@ -94,6 +94,8 @@ class OpPrinter:
         kept: str = "",
     ) -> str:
         """All that follows the `=`. `types` are the operands' and then the results'; `kept` is more attribute text."""
+        if name == "arith.constant" and self._has_standard_constants:
+            return self._standard_constant(types[0], attributes, style)
         if style != "generic" and not name.startswith("tosa."):
             if name in _CUSTOM_FORMS:
                 return f"{name} {self._custom_form(name, uses, types, attributes)}"
@@ -106,6 +108,16 @@ class OpPrinter:
         inputs, results = (", ".join(map(str, part)) for part in (types[: len(uses)], types[len(uses) :]))
         results = results if len(types) == len(uses) + 1 else f"({results})"
         return " ".join(filter(None, [head, self._attributes(attributes, style, kept), f": ({inputs}) -> {results}"]))
+
+    @cached_property
+    def _has_standard_constants(self) -> bool:
+        """As before LLVM 14 moved them to arith."""
+        names = (form.written_name for form in self._module.forms if form.name == "arith.constant")
+        return next(names, "") in ("constant", "std.constant")
+
+    def _standard_constant(self, type: Type, attributes: Mapping[str, Attribute], style: Style) -> str:
+        value = self.attribute("value", attributes["value"], style)
+        return f'"std.constant"() {{value = {value}}} : () -> {type}' if style == "generic" else f"constant {value}"
 
     def _attributes(self, attributes: Mapping[str, Attribute], style: Style, kept: str) -> str:
         clauses, entries = [], []

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
-from tosashape.ir.dialect import Style
+from tosashape.ir.dialect import Style, style_of
 from tosashape.ir.formats.text.attribute_edits import dictionary_of, update_dictionary, value_of
 from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.formats.text.op_printer import OpPrinter
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Span, Value
 from tosashape.ir.source import Source
+from tosashape.ir.syntax import COMMENT
 from tosashape.ir.types import Type
 
+_Edit = tuple[Span, str]
 _Splice = tuple[int, int, str]  # counted back from an op's end
 
 
@@ -26,18 +29,41 @@ def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
         from tosashape.ir.formats.text.stamping import write_stamp  # a plain `infer` never needs it
 
         write_stamp(editor, patch.stamp, OpPrinter(patch.module).shows_quoted_cases)
-    return editor.finish(keep_places)
+    source = editor.finish(keep_places)
+    if patcher.adds_tensor_ops and style_of(patch.module) == "clauses" and _starts_outside_tosa(source.text):
+        # tosa-opt, whose files have clauses, knows the tensor dialect only once it has met TOSA. An alias sees to that.
+        start = patch.module.top_level[0].span[0]
+        editor.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
+        source = editor.finish(keep_places)
+    return source
+
+
+def _starts_outside_tosa(text: str) -> bool:
+    return next(found[1] for found in re.finditer(rf"{COMMENT}|(tosa|tensor)\.", text) if found[1]) == "tensor"
+
+
+class _Texts(dict[Type, str]):
+    def __missing__(self, type: Type) -> str:
+        return self.setdefault(type, str(type))
 
 
 class _Patcher:
     def __init__(self, patch: Patch, editor: Editor) -> None:
         self._patch, self._editor = patch, editor
         self._printer = OpPrinter(patch.module)
-        self._names: dict[Value, str] = {}  # of the inserted values
+        # Those of the inserted values. One that asks for the name of a value which it replaces gets that name.
+        self._names = {
+            new: old.name
+            for old, new in patch.substitutes.items()
+            if new.name == old.name and old.owner in patch.removed and "#" not in old.name
+        }
         self._generic = False
+        self._texts = _Texts()
+        self.adds_tensor_ops = False
         # Most ops only get types or attributes, and what was done to one serves for each that is like it.
         self._retypings: dict[tuple[object, ...], list[_Splice]] = {}
         self._reshaped = {*patch.new_operands, *patch.before, *patch.after, *patch.removed}
+        self._reshaped.update(patch.sizes, patch.entries)
 
     def function(self, function: Function) -> None:
         patch, body = self._patch, function.body
@@ -64,12 +90,8 @@ class _Patcher:
 
     def _block(self, block: Block) -> None:
         patch, edits, retypings = self._patch, self._editor.edits, self._retypings
-        type_of, reshaped, substitutes, attributes = (
-            patch.types.get,
-            self._reshaped,
-            patch.substitutes,
-            patch.attributes,
-        )
+        type_of, reshaped = patch.types.get, self._reshaped
+        substitutes, attributes = patch.substitutes, patch.attributes
         for span, value in zip(block.argument_spans, block.arguments):
             self._mention(span, value.type, value, value)
         for text in self._inserted(patch.after.get(block, ())):
@@ -87,11 +109,24 @@ class _Patcher:
                 edits.append((op.end + start, op.end + end, text))
 
     def _splices(self, op: Operation) -> list[_Splice]:
+        if op not in self._patch.attributes:
+            return self._joined(op, self._retyping(op, list(map(self._patch.types.get, op.operands + op.results))))
         edits, count = self._editor.edits, len(self._editor.edits)
         self._edit(op)
         splices = [(start - op.end, end - op.end, text) for start, end, text in edits[count:]]
         del edits[count:]
         return splices
+
+    def _joined(self, op: Operation, splices: list[_Splice]) -> list[_Splice]:
+        """One edit is quicker to repeat than one for each type."""
+        if len(splices) < 2:
+            return splices
+        splices.sort()
+        text, origin, pieces, done = self._editor.text, op.end, [], splices[0][0]
+        for start, end, new in splices:
+            pieces += [text[origin + done : origin + start], new]
+            done = end
+        return [(splices[0][0], done, "".join(pieces))]
 
     def _op(self, op: Operation) -> None:
         patch, editor = self._patch, self._editor
@@ -113,15 +148,19 @@ class _Patcher:
     def _edit(self, op: Operation) -> None:
         patch, editor = self._patch, self._editor
         operands = patch.operands(op)
-        for index, (old, new) in enumerate(zip(op.operands, operands)):
-            if new is not old:
-                editor.set_operand(op, index, self._name(new))
-        for start, end, text in self._retyping(op, operands):
-            editor.replace((op.end + start, op.end + end), text)
+        types = list(map(self._changed_type, op.operands + op.results, (*operands, *op.results)))
+        edits = [((op.end + start, op.end + end), text) for start, end, text in self._retyping(op, types)]
+        renamed = [index for index, value in enumerate(operands) if value is not op.operands[index]]
+        uses = patch.module.uses(op) if renamed else ()
+        edits += [(uses[index], self._name(operands[index])) for index in renamed]
+        if op in patch.sizes or op in patch.entries:
+            edits = self._with_lists(op, operands, edits)
+        for span, text in edits:
+            editor.replace(span, text)
         attributes = patch.attributes.get(op, {})
         for name, value in attributes.items():
             if "." not in name and value is not None:
-                if (found := value_of(editor, op, name)) is None:
+                if (found := value_of(patch.module, op, name)) is None:
                     raise patch.refusal(op, f"the attribute '{name}' cannot be changed in this form of '{op.name}'")
                 editor.replace(found[0], self._printer.attribute(name, value, found[1]))
         if discardable := {name: value for name, value in attributes.items() if "." in name}:
@@ -136,14 +175,45 @@ class _Patcher:
         new = {name: print_attribute(name, value, "generic") for name, value in attributes.items() if value is not None}
         update_dictionary(self._editor, place, keyword, new, attributes.__contains__)
 
-    def _retyping(self, op: Operation, operands: Sequence[Value]) -> list[_Splice]:
-        form, results = op.form, op.results
+    def _with_lists(self, op: Operation, operands: Sequence[Value], edits: list[_Edit]) -> list[_Edit]:
+        """An edit of a list takes the place of those inside it."""
+        from tosashape.ir.formats.text.list_edits import entry_edits, size_edits  # today's TOSA never needs it
+
+        patch, lists = self._patch, []
+        if op in patch.sizes:
+            names, types = list(map(self._name, operands)), [str(patch.type(value)) for value in operands]
+            lists += size_edits(patch.module, op, patch.sizes[op], names, types)
+        for name, entries in patch.entries.get(op, {}).items():
+            if (found := entry_edits(patch.module, op, name, entries)) is None:
+                raise patch.refusal(op, f"the entries of '{name}' cannot be changed in this form of '{op.name}'")
+            lists += found
+        return lists + [edit for edit in edits if not any(start <= edit[0][0] < end for (start, end), _ in lists)]
+
+    def _retyping(self, op: Operation, types: Sequence[Type | None]) -> list[_Splice]:
+        """`types` are those of the operands and then the results, or None where the patch has nothing to say."""
+        form, texts = op.form, self._texts
         written = form.operand_types + form.result_types
-        new = list(map(self._changed_type, op.operands + results, (*operands, *results)))
-        if form.guessed and any(type and type != old for type, old in zip(new, written)):
+        splices = [
+            (start, end, texts[type])
+            for start, end, slot in form.mentions
+            if (type := types[slot]) and type != written[slot]
+        ]
+        if len(form.mentions) < len(written):
+            changed = {slot: type for slot, type in enumerate(types) if type and type != written[slot]}
+            splices += self._unmentioned(op, changed) if changed else []
+        return splices
+
+    def _unmentioned(self, op: Operation, changed: Mapping[int, Type]) -> Iterator[_Splice]:
+        """Most such types follow from another of the op's. That of a tensor which its region uses is written there."""
+        from tosashape.ir.formats.text.captures import inner_mention, is_captured  # pure TOSA seldom needs it
+
+        if op.form.guessed:
             raise self._patch.refusal(op, f"the types of '{op.name}' cannot be changed, since its grammar is unknown")
-        mentions = [(start, end, new[slot], written[slot]) for start, end, slot in form.mentions]
-        return [(start, end, str(type)) for start, end, type, old in mentions if type and type != old]
+        for slot, type in changed.items():
+            if slot < len(op.operands) and is_captured(op, slot):
+                if (span := inner_mention(self._patch.module, op, slot)) is None:
+                    raise self._patch.refusal(op, f"the region of this '{op.name}' needs {op.operands[slot]} as it is")
+                yield span[0] - op.end, span[1] - op.end, str(type)
 
     def _name(self, value: Value) -> str:
         if value.owner in self._patch.removed:
@@ -166,6 +236,9 @@ class _Patcher:
         style: Style = self._printer.style if name.startswith("tosa.") else "generic" if self._generic else "dictionary"
         if keeps_others and op.form.text.strip():
             style = "generic" if op.form.generic else "clauses" if style == "generic" else style
+        elif op.form.generic and op not in patch.inserted and not op.name.startswith("tosa."):
+            style = "generic"  # the file's tools may not know its dialect
+        self.adds_tensor_ops |= name.startswith("tensor.")
         types = list(map(patch.type, (*operands, *op.results)))
         uses, kept = list(map(self._name, operands)), op.form.text if keeps_others else ""
         results = ", ".join(map(self._name, op.results))

@@ -1,113 +1,109 @@
-"""The type that each value has after write-back, and the casts that let a use see another."""
+"""The casts that let an op see an operand at another type than write-back gave it."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
-from tosashape.ir.formats.text import printing
-from tosashape.ir.formats.text.editor import Editor
-from tosashape.ir.formats.text.scanner import Scanner
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Function, Operation, Value
-from tosashape.ir.source import Source
-from tosashape.ir.syntax import COMMENT
-from tosashape.ir.types import Type
+from tosashape.ir.types import DeclaredDims, Type
 
 
-def _parsed(text: str) -> Type:
-    return Scanner(Source(text, "")).type()[2]
+class Signature(NamedTuple):
+    inputs: Sequence[Type]
+    results: Sequence[Type]
 
 
-def loosened(type: str, other: str) -> str:
+def refined(type: Type, sizes: DeclaredDims | None) -> Type:
+    return type if sizes is None or sizes == type.dims or not type.refinable else type.with_dims(sizes)
+
+
+def loosened(type: Type, other: Type) -> Type:
     """The type without those of its dims, or the rank, that the other one contradicts."""
-    own, theirs = (None, None) if type == other else (_parsed(type).dims, _parsed(other).dims)
-    if own is None or theirs is None:
+    if type.dims is None or other.dims is None:
         return type
-    agreed = tuple([size if their in (None, size) else None for size, their in zip(own, theirs)])
-    dims = agreed if len(own) == len(theirs) else None
-    return type if dims == own else str(_parsed(type).with_dims(dims))
-
-
-def _claims_more(type: str, known: str) -> bool:
-    own, theirs = _parsed(type).dims, _parsed(known).dims
-    if own is None or theirs is None:
-        return own is not None
-    return len(own) != len(theirs) or any(size not in (None, their) for size, their in zip(own, theirs))
-
-
-def load_tosa_first(editor: Editor) -> None:
-    """tosa-opt knows `tensor.cast` only once it has met TOSA, which an alias can see to. Its files have clauses."""
-    if editor.style == "clauses":
-        first = next(match for match in re.finditer(rf"{COMMENT}|(tosa\.)", editor.text) if match[1])
-        if any(start <= first.start() and "tensor.cast" in text for start, _, text in editor.edits):
-            start = editor.module.top_level[0].span[0]
-            editor.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
+    agreed = tuple([size if their in (None, size) else None for size, their in zip(type.dims, other.dims)])
+    return type.with_dims(agreed if len(type.dims) == len(other.dims) else None)
 
 
 class Casts:
-    def __init__(self, editor: Editor, function: Function) -> None:
-        self.editor = editor
+    def __init__(self, patch: Patch, function: Function, signatures: Mapping[Function, Signature]) -> None:
+        self.patch = patch
         self.function = function
-        self.types: dict[Value, str] = {}
-        self.sources: dict[Value, Value] = {}  # for the result of each cast that was dropped
+        self.signatures = signatures
+        self.sources: dict[Value, Value] = {}  # what is used in a value's place
         self.wanted_as_declared: set[Value] = set()  # values that some use needs at their old type
-        self.added = False  # whether any cast was
         self.depth = 0  # of the regions around the op that is being retyped
-        self._names: dict[tuple[Value, str, Operation | None], str] = {}
+        self._casts: dict[tuple[Value, Type, Operation | None], Value] = {}
 
-    def typed(self, value: Value) -> printing.Typed:
-        return self.sources.get(value, value).name, self.types[value]
+    def source(self, value: Value) -> Value:
+        return self.sources.get(value, value)
 
-    def drop(self, cast: Operation) -> None:
-        (source,), (result,) = cast.operands, cast.results
-        self.types[result] = self.types[source]
-        self.sources[result] = self.sources.get(source, source)
-        self.editor.remove(cast)
+    def type(self, value: Value) -> Type:
+        return self.patch.type(self.source(value))
 
-    def refine_by_cast(self, value: Value, type: str) -> None:
+    def refine_by_cast(self, value: Value, type: Type) -> None:
         """From here on the value is used through a cast, except where its old type is wanted."""
-        refined = Value(self.name_as(value, type), value.type, value.owner)
-        self._names[refined, self.types[value], None] = value.name
-        self.sources[value] = refined
-        self.types[value] = self.types[refined] = type
+        refined = self.sources[value] = self._seen_as(value, type)
+        self._casts[refined, self.patch.type(value), None] = value
 
-    def set_operands(self, op: Operation, types: Sequence[str]) -> None:
-        for index, (value, type) in enumerate(zip(op.operands, types)):
-            if (name := self.name_as(value, type, op)) is not value.name:
-                self.editor.set_operand(op, index, name)
+    def write(self, op: Operation, operands: Sequence[Type], results: Sequence[Type]) -> None:
+        """Give an op these types, casting the operands that have others."""
+        for index, (value, type) in enumerate(zip(op.operands, operands)):
+            if (seen := self._seen_as(value, type, op)) is not value:
+                self.patch.set_operand(op, index, seen)
+        self.retype_all(op.results, results)
 
-    def name_as(self, value: Value, type: str, user: Operation | None = None) -> str:
-        """The name for a use at this type. There is one cast for each value and type, right after the definition.
+    def retype_all(self, values: Sequence[Value], types: Sequence[Type]) -> None:
+        for value, type in zip(values, types):
+            if type.refinable:
+                self.patch.retype(value, type)
+
+    def required_by(self, op: Operation) -> Signature:
+        """The types that an op's operands and results must have, if it takes no others."""
+        if op.name == "func.return" and self.function in self.signatures:
+            return Signature(self.signatures[self.function].results, [])
+        callee = self.patch.module.callee(self.function, op) if op.name == "func.call" else None
+        if callee and callee in self.signatures:
+            return self.signatures[callee]
+        return Signature(op.form.operand_types, [value.type for value in op.results])
+
+    def keep(self, op: Operation) -> None:
+        """The op stays as it is, with all that is in its regions, unless it is a call of a function that changed."""
+        self.write(op, *self.required_by(op))
+        self.depth += 1
+        for region in op.regions:
+            self.keep_block(region)
+        self.depth -= 1
+
+    def keep_block(self, block: Block) -> None:
+        for op in block.ops:
+            self.keep(op)
+
+    def _seen_as(self, value: Value, type: Type, user: Operation | None = None) -> Value:
+        """There is one cast for each value and type, right after the definition.
 
         But a cast that adds a dim or a rank claims something. Inside a region, which may not run, it stays by its user.
         """
-        if type != self.types[value] and type == str(value.type):
+        source, own = self.source(value), self.type(value)
+        if own == type or not own.refinable:
+            return source
+        if type == value.type:
             self.wanted_as_declared.add(value)
-        value = self.sources.get(value, value)
-        if self.types[value] == type or not value.type.refinable:
-            return value.name
-        user = user if self.depth and _claims_more(type, self.types[value]) else None
-        if (value, type, user) not in self._names:
-            source = value.name, self.types[value]
-            if loosened(type, self.types[value]) != type:
-                # Only code that cannot run asks for this, but it must still verify.
-                unranked = str(value.type.with_dims(None))
-                source = self.name_as(value, unranked), unranked
-            name = self._names[value, type, user] = self.editor.new_name(f"cast_{value.name}")
-            text = printing.tensor_cast(source, (name, type), self.function.generic)
-            if value.type.kind != "tensor":
-                text = text.replace("tensor.cast", "builtin.unrealized_conversion_cast", 1)
-            self.added = True
-            if user:
-                self.editor.insert_before(user, text)
-            else:
-                self.editor.insert_after(self._place_of(value), text)
-        return self._names[value, type, user]
+        user = user if self.depth and not own.implies(type) else None
+        if (source, type, user) not in self._casts:
+            # Only code that cannot run asks for a type that contradicts the value's, but it must still verify.
+            operand = source if loosened(type, own) == type else self._seen_as(source, own.with_dims(None))
+            name = "tensor.cast" if own.kind == "tensor" else "builtin.unrealized_conversion_cast"
+            cast = self.patch.insert(user or self._place_of(operand), name, [operand], type, hint=f"cast_{source}")
+            self._casts[source, type, user] = cast
+        return self._casts[source, type, user]
 
-    def _place_of(self, value: Value) -> Operation | Block:
-        """Bytecode keeps no alias for `load_tosa_first`, so there an argument's cast follows a leading constant."""
-        if value.owner is not self.function.body or self.editor.module.source.has_lines:
-            return value.owner
+    def _place_of(self, value: Value) -> Value:
+        """tosa-opt reads a cast only once it has met TOSA. In bytecode, only a leading constant can see to that."""
+        if value.owner is not self.function.body or self.patch.module.source.has_lines:
+            return value
         leading = takewhile(lambda op: not op.operands and not op.regions, self.function.body.ops)
-        return next((op for op in leading if op.name == "tosa.const"), value.owner)
+        return next((op.results[0] for op in leading if op.name == "tosa.const"), value)

@@ -5,74 +5,102 @@ An op takes all its solved types or none. One that takes none stays as it is, be
 
 from __future__ import annotations
 
-import re
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
 
-from tosashape.ir.program import Operation, Span, Value
-from tosashape.ir.syntax import BLANK
-from tosashape.ir.types import DeclaredDims
-from tosashape.rewrites.writeback.size_operands import Sizes, known_sizes, write_operands
+from tosashape.ir.constants import Dense
+from tosashape.ir.formats.text.captures import can_retype_operand
+from tosashape.ir.formats.text.list_edits import can_set_entries
+from tosashape.ir.program import Operation, Value
+from tosashape.ir.types import DeclaredDims, Type
+from tosashape.rewrites.writeback.casts import Casts, refined
+from tosashape.rewrites.writeback.grounding import Grounding
+from tosashape.rewrites.writeback.size_operands import Sizes, known_sizes
 from tosashape.rules import BUILTIN_RULES, fallback_rule
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.linalg import destinations
 from tosashape.rules.mixed_lists import reassociation
+from tosashape.solver.result import Result
 
-if TYPE_CHECKING:
-    from tosashape.rewrites.writeback.retyping import Retyping
-
-_OLD_CONSTANTS = ("constant", "std.constant")
 _ONE_SHAPE = ("arith.", "math.", "tensor.bitcast", "shapex.tie_shape", "shapex.get_ranked_shape")
-# A use inside a region that takes a tensor of any shape, and the type that follows it.
-_READER = re.compile(rf'tensor\.(?:extract|dim|rank)(?:"{BLANK}\()?{BLANK}\Z')
-_TYPE_AFTER = re.compile(rf'(?>{BLANK}[^:{{}}"/\s]++)*+{BLANK}:{BLANK}\(?{BLANK}(tensor<[^<>]*+>)')
 
 
-class _Update(NamedTuple):
-    types: list[str]  # of the operands, then of the results
-    sizes: Sizes
-    inner_mentions: list[tuple[Span, int]]  # where a region writes the type of a captured operand
+class OtherDialects:
+    def __init__(self, casts: Casts, answer: Result, fold: bool) -> None:
+        self._casts, self._patch, self._fold = casts, casts.patch, fold
+        self._grounding = Grounding(answer, casts.patch)
 
-
-def update(retyping: Retyping, op: Operation) -> bool:
-    """Give the op its solved types, if it is sure to stay valid."""
-    plan = _plan(retyping, op)
-    if plan is None:
-        return False
-    count, editor = len(op.operands), retyping.editor
-    retyping.types.update(zip(op.results, plan.types[count:]))
-    if retyping.drop_casts and op.name.startswith("shapex.") and _fold_shapex(retyping, op):
+    def refine(self, op: Operation, view: Result) -> bool:
+        """Give the op its solved types, if it is sure to stay valid and to require what it did."""
+        dims = _solved_dims(op, view)
+        if dims is None or not _verifies(op, dims) or (sizes := known_sizes(op, dims)) is None:
+            return False
+        types = [refined(value.type, shape) for value, shape in zip(op.operands + op.results, dims)]
+        operands, results = types[: len(op.operands)], types[len(op.operands) :]
+        if op.name == "builtin.unrealized_conversion_cast":
+            # There is no other cast for a ranked shape, so this one may be shielding an op.
+            results = [old.type if new.kind == "ranked_shape" else new for old, new in zip(op.results, results)]
+        if not self._can_write(op, operands, sizes):
+            return False
+        self._casts.write(op, operands, results)
+        if self._fold and op.name.startswith("shapex.") and self._fold_shapex(op, dims[0]):
+            return True
+        if sizes.numbers:
+            self._patch.fix_sizes(op, sizes.numbers)
+        for name, entries in sizes.lists.items():
+            self._patch.set_entries(op, name, entries)
         return True
-    names = [retyping.name_as(value, type, op) for value, type in zip(op.operands, plan.types)]
-    written = write_operands(editor, op, names, plan.types, plan.sizes)
-    mentions = [((op.end + start, op.end + end), slot) for start, end, slot in op.form.mentions if slot not in written]
-    old = op.form.operand_types + op.form.result_types
-    for span, slot in mentions + plan.inner_mentions:
-        if plan.types[slot] != str(old[slot]):
-            editor.replace(span, plan.types[slot])
-    return True
+
+    def _can_write(self, op: Operation, operands: Sequence[Type], sizes: Sizes) -> bool:
+        module = self._patch.module
+        folded = [op.operands[index] for index, number in sizes.numbers.items() if number is not None]
+        changed = [index for index, value in enumerate(op.operands) if value.type != operands[index]]
+        return (
+            all(self._grounding.holds(self._casts.source(value)) for value in folded)
+            and all(can_set_entries(module, op, name, entries) for name, entries in sizes.lists.items())
+            and all(can_retype_operand(module, op, index) for index in changed)
+        )
+
+    def _fold_shapex(self, op: Operation, held: DeclaredDims) -> bool:
+        """A static shape and a known dim become constants. `held` are the first operand's dims."""
+        patch = self._patch
+        if op.name in ("shapex.make_ranked_shape", "shapex.get_ranked_shape") and patch.type(op.results[0]).is_static:
+            patch.replace(op, "shapex.const_ranked_shape", [])
+            return True
+        if op.name not in ("shapex.ranked_dim", "shapex.ranked_dims"):
+            return False
+        first = op.form.attributes.integer("index") if op.name == "shapex.ranked_dim" else 0
+        constants = list(filter(None, map(_scalar, op.results, held[first:])))
+        if not constants or len(constants) < len(op.results):
+            return False
+        if len(constants) == 1:
+            patch.replace(op, "arith.constant", [], {"value": constants[0]})
+            return True
+        for value, constant in zip(op.results, constants):
+            new = patch.insert(op, "arith.constant", [], value.type, {"value": constant}, hint=value.name[1:])
+            patch.replace_uses(value, new)
+        patch.remove(op)
+        return True
 
 
-def _plan(retyping: Retyping, op: Operation) -> _Update | None:
-    form, values, answer = op.form, op.operands + op.results, retyping.answer
-    if not any(value.type.refinable for value in values) or form.guessed or answer.is_waiting(op):
+def _scalar(value: Value, number: int | None) -> Dense | None:
+    bits = value.type.integer_bits or 0
+    fits = number is not None and bits in (8, 16, 32, 64) and number.bit_length() < bits
+    return Dense.of(value.type, [number or 0]) if fits else None
+
+
+def _solved_dims(op: Operation, view: Result) -> list[DeclaredDims] | None:
+    """Of the operands and then the results, if our own rule has run on an op whose grammar we know."""
+    form, values = op.form, op.operands + op.results
+    if not any(value.type.refinable for value in values) or form.guessed or view.is_waiting(op):
         return None
-    rule = answer.options.rule_for(form)
-    if rule is None or rule is not (BUILTIN_RULES.get(form.name) or fallback_rule(form)):
+    if view.options.rule_for(form) is not (BUILTIN_RULES.get(form.name) or fallback_rule(form)):
         return None
-    dims = list(map(answer.sizes, values))
     # The verifiers of different releases disagree about empty tensors.
-    if any(shape is None or 0 in shape for shape in dims) or not _verifies(op, dims):
-        return None
-    types = list(map(retyping.solved, values))
-    if form.name == "builtin.unrealized_conversion_cast":
-        # There is no other cast for a ranked shape, so this one may be shielding an op.
-        for slot, value in enumerate(op.results, len(op.operands)):
-            types[slot] = str(value.type) if value.type.kind == "ranked_shape" else types[slot]
-    sizes, inner = known_sizes(retyping.editor, op, dims), _inner_mentions(retyping, op, types)
-    return None if sizes is None or inner is None else _Update(types, sizes, inner)
+    dims = [shape for shape in map(view.sizes, values) if shape is not None and 0 not in shape]
+    return dims if len(dims) == len(values) else None
 
 
-def _verifies(op: Operation, dims: list[DeclaredDims | None]) -> bool:
+def _verifies(op: Operation, dims: Sequence[DeclaredDims]) -> bool:
     """Whether the solved dims meet what the op's verifier asks beyond what its rule does."""
     form, values = op.form, op.operands + op.results
     if form.name.startswith(_ONE_SHAPE):
@@ -80,57 +108,7 @@ def _verifies(op: Operation, dims: list[DeclaredDims | None]) -> bool:
         return len(shapes) == 1 and all(value.type.kind != "other" for value in values)
     if form.name in ("tensor.collapse_shape", "tensor.expand_shape"):
         many, few = (dims[0], dims[-1]) if form.name == "tensor.collapse_shape" else (dims[-1], dims[0])
-        assert many is not None and few is not None
         return all((None in many[group]) == (size is None) for group, size in zip(reassociation(form), few))
     if form.name.startswith("linalg.") or form.outs:
         return indexing_maps(form, destinations(form)) is not None
     return True
-
-
-def _inner_mentions(retyping: Retyping, op: Operation, types: list[str]) -> list[tuple[Span, int]] | None:
-    """None if a region uses an outer tensor in a way that needs its old type."""
-    form, text = op.form, retyping.editor.text
-    has_region = form.name.startswith("linalg.") or form.name in ("tensor.pad", "tensor.generate")
-    mentioned = {slot for _, _, slot in form.mentions}
-    found = []
-    for slot, value in enumerate(op.operands) if has_region else ():
-        if slot not in mentioned and types[slot] != str(value.type):
-            start, end = retyping.editor.module.uses(op)[slot]
-            mention = _TYPE_AFTER.match(text, end)
-            if not mention or not _READER.search(text, max(start - 100, 0), start):
-                return None
-            found.append((mention.span(1), slot))
-    return found
-
-
-def _fold_shapex(retyping: Retyping, op: Operation) -> bool:
-    """A static shape and a known dim become constants."""
-    if op.name in ("shapex.get_ranked_shape", "shapex.make_ranked_shape"):
-        name, type = op.results[0].name, retyping.types[op.results[0]]
-        generic = f'{name} = "shapex.const_ranked_shape"() : () -> {type}'
-        texts = [
-            None if "?" in type else generic if op.form.generic else f"{name} = shapex.const_ranked_shape : {type}"
-        ]
-    elif op.name in ("shapex.ranked_dim", "shapex.ranked_dims"):
-        texts = [_constant(retyping, op, value) for value in op.results]
-    else:
-        return False
-    constants = [text for text in texts if text]
-    if not texts or len(constants) < len(texts):
-        return False
-    retyping.editor.replace_op(op, constants[0])
-    for text in constants[1:]:
-        retyping.editor.insert_after(op, text)
-    return True
-
-
-def _constant(retyping: Retyping, op: Operation, value: Value) -> str | None:
-    number = (retyping.answer.contents(value) or [None])[0]
-    if not isinstance(number, int) or "#" in value.name or number.bit_length() >= (value.type.integer_bits or 0):
-        return None
-    attribute, module = f"{number} : {value.type}", retyping.editor.module
-    # Constants moved to arith while the shape dialect was alive.
-    old = next((form.written_name for form in module.forms if form.name == "arith.constant"), "") in _OLD_CONSTANTS
-    if op.form.generic:
-        return f'{value.name} = "{"std" if old else "arith"}.constant"() {{value = {attribute}}} : () -> {value.type}'
-    return f"{value.name} = {'constant' if old else 'arith.constant'} {attribute}"

@@ -1,27 +1,33 @@
-"""Turns the shape operands that became known into constants, and removes the shape ops that this leaves dead."""
+"""Turns the grounded shape operands into constants, and removes the shape ops that this leaves idle."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Container
+from functools import lru_cache
 from operator import attrgetter
 
-from tosashape.ir.formats.text import printing
-from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.constants import Dense
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Form, Module, Operation, Value
-from tosashape.ir.types import DYNAMIC
+from tosashape.ir.types import DYNAMIC, shape_type
+from tosashape.rewrites.writeback.grounding import Grounding
 from tosashape.rewrites.writeback.old_lists import fill_open_list, has_open_list
-from tosashape.rules.op import Entries
+from tosashape.rules.shape_values import arithmetic
 from tosashape.solver.result import Result
 
 Numbers = tuple[int, ...]
-_PLAIN_NUMBERS = re.compile(r"[^/#]*?\b(dense<[^/>]*+>)")
 _KIND = attrgetter("kind")
 _POOL_PARAMETERS = ("kernel", "stride", "pad")
+_NEVER_FAIL = ("tosa.const_shape", "tosa.concat_shape", *arithmetic.names)
 
 
 def _computes_shape(form: Form) -> bool:
     return form.name.startswith("tosa.") and (form.name.endswith("_shape") or form.name == "tosa.dim")
+
+
+@lru_cache  # the format remembers its work by identity
+def _constant(numbers: Numbers) -> Dense:
+    return Dense.of(shape_type(len(numbers)), numbers)
 
 
 def forms_to_fold(module: Module, everything: bool) -> set[Form]:
@@ -38,121 +44,134 @@ def forms_to_fold(module: Module, everything: bool) -> set[Form]:
     }
 
 
-class Folding:
+def fold_shapes(answer: Result, patch: Patch, involved: Container[Form]) -> None:
+    """The patch has the function's new types."""
+    _Folding(answer, patch, involved).block(answer.function.body, answer)
+
+
+class _Folding:
     """Works from the last op to the first, so that each shape's users are known when its definition is reached."""
 
-    def __init__(self, editor: Editor, answer: Result) -> None:
-        self.editor = editor
-        self.answer = answer
-        self.rewritten: set[Operation] = set()
-        self._pools: dict[Operation, list[Numbers]] = {}
+    def __init__(self, answer: Result, patch: Patch, involved: Container[Form]) -> None:
+        self._patch, self._involved, self._rule_for = patch, involved, answer.options.rule_for
+        self._grounding = Grounding(answer, patch)
         # The live uses of each shape, by the constant that they want; under None, those that need it as it is.
         self._uses: dict[Value, dict[Numbers | None, list[tuple[Operation, int]]]] = {}
         self._released: set[Value] = set()  # operands of ops that went
+        self._blocks: list[Block] = []  # those around the op that is being folded
+        self._touched: dict[Block, set[Value]] = {}
 
-    def fold(self, involved: set[Form]) -> None:
-        if involved:
-            self._block(self.answer.function.body, self.answer, involved)
-
-    def _block(self, block: Block, answer: Result | None, involved: set[Form]) -> None:
-        """A region that cannot run has no answer, and stays as it is."""
-        for op in [op for op in reversed(block.ops) if op.form in involved]:
-            if answer is None:
-                stays = True
-            elif not _computes_shape(op.form):
-                stays = not self._plain_pool(op, answer)
-                self._split(op.results)
-                if has_open_list(op.form):
-                    fill_open_list(self.editor, op, answer)
-            elif op.results:
-                stays = self._shape_op(op, answer)
-            elif not (stays := self._asserts_something(op, answer)):
-                self._remove(op)
+    def block(self, block: Block, view: Result | None) -> None:
+        """A region that cannot run has no view, and stays as it is."""
+        self._blocks.append(block)
+        for op in [op for op in reversed(block.ops) if op.form in self._involved]:
             for region in reversed(op.regions):
-                self._block(region, answer and answer.region(region), involved)
-            if stays:
-                self._note_uses(op, answer)
+                self.block(region, view and view.region(region))
+            if view is None or self._stays(op, view):
+                self._note_uses(op, view)
             else:
                 self._released.update(op.operands)
-        self._split(block.arguments)
+        self._blocks.pop()
 
-    def _asserts_something(self, op: Operation, answer: Result) -> bool:
-        return any(self._numbers(value, answer) is None for value in op.operands)
+    def _stays(self, op: Operation, view: Result) -> bool:
+        """Fold the op, and tell whether it still needs its shape operands."""
+        if _computes_shape(op.form) and self._rule_for(op.form):
+            return self._shape_op(op, view)
+        if has_open_list(op.form):
+            fill_open_list(self._patch, op)
+        for value in op.results:
+            self._add_constants(value, but=None)
+        return not self._plain_pool(op, view)
 
-    def _split(self, values: Sequence[Value]) -> None:
-        for value in values:
-            self._add_constants(value, list(self._uses.get(value, {})))
+    def _numbers(self, value: Value, view: Result) -> Numbers | None:
+        """A grounded shape's contents."""
+        entries = view.contents(value) if self._grounding.holds(value) else None
+        numbers = [-1 if entry is None else entry for entry in entries or () if entry is None or isinstance(entry, int)]
+        return tuple(numbers) if entries is not None and len(numbers) == len(entries) else None
 
-    def _numbers(self, value: Value, answer: Result, settled: Entries | None = None) -> Numbers | None:
-        """A shape's contents, if constant. A -1 gives way to what it was settled as, where that is a number."""
-        entries = answer.contents(value)
-        if entries is None:
-            return None
-        numbers = [dim if isinstance(dim, int) else None for dim in settled or entries]
-        known = all(number is not None or entry is None for number, entry in zip(numbers, entries))
-        return tuple([-1 if number is None else number for number in numbers]) if known else None
-
-    def _note_uses(self, op: Operation, answer: Result | None) -> None:
-        rule = self.answer.options.rule_for(op.form)
+    def _note_uses(self, op: Operation, view: Result | None) -> None:
+        rule = self._rule_for(op.form)
         for index, value in enumerate(op.operands):
             if value.type.kind == "shape":
-                wanted = None
-                if answer and rule and rule.retypes:
-                    wanted = self._numbers(value, answer, answer.settled(op, index))
+                wanted = self._wanted(op, index, view) if view and rule and rule.retypes else None
                 self._uses.setdefault(value, {}).setdefault(wanted, []).append((op, index))
 
-    def _shape_op(self, op: Operation, answer: Result) -> bool:
-        """Whether the op stays as it is."""
-        value = op.results[0]
-        own, wants = self._numbers(value, answer), list(reversed(self._uses.get(value, {})))
-        if not wants:
-            # An op that was dead before, and whose value is open, may be there for what it requires.
-            if own is None and value not in self._released:
-                return True
-            self._remove(op)
+    def _wanted(self, op: Operation, index: int, view: Result) -> Numbers | None:
+        """A -1 gives way to the number that the op takes it for, if the op's types leave no other."""
+        numbers = self._numbers(op.operands[index], view)
+        if numbers is None or -1 not in numbers or not (settled := view.settled(op, index)):
+            return numbers
+        pairs = enumerate(zip(numbers, settled))
+        return tuple([new if isinstance(new, int) and self._types_fix(op, at) else old for at, (old, new) in pairs])
+
+    def _types_fix(self, op: Operation, position: int) -> bool:
+        """A reshape's -1 is its result's dim. That of a slice also says that the input ends there."""
+        types = [self._patch.type(value) for value in (*self._patch.operands(op), *op.results)]
+        if op.name == "tosa.slice":
+            has_end = types[0].dims is not None and types[0].dims[position] is not None
+            return has_end and self._grounding.entries(op.operands[1])[position]
+        return op.name.startswith("tosa.reshape") or all(type.is_static for type in types)
+
+    def _shape_op(self, op: Operation, view: Result) -> bool:
+        if self._may_fail(op):
+            for value in op.results:
+                self._add_constants(value, but=None)
+            return True
+        if not op.results:
+            self._patch.remove(op)
             return False
-        first = own if None in wants or own in wants else wants[0]
-        self._add_constants(value, [wanted for wanted in wants if wanted != first])
+        (value,) = op.results
+        own, wants = self._numbers(value, view), list(reversed(self._uses.get(value, {})))
+        if not wants and (own is not None or value in self._released):
+            self._patch.remove(op)
+            return False
+        first = own if not wants or None in wants or own in wants else wants[0]
+        self._add_constants(value, but=first)
         if first is None or (first == own and op.name == "tosa.const_shape"):
             return True
-        self.rewritten.add(op)
-        # A plain constant changes only in its numbers, so that the diff shows no more than that.
-        if op.name == "tosa.const_shape" and (plain := _PLAIN_NUMBERS.match(self.editor.text, op.start, op.end)):
-            self.editor.replace(plain.span(1), printing.dense(first))
+        if op.name == "tosa.const_shape":
+            self._patch.set_constant(value, _constant(first))
         else:
-            self.editor.replace_op(op, self._constant(value.name, first))
+            self._patch.replace(op, "tosa.const_shape", [], {"values": _constant(first)})
         return False
 
-    def _remove(self, op: Operation) -> None:
-        self.rewritten.add(op)
-        self.editor.remove(op)
+    def _may_fail(self, op: Operation) -> bool:
+        """Whether the op refuses some run that the rest of the output accepts."""
+        if op.name == "tosa.dim":
+            return not self._is_sized(self._patch.operands(op)[0])
+        checked = op.operands[1:] if op.name == "tosa.slice_shape" else op.operands
+        return op.name not in _NEVER_FAIL and not all(map(self._grounding.holds, checked))
 
-    def _constant(self, name: str, numbers: Numbers) -> str:
-        return printing.const_shape(self.editor.style, name, numbers, self.editor.constant_attribute)
+    def _is_sized(self, tensor: Value) -> bool:
+        """Whether it has a rank, and its type or another TOSA op holds each of its dims to at least 1."""
+        type = self._patch.type(tensor)
+        if type.dims is None or type.is_static:
+            return type.is_static
+        return any(tensor in self._touched_in(block) for block in self._blocks)
 
-    def _add_constants(self, value: Value, wants: list[Numbers | None]) -> None:
-        for wanted in wants:
-            if wanted is not None:
-                name = self.editor.new_name(f"shape_{value.name}")
-                self.editor.define_after(value, self._constant(name, wanted))
-                for user, index in self._uses[value][wanted]:
-                    self.editor.set_operand(user, index, name)
+    def _touched_in(self, block: Block) -> set[Value]:
+        if block not in self._touched:
+            ops = [op for op in block.ops if op.name.startswith("tosa.") and op.name != "tosa.dim"]
+            ports = [(*self._patch.operands(op), *op.results) for op in ops if self._rule_for(op.form)]
+            self._touched[block] = {value for values in ports for value in values}
+        return self._touched[block]
 
-    def _plain_pool(self, op: Operation, answer: Result) -> bool:
+    def _add_constants(self, value: Value, but: Numbers | None) -> None:
+        """Each use that wants a constant gets one, unless the value itself is to be that."""
+        for wanted, uses in reversed(self._uses.get(value, {}).items()):
+            if wanted is not None and wanted != but:
+                contents, hint = _constant(wanted), f"shape_{value}"
+                constant = self._patch.insert(value, "tosa.const_shape", [], contents.type, {"values": contents}, hint)
+                for user, index in uses:
+                    self._patch.set_operand(user, index, constant)
+
+    def _plain_pool(self, op: Operation, view: Result) -> bool:
+        """An adaptive pool with constant parameters is the plain pool that TOSA 1.0 has."""
         if op.name not in ("tosa.max_pool2d_adaptive", "tosa.avg_pool2d_adaptive"):
             return False
-        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value, answer)) is not None]
-        if len(known) == len(_POOL_PARAMETERS):
-            self._pools[op] = known
-            self.rewritten.add(op)
-        return op in self._pools
-
-    def write_plain_pools(self, typed: Callable[[Value], printing.Typed]) -> None:
-        """An adaptive pool with constant parameters is the plain pool that TOSA 1.0 has."""
-        for op, parameters in self._pools.items():
-            style = "generic" if op.form.generic else "clauses" if self.editor.style == "generic" else self.editor.style
-            name, operands = op.name.removesuffix("_adaptive"), [typed(value) for value in op.operands[:-3]]
-            attributes = dict(zip(_POOL_PARAMETERS, parameters))
-            self.editor.replace_op(
-                op, printing.tosa_op(style, name, operands, typed(op.results[0]), attributes, op.form.text)
-            )
+        known = [numbers for value in op.operands[-3:] if (numbers := self._numbers(value, view)) is not None]
+        if len(known) < len(_POOL_PARAMETERS):
+            return False
+        name, operands = op.name.removesuffix("_adaptive"), self._patch.operands(op)[:-3]
+        self._patch.replace(op, name, operands, dict(zip(_POOL_PARAMETERS, known)), keep_others=True)
+        return True

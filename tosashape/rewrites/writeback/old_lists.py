@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
-from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Operation
-from tosashape.ir.syntax import BLANK, COMMENT, STRING, compiled, group_end
-from tosashape.solver.result import Result
 
 # The attribute, and the result's axes that it lists.
 _LISTS = {
@@ -16,22 +12,24 @@ _LISTS = {
     "tosa.sized_transpose_conv2d": ("out_shape", slice(None)),
     "tosa.sized_resize": ("output_size", slice(1, 3)),
 }
-_NUMBER = rf"{COMMENT}|(?<!\w)(-?[0-9]\w*+)"
 
 
 def has_open_list(form: Form) -> bool:
     return form.name in _LISTS and "-" in form.text and _LISTS[form.name][0] in form.attributes
 
 
-def fill_open_list(editor: Editor, op: Operation, answer: Result) -> None:
+def fill_open_list(patch: Patch, op: Operation) -> None:
     """A list behind an alias stays as it is, since other ops may share it."""
+    from tosashape.ir.formats.text.list_edits import can_set_entries  # only old files need it
+
     name, axes = _LISTS[op.name]
-    sizes = answer.sizes(op.results[0])
-    keys = re.compile(rf'(?<![\w.])"?{name}"?{BLANK}={BLANK}(?:array{BLANK})?([<[])|{STRING}|{COMMENT}')
-    start = next((key.start(1) for key in keys.finditer(editor.text, op.start, op.end) if key[1]), None)
-    if sizes is None or start is None:
-        return
-    numbers = compiled(_NUMBER).finditer(editor.text, start, group_end(editor.text, start))
-    for entry, size in zip([number for number in numbers if number[1]], sizes[axes]):
-        if entry[1].startswith("-") and size is not None:
-            editor.replace(entry.span(), str(size))
+    source, *others = map(patch.type, patch.operands(op))
+    sizes = patch.type(op.results[0]).dims or ()
+    if op.name != "tosa.reshape":
+        # Here a -1 ties the result to the operands, which a number does not, so their types must do it.
+        inputs = source.dims if source.dims and all(type.is_static for type in others[:1]) else ()
+        sizes = tuple([size if fixed else None for size, fixed in zip(sizes, inputs)])
+    entries = op.form.attributes.integers(name)
+    filled = [size if entry < 0 else None for entry, size in zip(entries, sizes[axes])]
+    if any(filled) and can_set_entries(patch.module, op, name, filled):
+        patch.set_entries(op, name, filled)

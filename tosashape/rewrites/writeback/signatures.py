@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tosashape.ir.errors import Undecided
-from tosashape.ir.program import Block, Function, Module, Operation
-from tosashape.ir.syntax import STRING, SYMBOL, unquote
+from tosashape.ir.formats.text.symbol_uses import references_to_symbols
+from tosashape.ir.program import Block, Function, Operation
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import GivenShape, Problem
@@ -16,7 +14,6 @@ from tosashape.solver.result import Result
 
 # A call, with the answer for the block that it stands in, if that was solved and can run.
 _Site = tuple[Operation, Result | None]
-_BEFORE_A_FUNCTION = r"\b(?:call|constant|(?:callee|value)\s*+=)\s*+"
 
 
 def _calls(block: Block, answer: Result | None) -> Iterator[_Site]:
@@ -27,24 +24,10 @@ def _calls(block: Block, answer: Result | None) -> Iterator[_Site]:
             yield from _calls(region, answer and answer.region(region))
 
 
-def _references(module: Module) -> Counter[str]:
-    """How often each symbol is written, be it by a call, an attribute or an op that we step over."""
-    written = re.findall(rf"{STRING}|//[^\n]*+|{SYMBOL}", module.source.text)
-    return Counter(unquote(name) for name in written if name)
-
-
-def typed_out_of_sight(module: Module) -> set[str]:
-    """The functions whose type is repeated where we cannot change it: in a `func.constant`, or a call we step over."""
-    written = re.findall(rf"{_BEFORE_A_FUNCTION}{SYMBOL}|{STRING}|//[^\n]*+", module.source.text)
-    calls = [op for function in module.functions for op, _ in _calls(function.body, None)]
-    seen = Counter(op.form.attributes.symbol("callee") or "" for op in calls)
-    return set(Counter(unquote(name) for name in written if name) - seen)
-
-
 def with_callees(entries: Sequence[Result]) -> list[Result]:
     """Callers come first, so a callee is solved once, when all its sites are known. One in a cycle never is."""
     module = entries[0].module
-    references = _references(module)
+    references = references_to_symbols(module)
     solved = {answer.function: answer for answer in entries}
     sites: dict[Function, list[_Site]] = {}
     work = list(entries)
