@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
@@ -13,27 +12,59 @@ LINKS = ("ir", "rules", "solver")
 FOLDERS = {"tosashape": "tosashape", "ir": "tosashape/ir", "rules": "tosashape/rules", "solver": "tosashape/solver"}
 
 
-def test_the_wheel_holds_every_source_file_and_runs_outside_the_checkout(tmp_path):
+def checkout(folder, links):
+    """Without `links`, each is a file that holds its target, as git leaves it on Windows."""
+    for name in FOLDERS:
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", *LINKS))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, folder)
+    for name in LINKS:
+        link = folder / "tosashape" / name
+        if links:
+            link.symlink_to(f"../{name}")
+        else:
+            link.write_text(f"../{name}")
+    return folder
+
+
+def built(kind, source, target):
+    """What the build backend makes of the source, unpacked."""
     pytest.importorskip("setuptools", minversion="70.1")
-    source, installed = tmp_path / "source", tmp_path / "installed"
-    for folder in FOLDERS:
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", *LINKS))
-    expected = {
-        f"{place}/{path.relative_to(source / folder).as_posix()}"
-        for folder, place in FOLDERS.items()
-        for path in (source / folder).rglob("*")
-        if path.is_file()
-    }
-    for file in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / file, source)
-    build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
-    subprocess.run([sys.executable, "-c", build], cwd=source, capture_output=True, check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {name for name in wheel.namelist() if "dist-info" not in name} == expected
-        wheel.extractall(installed)
+    code = f"import sys, setuptools.build_meta as backend; backend.build_{kind}(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", code, target], cwd=source, capture_output=True, check=True)
+    (archive,) = target.iterdir()
+    shutil.unpack_archive(archive, target, "gztar" if kind == "sdist" else "zip")
+    archive.unlink()
+    return target
+
+
+def runs(installed):
+    """With nothing installed but this, and from outside the checkout."""
+    code = "import site; site.addsitedir('.'); from tosashape.cli import run; run()"
+    command = [sys.executable, "-S", "-c", code, "show", EXAMPLES / "unet.dynamic.mlir"]
+    return "H % 8 == 0" in subprocess.run(command, cwd=installed, capture_output=True, text=True, check=True).stdout
+
+
+def files_in(folder):
+    paths = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+    return {path.as_posix() for path in paths if path.parts[0] not in LINKS and "__pycache__" not in path.parts}
+
+
+@pytest.mark.parametrize(("links", "through_sdist"), [(True, False), (False, False), (True, True), (False, True)])
+def test_the_wheel_holds_every_source_file_and_runs(tmp_path, links, through_sdist):
+    source = checkout(tmp_path / "source", links)
+    expected = {f"{place}/{name}" for folder, place in FOLDERS.items() for name in files_in(source / folder)}
+    if through_sdist:
+        (source,) = built("sdist", source, tmp_path / "sdist").iterdir()
+    installed = built("wheel", source, tmp_path / "wheel")
+    assert {name for name in files_in(installed) if "dist-info" not in name} == expected
     assert "tosashape/py.typed" in expected
-    command = [sys.executable, "-m", "tosashape", "show", EXAMPLES / "unet.dynamic.mlir"]
-    assert "H % 8 == 0" in subprocess.run(command, cwd=installed, capture_output=True, text=True, check=True).stdout
+    assert runs(installed)
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_an_editable_install_runs(tmp_path, links):
+    assert runs(built("editable", checkout(tmp_path / "source", links), tmp_path / "wheel"))
 
 
 @pytest.mark.parametrize("words", [["show"], ["infer", "-i", "x:1x3x8x8"]])
