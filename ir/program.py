@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from tosashape.ir.attributes import Attributes, Definitions
 from tosashape.ir.errors import Location, UnknownName, shorten
@@ -30,19 +31,6 @@ class Value:
 
 class Form:
     """All of an op but its place and the names of its values. Ops that are spelled alike share one."""
-
-    __slots__ = (
-        "attributes",
-        "generic",
-        "guessed",
-        "mentions",
-        "name",
-        "operand_types",
-        "outs",
-        "result_types",
-        "text",
-        "written_name",
-    )
 
     def __init__(self, name: str, written_name: str, generic: bool) -> None:
         self.name = name  # today's, with its dialect
@@ -151,13 +139,12 @@ class Function:
         return f"@{self.name}"
 
 
-class TopLevel:
+class TopLevel(NamedTuple):
     """A module, function or op that no module holds."""
 
-    def __init__(self, span: Span, attributes_span: Span | None, generic: bool) -> None:
-        self.span = span  # with its location
-        self.attributes_span = attributes_span  # a module's dictionary, or the empty place where one would go
-        self.generic = generic
+    span: Span  # with its location
+    attributes_span: Span | None  # a module's dictionary, or the empty place where one would go
+    generic: bool
 
 
 class Module:

@@ -6,7 +6,6 @@ Each op comes out with the types and the named attributes that its generic form 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
 
 from tosashape.ir.dialect import PREDICATES
 from tosashape.ir.formats.text.foreign import CustomForm
@@ -16,7 +15,7 @@ from tosashape.ir.program import VALUE_NAME
 from tosashape.ir.syntax import BLANK, group_end, without_comments
 from tosashape.ir.types import DYNAMIC, UNKNOWN_TYPE, Type, scalar_type
 
-_INDEX, _BOOLEAN = scalar_type("index"), scalar_type("i1")
+_RANKED_DIMS = ("shapex.ranked_dim", "shapex.ranked_dims")
 _CONVERSION = "builtin.unrealized_conversion_cast"
 _SLICE = ("static_offsets", "static_sizes", "static_strides")
 _LISTS = {
@@ -29,29 +28,63 @@ _LISTS = {
 }
 _NAMED_LISTS = ("indexing_maps", "permutation", "dimensions")
 _FIRST_WORD = re.compile(rf'{BLANK}"?(#?[\w$.]*+)')
-_TESTS = ("arith.cmpi", "arith.cmpf", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal")
+_UNSTATED: Mention = (0, 0, UNKNOWN_TYPE)
+
+# These write all their types, as in `: A, B -> C` or `: A to B`.
+_WITH_SIGNATURE = (
+    *("func.call", "tensor.cast", "tensor.bitcast", "tensor.concat", "tensor.reshape", _CONVERSION),
+    *("shapex.get_ranked_shape", "shapex.make_ranked_shape"),
+)
+# The types of the other ops' operands and results. A `T` is the next one that is written, and the rest are implied:
+# the `first` or `last` written type, the last one's `element`, or `booleans` in the first one's shape. A `*` repeats.
+_GRAMMARS_BY_NAMES = {
+    "tensor.collapse_shape tensor.expand_shape tensor.extract_slice tensor.pad": "T index* -> T",
+    "tensor.empty tensor.generate": "index* -> T",
+    "tensor.dim tensor.rank": "T index* -> index",
+    "tensor.extract": "T index* -> element",
+    "tensor.insert": "element last index* -> T",
+    "tensor.insert_slice": "T last index* -> T",
+    "tensor.from_elements": "element* -> T",
+    "tensor.splat": "element index* -> T",
+    "affine.apply affine.min affine.max": "index* -> index",
+    "arith.constant shapex.const_ranked_shape": "-> T",
+    "arith.cmpi arith.cmpf math.isnan math.isinf math.isfinite math.isnormal": "T first* -> booleans",
+    "arith.select": "i1 last last -> T | T last last -> T",
+    "cf.assert": "i1 ->",
+    "shapex.tie_shape": "T T -> first",
+}
+_GRAMMARS = {name: text for names, text in _GRAMMARS_BY_NAMES.items() for name in names.split()}
+_ELEMENTWISE = "first* -> T | first* -> T T | T first* -> first first | T T -> first"
 
 
 def read_custom_form(parts: OpParts) -> None:
     custom, form = CustomForm(parts), parts.form
     custom.read()
-    # The last type of an op need not be its result's: `memref.load %m[] : memref<f32>` gives an f32.
-    _give(custom, UNKNOWN_TYPE)
-    if typing := _typing(custom):
-        typing(custom)
-    else:
-        form.guessed = True
+    if not _find_types(custom):
+        # The last type need not be the result's: `memref.load %m[] : memref<f32>` gives an f32.
+        form.guessed, parts.result_types = True, [_UNSTATED] * parts.result_count
     if attributes := _attributes(custom):
         # They come first, since a dictionary's entry of the same name wins.
         form.text = "{" + ", ".join([f"{name} = {text}" for name, text in attributes.items()]) + "} " + form.text
 
 
-def _typing(custom: CustomForm) -> Callable[[CustomForm], None] | None:
-    form = custom.parts.form
-    if form.name.startswith("linalg.") and form.outs:
-        return _structured
-    typing = _TYPINGS.get(form.name) or (_elementwise if form.name.startswith(("arith.", "math.")) else None)
-    return typing if custom.types or typing in (_constant, _affine, _signature) else None
+def _find_types(custom: CustomForm) -> bool:
+    """Whether we know the op's grammar."""
+    parts, name = custom.parts, custom.parts.form.name
+    is_elementwise = name.startswith(("arith.", "math."))
+    if name.startswith("linalg.") and parts.form.outs:
+        _structured(custom)
+    elif name == "linalg.fill":  # LLVM 14 wrote `linalg.fill(%value, %out) : f32, tensor<...> -> tensor<...>`
+        _signature(custom)
+        parts.form.outs = range(1, len(parts.operands))
+    elif name in _WITH_SIGNATURE or (custom.arrow is not None and (is_elementwise or name in _RANKED_DIMS)):
+        _signature(custom)
+    elif name in _RANKED_DIMS:  # the earliest syntax left the dim type to the shape
+        return _written_types(custom, "T ->" + " element" * parts.result_count)
+    else:
+        grammars = _GRAMMARS.get(name, _ELEMENTWISE if is_elementwise else None)
+        return grammars is not None and any(_written_types(custom, each) for each in grammars.split("|"))
+    return True
 
 
 def _attributes(custom: CustomForm) -> dict[str, str]:
@@ -84,33 +117,37 @@ def _first_word(text: str) -> re.Match[str]:
     return match
 
 
-def _imply(custom: CustomForm, operands: Iterable[int], type: Type) -> None:
-    """These operands, where they exist and have no type written, have this one."""
-    parts = custom.parts
-    for index in operands:
-        if index < len(parts.operands) and index not in parts.operand_types:
-            parts.operand_types[index] = (parts.uses[index][0], parts.uses[index][0], type)
+def _written_types(custom: CustomForm, grammar: str) -> bool:
+    """Type the op by one of its grammars, if that has places for just its types and results."""
+    parts, types = custom.parts, custom.types
+    operands, results = (side.split() for side in grammar.split("->"))
+    if grammar.count("T") != len(types) or parts.result_count not in (0, len(results)):
+        return False
+    if operands and operands[-1].endswith("*"):
+        operands[-1:] = [operands[-1][:-1]] * (len(parts.operands) - len(operands) + 1)
+    if len(operands) != len(parts.operands):
+        return False
+    written, place = iter(types), parts.uses[0][0] if parts.uses else 0
+    mentions = [next(written) if role == "T" else (place, place, _implied(role, types)) for role in operands + results]
+    parts.typed(mentions[: len(operands)], mentions[len(operands) :])
+    return True
 
 
-def _give(custom: CustomForm, type: Type) -> None:
-    custom.parts.result_types = [(0, 0, type)] * custom.parts.result_count
-
-
-def _lead(custom: CustomForm, types: list[Mention], rest: Type | None = _INDEX) -> None:
-    """The first operands have these types, and the others `rest`."""
-    parts = custom.parts
-    parts.operand_types.update(zip(range(len(parts.operands)), types))
-    if rest:
-        _imply(custom, range(len(parts.operands)), rest)
-
-
-def _element(custom: CustomForm) -> Type:
-    element = custom.types[-1][2].element
-    return scalar_type(element) if element.isalnum() else Type("other", (), element)
+def _implied(role: str, types: list[Mention]) -> Type:
+    match role:
+        case "first":
+            return types[0][2]
+        case "last":
+            return types[-1][2]
+        case "element":
+            element = types[-1][2].element
+            return scalar_type(element) if element.isalnum() else Type("other", (), element)
+        case "booleans":
+            return UNKNOWN_TYPE if types[0][2].kind == "other" else types[0][2]._replace(element="i1")
+    return scalar_type(role)
 
 
 def _signature(custom: CustomForm) -> None:
-    """`: A, B -> C`, or with `to`."""
     parts, types = custom.parts, custom.types
     if custom.arrow is None and types and types[0][2].element.startswith("(") and parts.form.name != _CONVERSION:
         parts.typed(*parts.scanner.aliased_function_type(types[0]))
@@ -119,122 +156,9 @@ def _signature(custom: CustomForm) -> None:
         parts.typed(types[:arrow], types[arrow:])
 
 
-def _source_and_result(custom: CustomForm) -> None:
-    _lead(custom, custom.types[:-1])
-    custom.parts.result_types = custom.types[-1:]
-
-
-def _measure(custom: CustomForm) -> None:
-    _lead(custom, custom.types)
-    _give(custom, _INDEX)
-
-
-def _extract(custom: CustomForm) -> None:
-    _lead(custom, custom.types)
-    _give(custom, _element(custom))
-
-
-def _insert(custom: CustomForm) -> None:
-    """The second operand has the result's type."""
-    _imply(custom, [1], custom.types[-1][2])
-    if len(custom.types) == 1:
-        _imply(custom, [0], _element(custom))
-    _source_and_result(custom)
-
-
-def _from_elements(custom: CustomForm) -> None:
-    _lead(custom, [], _element(custom))
-    custom.parts.result_types = custom.types[-1:]
-
-
-def _splat(custom: CustomForm) -> None:
-    _imply(custom, [0], _element(custom))
-    _source_and_result(custom)
-
-
-def _constant(custom: CustomForm) -> None:
-    """`true` and `false` have no type written, nor has an alias."""
-    if custom.types:
-        custom.parts.result_types = custom.types[-1:]
-    elif custom.parts.form.text.split()[-1:] in (["true"], ["false"]):
-        _give(custom, _BOOLEAN)
-
-
-def _affine(custom: CustomForm) -> None:
-    _lead(custom, [])
-    _give(custom, _INDEX)
-
-
-def _elementwise(custom: CustomForm) -> None:
-    name, types = custom.parts.form.name, custom.types
-    first = types[0][2]
-    if custom.arrow is not None:
-        _signature(custom)
-    elif name in _TESTS:
-        _lead(custom, types, first)
-        _give(custom, _booleans_like(first))
-    elif name == "arith.select":
-        _imply(custom, [1, 2], types[-1][2])
-        _lead(custom, types[:-1], _BOOLEAN)
-        custom.parts.result_types = types[-1:]
-    elif len(types) == custom.parts.result_count:
-        _lead(custom, [], first)
-        custom.parts.result_types = types
-    else:
-        _lead(custom, types, first)
-        _give(custom, first)
-
-
-def _booleans_like(type: Type) -> Type:
-    if type.kind != "other":
-        return type._replace(element="i1")
-    vector = re.fullmatch(r"(vector<(?>[0-9[\]]++x)*+)\w++>", type.element)
-    return type._replace(element=f"{vector[1]}i1>") if vector else UNKNOWN_TYPE
-
-
-def _old_fill(custom: CustomForm) -> None:
-    """LLVM 14 wrote `linalg.fill(%value, %out) : f32, tensor<...> -> tensor<...>`."""
-    _signature(custom)
-    custom.parts.form.outs = range(1, len(custom.parts.operands))
-
-
 def _structured(custom: CustomForm) -> None:
     """The result types follow an arrow, or else are those of the `outs`."""
     parts = custom.parts
     if parts.result_count:
-        implied = [(0, 0, parts.operand_types.get(index, (0, 0, UNKNOWN_TYPE))[2]) for index in parts.form.outs]
+        implied = [(0, 0, parts.operand_types.get(index, _UNSTATED)[2]) for index in parts.form.outs]
         parts.result_types = custom.types[-parts.result_count :] or implied
-
-
-def _tie_shape(custom: CustomForm) -> None:
-    _lead(custom, custom.types, None)
-    _give(custom, custom.types[0][2])
-
-
-def _ranked_dims(custom: CustomForm) -> None:
-    """The earliest syntax left the dim type to the shape."""
-    if custom.arrow is None:
-        _extract(custom)
-    else:
-        _signature(custom)
-
-
-_TYPINGS: dict[str, Callable[[CustomForm], None]] = {
-    **dict.fromkeys(["tensor.cast", "tensor.bitcast", "tensor.concat", "tensor.reshape"], _signature),
-    **dict.fromkeys(["tensor.collapse_shape", "tensor.expand_shape", "tensor.extract_slice"], _source_and_result),
-    **dict.fromkeys(["tensor.pad", "tensor.empty", "tensor.generate"], _source_and_result),
-    **dict.fromkeys(["tensor.dim", "tensor.rank"], _measure),
-    **dict.fromkeys(["tensor.insert", "tensor.insert_slice"], _insert),
-    **dict.fromkeys(["affine.apply", "affine.min", "affine.max"], _affine),
-    **dict.fromkeys(["shapex.get_ranked_shape", "shapex.make_ranked_shape"], _signature),
-    **dict.fromkeys(["shapex.ranked_dim", "shapex.ranked_dims"], _ranked_dims),
-    "tensor.extract": _extract,
-    "tensor.from_elements": _from_elements,
-    "tensor.splat": _splat,
-    "arith.constant": _constant,
-    "shapex.const_ranked_shape": _constant,
-    "func.call": _signature,
-    "linalg.fill": _old_fill,
-    _CONVERSION: _signature,
-    "shapex.tie_shape": _tie_shape,
-}
