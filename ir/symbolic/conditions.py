@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-from tosashape.ir.symbolic.dim_text import format_division
-from tosashape.ir.symbolic.dims import Dim, Poly, exp2, log2_floor, maximum, mod, product
+from tosashape.ir.symbolic.dims import Dim, Poly, exp2, format_division, log2_floor, maximum, mod, product
 
 # The constructors below give True where a condition plainly holds, which keeps concrete runs cheap.
 Claim: TypeAlias = "Condition | bool"

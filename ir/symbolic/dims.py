@@ -7,13 +7,20 @@ to know their ranges belong to the solver.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from math import gcd
 from threading import RLock
 from typing import Any, ClassVar, Self, TypeAlias, cast
 from weakref import ReferenceType, WeakValueDictionary, ref
 
 from tosashape.ir.errors import TooComplex
-from tosashape.ir.limits import MAX_COEFFICIENT, MAX_DEGREE, MAX_EXPRESSION_DEPTH, MAX_PRODUCT_TERMS
+from tosashape.ir.limits import (
+    MAX_COEFFICIENT,
+    MAX_DEGREE,
+    MAX_EXPRESSION_DEPTH,
+    MAX_EXPRESSION_LENGTH,
+    MAX_PRODUCT_TERMS,
+)
 
 Dim: TypeAlias = "int | Poly"
 Monomial: TypeAlias = "tuple[Atom, ...]"
@@ -30,6 +37,10 @@ MAX_EXPONENT = 64
 # Shared parts are written out each time that they occur, so text can double with each level of nesting.
 _MOST_OPERATIONS = 5000
 _MOST_INNER_FACTORS = 32  # or the digits of a value could multiply with each level of nesting
+
+# How tightly a piece of text binds.
+_SUM, _DIVISION, _PRODUCT, _POWER, _PRIMARY = range(5)
+_Text = tuple[str, int]
 
 
 class Atom:
@@ -247,9 +258,8 @@ class Poly:
         return _intern, (self.terms, self.constant)
 
     def __repr__(self) -> str:
-        from tosashape.ir.symbolic.dim_text import format_dim  # printing is built on this module
-
-        return format_dim(self)
+        """The one printed form: a Python expression that parses back to this dim."""
+        return _format(self)[0]
 
 
 def _intern(terms: Terms, constant: int) -> Poly:
@@ -492,3 +502,81 @@ def log2_floor(dim: Dim) -> Dim:
 
 def log2_ceil(dim: Dim) -> Dim:
     return log2_floor(2 * dim - 1)
+
+
+def format_division(numerator: Dim, operator: str, denominator: Dim) -> str:
+    return f"{_wrap(_format(numerator), _PRODUCT)} {operator} {_wrap(_format(denominator), _POWER)}"
+
+
+def _wrap(text: _Text, needed: int) -> str:
+    return text[0] if text[1] >= needed else f"({text[0]})"
+
+
+def _format(dim: Dim) -> _Text:
+    if isinstance(dim, int):
+        return str(dim), _PRIMARY if dim >= 0 else _SUM
+    if lowered := _with_constant_inside(dim):
+        return lowered, _DIVISION
+    rest, terms = _split_remainders(dim)
+    if isinstance(rest, Poly):
+        terms[:0] = [(c, [_power(atom, len(list(run))) for atom, run in groupby(m)]) for m, c in rest.terms]
+    if constant := rest if isinstance(rest, int) else rest.constant:
+        terms.append((constant, []))
+    if len(terms) == 1 and terms[0][0] > 0:
+        return _term(*terms[0])
+    terms.sort(key=lambda term: term[0] < 0)
+    text = "".join(f" {'-' if c < 0 else '+'} {_term(abs(c), factors)[0]}" for c, factors in terms[1:])
+    if len(text) > 10 * MAX_EXPRESSION_LENGTH:
+        raise TooComplex("an expression is too long to print")
+    first = _term(abs(terms[0][0]), terms[0][1])
+    return (f"-{_wrap(first, _PRODUCT)}" if terms[0][0] < 0 else first[0]) + text, _SUM
+
+
+def _with_constant_inside(dim: Poly) -> str | None:
+    """`(H - 1) // 2` is stored as `(H + 1) // 2 - 1`, and reads better as it was written."""
+    if dim.constant < 0 and len(dim.terms) == 1:
+        (atom, *others), coefficient = dim.terms[0]
+        if isinstance(atom, Floor) and not others and coefficient == 1:
+            numerator, denominator = atom.args
+            if isinstance(denominator, int) and isinstance(numerator, Poly) and numerator.constant:
+                return format_division(numerator + dim.constant * denominator, "//", denominator)
+    return None
+
+
+def _split_remainders(dim: Poly) -> tuple[Dim, list[tuple[int, list[_Text]]]]:
+    """Take `x - c*(x // c)` out as `x % c` wherever that leaves fewer terms."""
+    rest: Dim = dim
+    found: list[tuple[int, list[_Text]]] = []
+    for monomial, coefficient in reversed(dim.terms):
+        atom = monomial[-1]
+        if isinstance(atom, Floor) and isinstance(rest, Poly):
+            numerator, denominator = atom.args
+            scale = -floordiv(coefficient, denominator if isinstance(denominator, int) else 1)
+            shorter = rest - (numerator - atom.dim * denominator) * scale
+            if isinstance(scale, int) and (isinstance(shorter, int) or len(shorter.terms) < len(rest.terms) - 1):
+                found.append((scale, [(format_division(numerator, "%", denominator), _DIVISION)]))
+                rest = shorter
+    return rest, found
+
+
+def _term(coefficient: int, factors: list[_Text]) -> _Text:
+    if coefficient != 1 or not factors:
+        factors = [(str(coefficient), _PRIMARY), *factors]
+    return factors[0] if len(factors) == 1 else ("*".join(_wrap(f, _PRODUCT) for f in factors), _PRODUCT)
+
+
+def _power(atom: Atom, exponent: int) -> _Text:
+    return _atom(atom) if exponent == 1 else (f"{_wrap(_atom(atom), _PRIMARY)}**{exponent}", _POWER)
+
+
+def _atom(atom: Atom) -> _Text:
+    if isinstance(atom, Symbol):
+        return atom.name, _PRIMARY
+    if isinstance(atom, Floor):
+        return format_division(atom.args[0], "//", atom.args[1]), _DIVISION
+    if isinstance(atom, Exp2):
+        return f"2**{_wrap(_format(atom.args[0]), _PRIMARY)}", _POWER
+    if isinstance(atom, Subtotal):
+        return _format(atom.args[0])
+    name = "log2_floor" if isinstance(atom, Log2) else "min" if isinstance(atom, Min) else "max"
+    return f"{name}({', '.join(map(str, atom.args))})", _PRIMARY

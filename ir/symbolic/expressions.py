@@ -40,17 +40,17 @@ _HINTS = {
 
 
 def parse_dim(text: str, lookup: Lookup = dims.symbol) -> Dim:
-    parser = _Parser(text, lookup)
+    parser = Parser(text, lookup)
     return parser.parse(parser.dim)
 
 
 def parse_condition(text: str, lookup: Lookup = dims.symbol) -> Condition:
-    parser = _Parser(text, lookup)
+    parser = Parser(text, lookup)
     return parser.parse(parser.condition)
 
 
-class _Parser:
-    def __init__(self, text: str, lookup: Lookup) -> None:
+class Parser:
+    def __init__(self, text: str, lookup: Lookup = dims.symbol) -> None:
         self.text = text
         self.lookup = lookup
         self._spent = 0

@@ -234,7 +234,9 @@ def test_an_op_that_would_not_verify_stays_behind_casts(body):
         ("%r = tensor.extract_slice %a[0] [%n : tensor<?xf32> to tensor<?xf32>", "closing bracket|not defined"),
         ("%x = arith.cmpi less, %n, %n : index\n%r = math.exp %a : tensor<?xf32>", "'predicate' must be"),
         (GENERIC.format("i +", ""), "expected an affine map"),
-        (GENERIC.format("(" * 99 + "i" + ")" * 99, ""), "nest at most"),
+        (GENERIC.format("(" * 9999 + "i" + ")" * 9999, ""), "expected an affine map"),
+        (GENERIC.format("(" * 99 + "i" + " floordiv 2 * 3 + i)" * 99, ""), "an expression"),
+        (GENERIC.format("i floordiv 0", ""), "expected an affine map"),
     ],
 )
 def test_a_malformed_op_is_a_located_error(body, message):
