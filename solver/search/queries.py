@@ -14,6 +14,7 @@ from typing import NamedTuple
 from tosashape.ir.errors import Undecided
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
 from tosashape.ir.symbolic.dims import Atom, Dim, Symbol
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.propagation import intervals
 from tosashape.solver.propagation.intervals import Range
@@ -21,7 +22,7 @@ from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Symbols, Tier
 from tosashape.solver.result import Result
-from tosashape.solver.search.oracle import Oracle
+from tosashape.solver.search.oracle import GLANCE, Oracle
 from tosashape.solver.search.space import Empty, Space
 
 # No search goes further from 0 than this. No product of three int64 does.
@@ -46,7 +47,7 @@ class Runs:
     def of(cls, answer: Result) -> Runs:
         """All of them. The oracle is a new one, so that no question depends on those before it."""
         fact = Fact(Equal(0, 0), "user", answer.function, "question", "the question")
-        return cls(answer.fork_store(), Oracle(answer.options.budget), fact)
+        return cls(answer.fork_store(), Oracle(answer.options.budget, thorough=True), fact)
 
     def afresh(self, symbols: Iterable[Symbol], low: int) -> Runs:
         """All the points where these symbols are at least `low`, whatever the model says."""
@@ -89,17 +90,33 @@ class Runs:
                 limit = -BEYOND
             except Undecided:
                 pass
-        hope, step = max(limit, -BEYOND), 1  # no search goes below `hope`
+        hope, step, misses = max(limit, -BEYOND), 1, 0  # no search goes below `hope`
         while (value := best.number(dim)) > hope:
-            target = max(value - step, (int(hope) + value) // 2)
+            # A miss costs far more than a hit, so a value that has outlasted two is tried as the least.
+            target = value - 1 if misses == 2 else max(value - step, (int(hope) + value) // 2)
+            misses += 1
             try:
                 if better := self.where(AtMost(dim, target)):
-                    best, step = better, step * 4
+                    best, step, misses = better, step * 4, 0
                 else:
                     hope = limit = target + 1
             except Undecided:
                 hope = target + 1
-        return Least(best, limit)
+        return Least(best, self._plain_limit(dim, limit, value) if -BEYOND < value != limit else limit)
+
+    def _plain_limit(self, dim: Dim, limit: float, value: int) -> float:
+        """The closest limit that shows with no search, as one does that the user has assumed."""
+        from tosashape.solver.search.boxes import Boxes
+
+        dim = self.store.resolve(dim)
+        known = self.space.constraints_on(symbols_in([dim]))
+        while value > (low := int(max(limit, -BEYOND))):
+            boxes = Boxes([*known, AtMost(dim, middle := (low + value) // 2)])
+            if boxes.search(GLANCE) is None and boxes.is_empty:
+                limit = middle + 1
+            else:
+                value = middle
+        return limit
 
     def first(self, dims: Iterable[Dim]) -> tuple[Runs, bool]:
         """Runs whose example makes each dim in turn as small as it can be, and whether that is certain.

@@ -11,7 +11,6 @@ from tosashape.ir.symbolic.conditions import AnyOf, AtMost, Condition, Equal, Ju
 from tosashape.ir.symbolic.dims import Dim, Floor, Poly, Symbol, Terms, sort_key
 from tosashape.ir.symbolic.substitution import atoms_in, symbols_in
 from tosashape.solver.propagation.intervals import Range
-from tosashape.solver.search.enumeration import decide
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
 from tosashape.solver.search.space import Component, Values, components, holds_at, range_conditions
 
@@ -99,7 +98,7 @@ class _Pruning:
         for condition in sorted(self.mentions, key=self._reading_effort)[::-1]:
             if not self._breaks_alone(condition, examples):
                 others = [self.premises[each] for each in self.mentions if self._is_other(each, condition)]
-                if isinstance(decide([*implied, *others, self.premises[condition].negated()], oracle), Unsatisfiable):
+                if isinstance(oracle.decide([*implied, *others, self.premises[condition].negated()]), Unsatisfiable):
                     self.dropped.add(condition)
 
     def _reading_effort(self, condition: Condition) -> tuple[int, int]:

@@ -11,11 +11,10 @@ from random import Random
 
 from tosashape.ir.errors import Undecided
 from tosashape.ir.limits import MAX_COEFFICIENT
-from tosashape.ir.symbolic.conditions import AtMost, Condition
-from tosashape.ir.symbolic.dims import Atom, Dim, Symbol
+from tosashape.ir.symbolic.conditions import AtMost, Condition, OneOf
+from tosashape.ir.symbolic.dims import Atom, Dim, Poly, Symbol
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.propagation.intervals import Range
-from tosashape.solver.search.enumeration import decide, listed_values
 from tosashape.solver.search.oracle import Answer, Oracle, Unsatisfiable
 
 Values = dict[Symbol, int]
@@ -94,6 +93,18 @@ def holds_at(condition: Condition, symbols: Iterable[Symbol], values: Values) ->
     return condition.holds(Substitution({symbol: values[symbol] for symbol in symbols}))
 
 
+def _listed_values(conditions: Iterable[Condition]) -> dict[Symbol, Sequence[int]]:
+    """For each symbol that a condition such as `2*k + 1 in (1, 5)` holds to a few values, those."""
+    listed: dict[Symbol, Sequence[int]] = {}
+    for condition in conditions:
+        match condition:
+            case OneOf(dims=(Poly(terms=[([Symbol() as symbol], scale)]) as dim, *options)):
+                steps = [option - dim.constant for option in options if isinstance(option, int)]
+                if len(steps) == len(options):
+                    listed[symbol] = [step // scale for step in steps if step % scale == 0]
+    return listed
+
+
 class Space:
     """Raises `Empty` if there is no point, and `Undecided` if it cannot find out."""
 
@@ -109,7 +120,7 @@ class Space:
         self._guessed = 0
         for component in self.components:
             component.lowest = {symbol: self.lowest(symbol) for symbol in component.symbols}
-            for symbol, sizes in listed_values(component.conditions).items():
+            for symbol, sizes in _listed_values(component.conditions).items():
                 component.listed[symbol] = [self._nearest(symbol, size) for size in sizes]
             component.example = self._example(component)
         self.points = [self._point({}, self.lowest)]
@@ -141,7 +152,7 @@ class Space:
         return {symbol: answer.get(symbol, self.lowest(symbol)) for symbol in component.symbols}
 
     def _check(self, conditions: list[Condition]) -> Answer:
-        return decide(conditions, self.oracle) if self._guesses else self.oracle.check(conditions)
+        return self.oracle.decide(conditions) if self._guesses else self.oracle.check(conditions)
 
     def _ranges(self, symbols: Iterable[Symbol]) -> list[Condition]:
         return [condition for symbol in symbols for condition in range_conditions(symbol, self.range_of(symbol))]

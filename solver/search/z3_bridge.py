@@ -9,8 +9,11 @@ from threading import Event, Thread, local
 import z3
 
 from tosashape.ir.symbolic.conditions import Condition
-from tosashape.solver.search.oracle import Answer, Oracle, Unsatisfiable
+from tosashape.ir.symbolic.dims import Symbol
 from tosashape.solver.search.smtlib import Script
+
+# A point, or the positions of tracked conditions that leave none, or None if Z3 gave up.
+Answer = dict[Symbol, int] | list[int] | None
 
 # Z3 counts too little of its work on large non-linear terms, so a clock backs the budget up.
 _UNITS_PER_SECOND = 400_000
@@ -20,17 +23,18 @@ _INTERRUPTS, _SECONDS_BETWEEN_INTERRUPTS = 50, 0.01
 _latest = local()
 
 
-def ask(oracle: Oracle, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
+def ask(asker: object, budget: int, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
     """A solver is kept only after an answer, so none is used again once it has been cut short."""
     owner, solver = vars(_latest).pop("session", (None, None))
-    if owner is not oracle:
+    if owner is not asker:
         del solver  # first, so that the new context can take its memory
         solver = z3.SimpleSolver(ctx=z3.Context())
         # Ctrl-C is left to Python, whose handler Z3 would otherwise replace for every thread.
-        solver.set(rlimit=oracle.budget, random_seed=0, ctrl_c=False)
-    answer = _Question(solver, conditions, tracked).ask(1 + oracle.budget / _UNITS_PER_SECOND)
+        solver.set(random_seed=0, ctrl_c=False)
+    solver.set(rlimit=budget)
+    answer = _Question(solver, conditions, tracked).ask(1 + budget / _UNITS_PER_SECOND)
     if answer is not None:
-        _latest.session = oracle, solver
+        _latest.session = asker, solver
     return answer
 
 
@@ -86,7 +90,7 @@ class _Question:
         if verdict == z3.unknown:
             return None
         if verdict == z3.unsat:
-            answer = Unsatisfiable(sorted(int(flag.decl().name()[1:]) for flag in solver.unsat_core()))
+            answer = sorted(int(flag.decl().name()[1:]) for flag in solver.unsat_core())
         else:
             model = solver.model()
             constants = {symbol: z3.Int(script.name_of(symbol), solver.ctx) for symbol in script.symbols}

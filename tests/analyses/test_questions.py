@@ -212,3 +212,30 @@ def test_unbounded_is_proved(assume):
 
 def test_a_limit_beyond_the_search_is_not_called_unbounded():
     assert solve(PLAIN, ["[a, b, c]"], assume="a * b <= 10**70").bounds("a").greatest.status != "unbounded"
+
+
+@pytest.mark.parametrize("limit", [100_003, 250_000])
+def test_the_largest_area_of_padded_sizes_is_decided(limit):
+    sides = range(1, limit, 32)
+    largest = max(a * b for a in sides for b in sides[: limit // a // 32 + 1] if (a + 6) * (b + 6) <= limit)
+    facts = ["a % 32 == 1", "b % 32 == 1", f"c * (a + 6) * (b + 6) <= {limit}"]
+    greatest = solve(PLAIN, ["[a, b, c]"], assume=facts).bounds("a * b").greatest
+    assert (greatest.status, greatest.value) == ("reached", largest)
+
+
+def test_an_undecided_limit_is_no_looser_than_the_assumption():
+    facts = ["a * b * c <= 10**17 + 3", "min(a, b, c) >= 10**5"]
+    greatest = solve(PLAIN, ["[a, b, c]"], assume=facts, budget=1000).bounds("a * b * c").greatest
+    assert greatest.status == "undecided"
+    assert greatest.value < greatest.limit <= 10**17 + 3
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "area"), [("tflite/resnet50", 5537 * 6049), ("executorch/mobilenet_v2_anyhw", 5968 * 7492)]
+)
+def test_the_largest_area_that_fits_the_level_is_decided(name, area):
+    model = tosashape.load(MODELS / f"{name}.dynamic.mlir")
+    largest = tosashape.solve(model, level="8k").bounds("H * W").greatest
+    assert (largest.status, largest.value) == ("reached", area)
+    assert tosashape.solve(model, largest.example, level="8k").results[0].is_static
