@@ -6,6 +6,7 @@ Most questions are settled by one example, so guessed points are tried before Z3
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from math import inf
 from random import Random
 
@@ -26,8 +27,14 @@ _MOST_FOUND = 16  # of the points that Z3 found, since each later question tries
 class Empty(Exception):
     """No point satisfies these conditions."""
 
-    def __init__(self, core: list[Condition]) -> None:
-        self.core = core
+    def __init__(self, ranges: list[Condition], conditions: list[Condition], oracle: Oracle) -> None:
+        self._ranges, self._conditions, self._oracle = ranges, conditions, oracle
+
+    @cached_property
+    def core(self) -> list[Condition]:
+        """Fewer that leave none. That takes Z3, and most searches need not know."""
+        found = self._oracle.check(self._ranges, self._conditions)
+        return [self._conditions[at] for at in found.core] if isinstance(found, Unsatisfiable) else self._conditions
 
 
 class Component:
@@ -147,8 +154,7 @@ class Space:
         if answer is None:
             raise Undecided("Z3 could not tell within its budget whether any input is valid")
         if isinstance(answer, Unsatisfiable):
-            tracked = self.oracle.check(self._ranges(component.symbols), conditions)
-            raise Empty([conditions[i] for i in tracked.core] if isinstance(tracked, Unsatisfiable) else conditions)
+            raise Empty(self._ranges(component.symbols), conditions, self.oracle)
         return {symbol: answer.get(symbol, self.lowest(symbol)) for symbol in component.symbols}
 
     def _check(self, conditions: list[Condition]) -> Answer:
