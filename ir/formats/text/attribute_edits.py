@@ -50,12 +50,6 @@ def value_of(module: Module, op: Operation, name: str) -> tuple[Span, Style] | N
     return None
 
 
-def set_integers(editor: Editor, op: Operation, name: str, numbers: list[int]) -> None:
-    if found := value_of(editor.module, op, name):
-        entries = ", ".join(map(str, numbers))
-        editor.replace(found[0], f"[{entries}]" if editor.text[found[0][0]] == "[" else f"array<i64: {entries}>")
-
-
 def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:
     """An op's dictionary, or the empty place for one, and the keyword before it. None if its form is unknown to us."""
     text = editor.text
