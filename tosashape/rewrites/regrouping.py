@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from tosashape.ir.program import Block, Operation, Value
@@ -40,7 +39,7 @@ class Plan(NamedTuple):
 
 class _Reshape(NamedTuple):
     after: Dims
-    asked: Entries  # None for a -1
+    inferred: int | None  # the axis of a -1 that is no number
     keeps_count: bool  # whatever the sizes are
 
 
@@ -64,7 +63,7 @@ class Planner:
         self._dims: dict[Hashable, Dims | None] = {None: None}
         self._reshapes: dict[Hashable, _Reshape | None] = {}
         self._held: set[Hashable] = set()
-        self._groups = cache(self._checked_groups)
+        self._groups: dict[Hashable, Groups | None] = {}
 
     def run(self) -> Iterator[Planner]:
         inner: list[Planner] = []
@@ -137,13 +136,15 @@ class Planner:
         if op.name != "tosa.reshape":
             low, high = sorted((before, after), key=len)
             holds = [product(high[group]) for group in reassociation(op.form)] == list(low)
-            return _Reshape(after, after, True) if holds and product(low) == product(high) else None
+            return _Reshape(after, None, True) if holds and product(low) == product(high) else None
+        # In a list that is an attribute, only the -1 can give a symbol.
         asked: Entries | None = tuple([dim if isinstance(dim, int) else None for dim in after])
         if len(op.operands) > 1:
             asked = self._forward.contents(op.operands[1])
         if asked is None or any(entry not in (None, dim) for entry, dim in zip(asked, after)):
             return None  # its declared type requires a size
-        return _Reshape(after, asked, product(before) == product(after))
+        open_axes = [axis for axis, entry in enumerate(asked) if entry is None and not isinstance(after[axis], int)]
+        return _Reshape(after, min(open_axes, default=None), product(before) == product(after))
 
     def _undoing(self, earlier: list[Value], reshape: _Reshape) -> Plan | None:
         source = next((value for value in earlier if self._dims_of(value) == reshape.after), None)
@@ -151,7 +152,11 @@ class Planner:
 
     def _regrouped(self, source: Value, result: Value, reshape: _Reshape) -> Plan | None:
         before, after = self._dims_of(source) or (), reshape.after
-        groups = self._groups(before, reshape, self.solved.simplified_dims(source), self.solved.simplified_dims(result))
+        key = before, reshape, self.solved.shape_key(source), self.solved.shape_key(result)
+        if key not in self._groups:
+            groups = self._suggested_groups(source, result)
+            self._groups[key] = groups if groups is not None and _are_faithful(groups, before, reshape) else None
+        groups = self._groups[key]
         if groups is None:
             return None
         # Division gives one `?` of each group. The others must be read from tensors that are at hand.
@@ -165,21 +170,25 @@ class Planner:
                 holders |= held
         return Plan(source, before, after, groups, holders)
 
-    def _checked_groups(self, before: Dims, reshape: _Reshape, one: Dims | None, other: Dims | None) -> Groups | None:
-        """`one` and `other` are the two shapes as solved.
-
-        A group's product must be its dim whatever the sizes are, unless only numbers and a -1 are asked of it: the new
-        op and its types then require just what the reshape did.
-        """
-        if one is None or other is None:
+    def _suggested_groups(self, source: Value, result: Value) -> Groups | None:
+        solved = self.solved
+        before, after = solved.simplified_dims(source), solved.simplified_dims(result)
+        if before is None or after is None:
             return None
-        groups = find_groups(one, other, lambda left, right: self.solved.always(equal(left, right)))
-        low, high = sorted((before, reshape.after), key=len)
-        for position, group in enumerate(groups or ()):
-            asked = [reshape.asked[axis] for axis in (group if low is before else [position])]
-            if product([high[axis] for axis in group]) != low[position] and not _are_numbers(filter(None, asked)):
-                return None
-        return groups
+        return find_groups(before, after, lambda left, right: solved.always(equal(left, right)))
+
+
+def _are_faithful(groups: Groups, before: Dims, reshape: _Reshape) -> bool:
+    """Whether each group's product is its dim, whatever the sizes are.
+
+    One may instead split a dim into numbers and the -1. The expansion then requires the multiple that the reshape did.
+    """
+    low, high = sorted((before, reshape.after), key=len)
+    for dim, group in zip(low, groups):
+        divides = low is before and [axis for axis in group if not isinstance(high[axis], int)] == [reshape.inferred]
+        if not divides and product([high[axis] for axis in group]) != dim:
+            return False
+    return len(low) > 0 or all(dim == 1 for dim in high)
 
 
 def _are_numbers(entries: Iterable[Dim | None]) -> bool:

@@ -42,13 +42,13 @@ def _write(new: NewOps, op: Operation, plan: Plan, solved: DeclaredDims | None) 
     if expands:
         name, sizes = "tensor.expand_shape", _output_shape(new, plan, source) if new.has_output_shape else None
         operands, attributes = expansion(source, plan.groups, sizes)
-    # The reshape may have required sizes that neither its own type nor the new op's states.
-    required = type.with_dims(solved)
-    if type == required == result.type:
+    # Where the types were not refined first, the sizes that the facts fixed go into a cast.
+    known = type.with_dims(solved)
+    if type == known == result.type:
         patch.replace(op, name, operands, attributes)
     else:
         regrouped = patch.insert(op, name, operands, type, attributes, "regrouped")
-        patch.replace(op, "tensor.cast", [regrouped if required == result.type else cast(new, regrouped, required)])
+        patch.replace(op, "tensor.cast", [regrouped if known == result.type else cast(new, regrouped, known)])
 
 
 def _output_shape(new: NewOps, plan: Plan, source: Value) -> list[Size]:
