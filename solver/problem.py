@@ -79,3 +79,21 @@ def inner_name(value: Value, axis: int) -> str:
 
 def input_name(index: int, axis: int) -> str:
     return f"arg{index}_{axis}"
+
+
+def format_list(dims: Sequence[Dim | None]) -> str:
+    return f"[{', '.join('?' if dim is None else str(dim) for dim in dims)}]"
+
+
+def format_shape(dims: Sequence[Dim | None]) -> str:
+    """As `--input` takes it."""
+    texts = ["?" if dim is None else str(dim) for dim in dims]
+    plain = texts and all(re.fullmatch(r"[0-9]+|\?|[A-WYZa-wyz]", text) for text in texts)
+    return "x".join(texts) if plain else format_list(dims)
+
+
+def default_functions(module: Module) -> list[Function]:
+    """Those that are solved unless the user names one: main; else every public function; else all."""
+    defined = [function for function in module.functions if function.has_body]
+    mains = [function for function in defined if function.name == "main"]
+    return mains or [function for function in defined if function.public] or defined

@@ -11,7 +11,7 @@ from tosashape.solver.facts import Fact
 from tosashape.solver.problem import Problem
 
 if TYPE_CHECKING:
-    from tosashape.solver.explanation.records import Conflict
+    from tosashape.solver.explanation.explain import Conflict
 
 
 class ShapeConflict(Error):
@@ -48,7 +48,7 @@ class ShapeConflict(Error):
 
     def to_smtlib(self) -> str:
         """The rules' constraints and the given facts, as a script for an SMT solver. It is the first function's."""
-        from tosashape.solver.export import export
+        from tosashape.solver.search.questions import export
 
         return export(self.problems[0], satisfiable=False)
 
@@ -66,6 +66,6 @@ class ShapeConflict(Error):
 
 def explain(problem: Problem, fact: Fact) -> ShapeConflict:
     """`fact` is the one at which the solve stopped. All tracking starts here, so a run without a conflict has none."""
-    from tosashape.solver.explanation.causes import find_conflicts
+    from tosashape.solver.explanation.explain import find_conflicts
 
     return ShapeConflict(find_conflicts(problem, fact), [problem])

@@ -12,18 +12,8 @@ from tosashape.ir.program import Function, Module, Value
 from tosashape.ir.symbolic.conditions import AllOf, Condition, Equal, as_condition, between
 from tosashape.ir.symbolic.dims import MAX_EXPONENT, Dim, Exp2, symbol
 from tosashape.ir.symbolic.substitution import atoms_in
-from tosashape.shape_syntax import (
-    ContentsLike,
-    DimLike,
-    ShapeLike,
-    format_list,
-    format_shape,
-    read_contents,
-    read_dim,
-    read_shape,
-    split_facts,
-)
-from tosashape.solver.problem import Given, GivenCondition, GivenShape
+from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, read_contents, read_dim, read_shape, split_facts
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, default_functions, format_list, format_shape
 
 Key: TypeAlias = "str | int"
 # By name or position; as a list, one shape for each in order; or as text, the way the command line takes it.
@@ -34,15 +24,15 @@ _Fact = TypeVar("_Fact")
 
 
 def entry_functions(module: Module, name: str | None) -> list[Function]:
-    """The one asked for; else main; else every public function."""
+    """The one asked for, or else those that are solved by default."""
     defined = [function for function in module.functions if function.has_body]
     if not defined:
         raise UsageError("there is no function to solve", Location(module.source.name))
-    chosen = [function for function in defined if function.name == (name or "main").removeprefix("@")]
+    chosen = [function for function in defined if name is not None and function.name == name.removeprefix("@")]
     if name is not None and not chosen:
         listed = shorten(", ".join(map(repr, defined)), 300)
         raise UsageError(f"there is no function '{shorten(name)}', only {listed}", Location(module.source.name))
-    return chosen or [function for function in defined if function.public] or defined
+    return chosen or default_functions(module)
 
 
 class Ports:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import SupportsIndex, TypeAlias
 
 from tosashape.ir.errors import UsageError, shorten
@@ -187,14 +187,3 @@ def read_contents(contents: ContentsLike) -> tuple[tuple[int, ...], tuple[Dim | 
         if len(level) > MAX_SHAPE_LENGTH or len(shape) > MAX_RANK:
             raise UsageError(f"contents may have at most {MAX_SHAPE_LENGTH} entries, in at most {MAX_RANK} dims")
     return tuple(shape), _read_dims(level, _CONTENTS)  # type: ignore[arg-type]
-
-
-def format_list(dims: Sequence[Dim | None]) -> str:
-    return f"[{', '.join('?' if dim is None else str(dim) for dim in dims)}]"
-
-
-def format_shape(dims: Sequence[Dim | None]) -> str:
-    """As `--input` takes it."""
-    texts = ["?" if dim is None else str(dim) for dim in dims]
-    plain = texts and all(re.fullmatch(r"[0-9]+|\?|[A-WYZa-wyz]", text) for text in texts)
-    return "x".join(texts) if plain else format_list(dims)

@@ -8,22 +8,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import ShapeConflict, explain
-from tosashape.facts import settings
+from tosashape.facts import assumptions, read_condition, settings
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.model import Model
 from tosashape.rewrites.table import Request, apply
 from tosashape.shape import Shape, contents_as_shape
-from tosashape.shape_syntax import DimLike
+from tosashape.shape_syntax import DimLike, read_dim
 from tosashape.solver.facts import Contradiction, Gap
 from tosashape.solver.result import Result, Statistics
 
 if TYPE_CHECKING:
-    from tosashape.analyses.answers import Bounds, Example, Proof
     from tosashape.analyses.points import Points
-    from tosashape.solver.explanation.why import Why
+    from tosashape.solver.explanation.explain import Why
     from tosashape.solver.graph import Dataflow
+    from tosashape.solver.search.questions import Bounds, Example, Proof
 
 
 class Note(NamedTuple):
@@ -183,21 +183,21 @@ class Solution:
 
     def why(self, dim: str) -> Why:
         """The facts that fix a dim such as `%42[1]`, or two valid inputs on which it differs."""
-        from tosashape.solver.explanation.why import why
+        from tosashape.solver.explanation.explain import why
 
         return why(self.answer, dim)
 
     def prove(self, claim: str | Condition) -> Proof:
         """Whether a condition on symbols and dims, such as `%42[1] == H // 2`, holds in every valid run."""
-        from tosashape.analyses.questions import prove
+        from tosashape.solver.search.questions import prove
 
-        return prove(self.answer, claim)
+        return prove(self.answer, read_condition(claim), str(claim))
 
     def bounds(self, expression: DimLike) -> Bounds:
         """The least and the greatest value of an expression in a valid run, each with an input that reaches it."""
-        from tosashape.analyses.questions import bounds
+        from tosashape.solver.search.questions import bounds
 
-        return bounds(self.answer, expression)
+        return bounds(self.answer, read_dim(expression), str(expression))
 
     def sample(
         self,
@@ -211,13 +211,13 @@ class Solution:
 
         They meet the conditions `where`, and no dynamic dim exceeds `largest`. Raises `Undecided`.
         """
-        from tosashape.analyses.questions import sample
+        from tosashape.solver.search.questions import sample
 
-        return sample(self.answer, n, seed, where, largest)
+        return list(sample(self.answer, n, seed, largest, [given.condition for given in assumptions(where)]))
 
     def to_smtlib(self) -> str:
         """The rules' constraints and the given facts, as a script for an SMT solver."""
-        from tosashape.solver.export import export
+        from tosashape.solver.search.questions import export
 
         return export(self.answer.problem, satisfiable=True)
 

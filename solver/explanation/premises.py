@@ -13,12 +13,12 @@ from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.explanation.rerun import Stated
 from tosashape.solver.explanation.shrinking import shrunk
 from tosashape.solver.explanation.templates import Slot, Template, template_of
-from tosashape.solver.explanation.trace import RANK, Node, Place, Premise, Trace, ancestry
+from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace, Traced, ancestry
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenCondition
 from tosashape.solver.scope import Scope
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
-from tosashape.solver.search.queries import Runs
+from tosashape.solver.search.runs import Runs
 from tosashape.solver.search.space import components, range_conditions
 
 _FEW = 12  # premises that are quicker to shrink than to put to Z3
@@ -165,7 +165,7 @@ class Premises:
 
     @staticmethod
     def _with_inputs(premises: Sequence[Premise]) -> list[Premise]:
-        nodes: list[Node] = ancestry([node for premise in premises for node in premise.nodes])
+        nodes: list[Traced] = ancestry([node for premise in premises for node in premise.nodes])
         return [*[premise for node in nodes for premise in node.premises], *premises]
 
     @staticmethod

@@ -9,10 +9,10 @@ from tosashape.ir.program import Operation, Value
 from tosashape.solver.facts import Fact, Site
 
 Blame = Literal["override", "annotation", "program"]
-Shapes = dict[str, tuple[int, ...]]  # by argN
+InputShapes = dict[str, tuple[int, ...]]  # by argN
 
 
-def shapes_json(shapes: Shapes) -> dict[str, list[int]]:
+def shapes_json(shapes: InputShapes) -> dict[str, list[int]]:
     return {name: list(shape) for name, shape in shapes.items()}
 
 
@@ -52,7 +52,7 @@ class Conflict(NamedTuple):
     steps: list[Step]
     core: list[Fact]  # these cannot all hold, and without any one of them the rest can
     accepted: list[str] | None  # conditions on the inputs' symbols; None unless the override is to blame
-    suggestions: list[Shapes]  # the nearest valid inputs, closest first
+    suggestions: list[InputShapes]  # the nearest valid inputs, closest first
     advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
 
     def detached(self) -> Conflict:

@@ -13,7 +13,7 @@ from tosashape.solver.explanation.records import Conflict
 from tosashape.solver.explanation.rerun import KnownFaults, Rerun
 from tosashape.solver.explanation.wording import would_fit
 from tosashape.solver.problem import GivenShape, Problem
-from tosashape.solver.search.queries import Runs
+from tosashape.solver.search.runs import Runs
 
 
 def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Conflict]:

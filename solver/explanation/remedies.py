@@ -9,21 +9,20 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from tosashape.facts import entry_functions
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import Error, Undecided, UsageError, shorten
 from tosashape.ir.symbolic.conditions import Equal
 from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.spec import SPECS, Spec
-from tosashape.shape_syntax import format_shape
 from tosashape.solver.explanation.nearest import Wish, nearest
-from tosashape.solver.explanation.records import Shapes
+from tosashape.solver.explanation.records import InputShapes
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Contradiction, Fact
-from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem
+from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem, default_functions, format_shape
 from tosashape.solver.result import Result
-from tosashape.solver.search.queries import Runs
+from tosashape.solver.search.inquiry import Inquiry
+from tosashape.solver.search.runs import Runs
 
 _MOST_LISTED = 4  # conditions, shapes or flags in one note
 
@@ -76,7 +75,7 @@ class Alternatives:
                 break
         self.dropped = [given for given in firm if given not in self.base.givens]
         self._unmet = [given for given in self.dropped if isinstance(given, GivenCondition)]
-        self.suggestions: list[Shapes] = []
+        self.suggestions: list[InputShapes] = []
         self._flags: list[str] = []
         with suppress(Undecided, UsageError):
             self._suggest()
@@ -111,16 +110,13 @@ class Alternatives:
         return self.base.simplified_dims(given.value) or ()
 
     def _suggest(self) -> None:
-        problem, arguments = self.problem, self.problem.function.body.arguments
-        ranked = {value: dims for value in arguments if (dims := self.base.simplified_dims(value)) is not None}
-        inputs = {
-            f"arg{at}": value for at, value in enumerate(arguments) if value in ranked and value.type.kind == "tensor"
-        }
+        problem, inquiry = self.problem, Inquiry(self.base)
+        inputs = {f"arg{at}": value for at, value in enumerate(problem.function.body.arguments)}
         wishes = [wish for given in problem.givens for wish in self._wishes(given)]
         wishes += [wish for given in self._unmet for wish in self._least(given)]
-        for runs in nearest(Runs.of(self.base), wishes):
-            runs, _ = runs.first([dim for value in inputs.values() for dim in ranked[value]])
-            shapes = {name: tuple(map(runs.number, ranked[value])) for name, value in inputs.items()}
+        for runs in nearest(inquiry.runs, wishes):
+            runs, _ = runs.first(inquiry.varying)
+            shapes = dict(inquiry.example(runs))
             revised = [(given, self._revised(given, runs)) for given in problem.givens]
             whole = [GivenShape(inputs[name], dims, "--input", name) for name, dims in shapes.items()]
             if solved(problem._replace(givens=[*whole, *[new for _, new in revised if new]])):
@@ -128,13 +124,13 @@ class Alternatives:
                 told = [new for old, new in revised if new and (len(revised) <= _MOST_LISTED or new != old)]
                 if self._unmet:  # its numbers have no flag of their own to go into
                     told = [each for each in whole if not each.value.type.is_static]
-                if flags := " ".join(filter(None, map(self._flag, told))):
+                if flags := " ".join(dict.fromkeys(filter(None, map(self._flag, told)))):
                     self._flags.append(flags + self._function_flag())
 
     def _function_flag(self) -> str:
         """Facts apply to every entry function, and these were solved for one."""
         module, function, _, _ = self.problem
-        return "" if entry_functions(module, None) == [function] else f" --function {shlex.quote(function.name)}"
+        return "" if default_functions(module) == [function] else f" --function {shlex.quote(function.name)}"
 
     def _revised(self, given: Given, runs: Runs) -> Given | None:
         if isinstance(given, GivenCondition):

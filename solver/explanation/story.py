@@ -12,7 +12,7 @@ from tosashape.ir.symbolic.dims import Broadcast, atom_of
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.explanation.layers import Layers
 from tosashape.solver.explanation.records import Step
-from tosashape.solver.explanation.trace import Node, Premise, Trace, ancestry
+from tosashape.solver.explanation.trace import Premise, Trace, Traced, ancestry
 from tosashape.solver.explanation.wording import Wording
 from tosashape.solver.facts import Site
 
@@ -41,12 +41,12 @@ class Part:
         self.site = site
         self.order = order
         self.premises: list[Premise] = []
-        self.nodes: list[Node] = []
+        self.nodes: list[Traced] = []
         self.interest = Interest.NONE
-        self.passed: list[Node] = []  # on the way here from the parts before
+        self.passed: list[Traced] = []  # on the way here from the parts before
 
 
-def path_of(core: Sequence[Premise]) -> list[Node]:
+def path_of(core: Sequence[Premise]) -> list[Traced]:
     """The dims that matter, sources first: a product also mentions those that cancel, which no other fact does."""
     mentions = Counter(symbol for premise in core for symbol in symbols_in(premise.fact.condition.dims))
     shared = {symbol for symbol, count in mentions.items() if count > 1} or set(mentions)
@@ -71,7 +71,7 @@ class Story:
         self.wording = Wording(trace, core if failing else core[:-1], failing)
         self.path = path_of(core)
         self._parts: dict[object, Part] = {}
-        self._part_of: dict[Node, Part] = {}
+        self._part_of: dict[Traced, Part] = {}
         self._gather_nodes()
         for premise in core if failing else core[:-1]:
             self._gather_premise(premise)
@@ -95,7 +95,7 @@ class Story:
             if node.role != "input" or node.dim not in said:
                 part.interest = min(part.interest, _interest(node, node in compared, node in self.branches))
 
-    def _branches(self) -> set[Node]:
+    def _branches(self) -> set[Traced]:
         """Where a requirement compares two dims of one origin: the nodes that lead to just one of them."""
         on_path = set(self.path)
         for premise in sorted(self.core, key=lambda premise: premise is not self.failing):
@@ -104,7 +104,7 @@ class Story:
                 return {node for node, count in reach.items() if count == 1 and not isinstance(node.dim, int)}
         return set()
 
-    def _compared(self) -> set[Node]:
+    def _compared(self) -> set[Traced]:
         """The nodes whose dim reaches a condition unchanged, and the lists that a failing op is given."""
         work = [node for premise in self.core for node in premise.alone if not self._cancels(node, premise)]
         for node in self.failing.nodes if self.failing else ():
@@ -113,7 +113,7 @@ class Story:
             work += node.sources.values() if node.role == "carried" else ()
         return set(work)
 
-    def _cancels(self, node: Node, premise: Premise) -> bool:
+    def _cancels(self, node: Traced, premise: Premise) -> bool:
         """Whether it is a factor that makes no difference between two products."""
         if not isinstance(products := premise.fact.condition, SameProduct) or node.role == "constant":
             return False
@@ -176,12 +176,12 @@ class Story:
         for part in parts:
             part.passed.reverse()
 
-    def _run(self, nodes: list[Node], backwards: bool) -> Step:
+    def _run(self, nodes: list[Traced], backwards: bool) -> Step:
         moving = [node for node in nodes if node.sources]
         text = (self.wording.run_back if backwards else self.wording.run)(moving, len(_ops(nodes)))
         return self._record(moving[-1].place.site, None, text, nodes)
 
-    def _step(self, part: Part, passed: list[Node]) -> Step:
+    def _step(self, part: Part, passed: list[Traced]) -> Step:
         if not part.premises:
             return self._record(part.site, None, self.wording.nodes(part.nodes), passed + part.nodes)
         premise = next((each for each in part.premises if each is self.failing), part.premises[0])
@@ -192,7 +192,7 @@ class Story:
             text += f"; {self.wording.nodes(part.nodes)}"
         return self._record(part.site, premise.fact.name, text, passed + part.nodes)
 
-    def _record(self, site: Site, rule: str | None, text: str, nodes: list[Node]) -> Step:
+    def _record(self, site: Site, rule: str | None, text: str, nodes: list[Traced]) -> Step:
         owner = getattr(site, "owner", site)
         op = owner if isinstance(owner, Operation) else None
         values = tuple(dict.fromkeys(node.place.value for node in nodes))
@@ -202,11 +202,11 @@ class Story:
         return Step(self.module.locate(site), site, name, rule, self.module.source.shown(text), layer, ops, values)
 
 
-def _ops(nodes: Sequence[Node]) -> set[object]:
+def _ops(nodes: Sequence[Traced]) -> set[object]:
     return {(node.place.scope, node.place.site) for node in nodes if node.sources}
 
 
-def _interest(node: Node, compared: bool, on_branch: bool) -> Interest:
+def _interest(node: Traced, compared: bool, on_branch: bool) -> Interest:
     op = node.place.value.owner
     if node.role == "constant" and not compared:
         return Interest.DETAIL if node.place.slot.is_entry and node.dim not in (0, 1) else Interest.NONE

@@ -7,7 +7,7 @@ along adds nothing for the solver to do.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -49,10 +49,10 @@ class Place(NamedTuple):
 Role = Literal["input", "constant", "carried", "computed", "untraced"]
 
 
-class Node:
+class Traced:
     __slots__ = ("depth", "dim", "formula", "place", "premises", "role", "sources")
 
-    def __init__(self, place: Place, role: Role, dim: Dim, sources: dict[Atom, Node] | None = None) -> None:
+    def __init__(self, place: Place, role: Role, dim: Dim, sources: dict[Atom, Traced] | None = None) -> None:
         self.place = place
         self.role = role
         self.dim = dim  # in the trace's symbols
@@ -68,8 +68,8 @@ class Premise(NamedTuple):
     fact: Fact
     scope: Scope
     subject: Value | None
-    nodes: tuple[Node, ...]
-    alone: tuple[Node, ...] = ()  # those that are a whole dim of the condition, not just a term
+    nodes: tuple[Traced, ...]
+    alone: tuple[Traced, ...] = ()  # those that are a whole dim of the condition, not just a term
 
     @property
     def is_root(self) -> bool:
@@ -87,7 +87,7 @@ class Trace:
         self.symbols = Symbols(rerun.walker.store.symbols)
         self.ranges = Propagator(self.symbols)  # it knows no fact, only that dims are positive
         self.numbers: dict[Atom, Dim] = {}  # what each symbol made here stands for
-        self.nodes: dict[Place, Node | None] = {}
+        self.nodes: dict[Place, Traced | None] = {}
         self._templates: dict[tuple[object, ...], Template | None] = {}
         self._shapes: dict[Value, list[GivenShape]] = {}
         for given in rerun.problem.givens:
@@ -97,7 +97,7 @@ class Trace:
     def is_input(self, scope: Scope, value: Value) -> bool:
         return scope is self.rerun.walker and value.owner is scope.function.body
 
-    def node(self, start: Place) -> Node | None:
+    def node(self, start: Place) -> Traced | None:
         """None if neither the walk nor a rule says what the dim is. A path may be as long as the program."""
         plans: dict[Place, _Plan | None] = {}
         work = [start]
@@ -171,7 +171,7 @@ class Trace:
             if slot == RANK:
                 yield from (Place(scope, operand, slot) for operand in owner.operands[:1])
 
-    def _build(self, place: Place, plan: _Plan | None) -> Node | None:
+    def _build(self, place: Place, plan: _Plan | None) -> Traced | None:
         if plan is None:
             return self._leaf(place)
         formula = plan[0]
@@ -187,14 +187,14 @@ class Trace:
             with suppress(TooComplex):
                 dim = self.ranges.resolve(Substitution({atom: node.dim for atom, node in sources.items()})(formula))
         if dim is None:
-            return None if place.found is None else Node(place, "untraced", place.found, sources)
+            return None if place.found is None else Traced(place, "untraced", place.found, sources)
         same = [node for node in sources.values() if node.dim == dim]
         if isinstance(dim, int) and not (atom in sources or isinstance(atom, Broadcast)):
             reduced = Substitution(parameters(place, sources))(formula)
             same = [node for each, node in sources.items() if each.dim == reduced]
         if same:
-            return Node(place, "carried", dim, {_SOURCE: min(same, key=lambda node: node.depth)})
-        node = Node(place, "computed", dim, sources)
+            return Traced(place, "carried", dim, {_SOURCE: min(same, key=lambda node: node.depth)})
+        node = Traced(place, "computed", dim, sources)
         node.formula = formula
         return node
 
@@ -208,7 +208,7 @@ class Trace:
                 found.append((given, dim))
         return found
 
-    def _leaf(self, place: Place) -> Node | None:
+    def _leaf(self, place: Place) -> Traced | None:
         scope, value, slot = place
         is_input = self.is_input(scope, value)
         said: list[tuple[Fact, Dim]] = []
@@ -222,16 +222,16 @@ class Trace:
             name = inner_name(value, max(slot.position, 0))
             symbol = self.symbols.new(name, Tier.INNER, min(1, *[_low(dim) for _, dim in said]))
             self.numbers[symbol] = said[-1][1]
-            node = Node(place, "input", symbol.dim)
+            node = Traced(place, "input", symbol.dim)
             for fact, dim in said:
                 node.premises.append(Premise(fact._replace(condition=Equal(symbol.dim, dim)), scope, value, (node,)))
             return node
         if place.found is None:
             return None
-        return Node(place, "input" if is_input else "constant" if is_constant(value) else "untraced", place.found)
+        return Traced(place, "input" if is_input else "constant" if is_constant(value) else "untraced", place.found)
 
 
-def parameters(place: Place, sources: dict[Atom, Node]) -> dict[Atom, Dim]:
+def parameters(place: Place, sources: dict[Atom, Traced]) -> dict[Atom, Dim]:
     """The fixed numbers that set an op up, as a kernel's size or a padding does, and are no size of its data."""
     data = place.value.owner.operands[:1] if isinstance(place.value.owner, Operation) else ()
     fixed = {atom: node for atom, node in sources.items() if isinstance(node.dim, int)}
@@ -246,8 +246,8 @@ def _start(value: Value) -> int:
     return value.owner.start
 
 
-def ancestry(nodes: tuple[Node, ...] | list[Node]) -> list[Node]:
-    """These nodes and all that they come from, sources first."""
+def ancestry(nodes: Iterable[Traced]) -> list[Traced]:
+    """These nodes and all that they come from, sources first. To import networkx would double a conflict's time."""
     seen = dict.fromkeys(nodes)
     work = list(seen)
     for node in work:

@@ -6,26 +6,26 @@ import re
 import shlex
 from typing import NamedTuple
 
-from tosashape.analyses.questions import Inquiry
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.symbolic.conditions import Equal, Unequal
 from tosashape.ir.symbolic.dims import Dim, Symbol, atom_of, symbol
 from tosashape.ir.symbolic.substitution import symbols_in
-from tosashape.shape_syntax import format_shape
 from tosashape.solver.explanation.premises import Premises
-from tosashape.solver.explanation.records import Shapes, Step, shapes_json
+from tosashape.solver.explanation.records import InputShapes, Step, shapes_json
 from tosashape.solver.explanation.rerun import Rerun
 from tosashape.solver.explanation.story import Story
 from tosashape.solver.explanation.trace import Premise, Trace
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Fact
+from tosashape.solver.problem import format_shape
 from tosashape.solver.result import Result
+from tosashape.solver.search.inquiry import Inquiry
 
 _MOST_LISTED = 4  # inputs of an example
 
 
-class Example(NamedTuple):
-    inputs: Shapes
+class Witness(NamedTuple):
+    inputs: InputShapes
     size: int  # of the dim, on these inputs
 
 
@@ -35,7 +35,7 @@ class Why(NamedTuple):
     name: str
     dim: Dim
     steps: list[Step]
-    examples: list[Example]
+    examples: list[Witness]
     inputs: list[str]  # the input dims that would fix it, such as "arg0[2]"
     unknowns: list[str]  # why the inputs may not be enough
 
@@ -94,8 +94,7 @@ def why(answer: Result, name: str) -> Why:
     if others is None:
         return Why(shorten(name), size, steps, [], [], [])
     examples = [
-        Example({name: tuple(map(runs.number, dims)) for name, dims in inquiry.inputs.items()}, runs.number(dim))
-        for runs in (least, others.first(inquiry.varying)[0])
+        Witness(dict(inquiry.example(runs)), runs.number(dim)) for runs in (least, others.first(inquiry.varying)[0])
     ]
     place = answer.place(str(asked))
     public = (answer.owner(place[0]) if place else answer).public(dim)

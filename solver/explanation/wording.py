@@ -11,7 +11,7 @@ from tosashape.ir.symbolic.conditions import AnyOf, Broadcastable, Condition, Eq
 from tosashape.ir.symbolic.dims import Dim, product, symbol
 from tosashape.ir.symbolic.substitution import Flattening, Substitution, symbols_in
 from tosashape.rules.op import as_values
-from tosashape.solver.explanation.trace import RANK, Node, Premise, Trace, parameters
+from tosashape.solver.explanation.trace import RANK, Premise, Trace, Traced, parameters
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import input_name
 from tosashape.solver.propagation.symbols import image_names
@@ -45,12 +45,12 @@ class Wording:
         return shorten(str(self.actual(dim)), _LONGEST)
 
     @staticmethod
-    def spot(node: Node) -> str:
+    def spot(node: Traced) -> str:
         _, value, slot = node.place
         part = "the rank" if slot == RANK else f"{'entry' if slot.is_entry else 'dim'} {slot.position}"
         return f"{part} of {shorten(value.name)}"
 
-    def input_dim(self, node: Node) -> str:
+    def input_dim(self, node: Traced) -> str:
         """As a headline names it: "input height 224", or "arg3[0] = 2"."""
         function = self.trace.rerun.problem.function
         _, value, slot = node.place
@@ -107,7 +107,7 @@ class Wording:
     def _condition(self, condition: Condition) -> str:
         return shorten(str(condition.map(self.actual)), _LONGEST)
 
-    def nodes(self, nodes: Sequence[Node]) -> str:
+    def nodes(self, nodes: Sequence[Traced]) -> str:
         """What one op, constant or input makes of the dims on the path."""
         first = nodes[0]
         value = first.place.value
@@ -118,7 +118,7 @@ class Wording:
             return f"{shorten(value.name)} is a constant of type {shorten(str(value.type), _LONGEST)}"
         return "; ".join(f"{self.spot(node)} {self._outcome(node)}" for node in nodes[:4])
 
-    def _outcome(self, node: Node) -> str:
+    def _outcome(self, node: Traced) -> str:
         size = self.size(node.dim)
         if node.role == "carried":
             return f"stays {size}" if isinstance(node.place.value.owner, Operation) else f"is passed in as {size}"
@@ -133,13 +133,13 @@ class Wording:
                 return f"is {formula} = {size}"
         return f"is {size}"
 
-    def run_back(self, nodes: Sequence[Node], count: int) -> str:
+    def run_back(self, nodes: Sequence[Traced], count: int) -> str:
         """The ops before a value that the user has spoken of."""
         manner = "unchanged " * all(node.role == "carried" for node in nodes)
         source = self.spot(next(iter(nodes[0].sources.values())))
         return f"{self.spot(nodes[-1])} comes {manner}from {source}, through {count} op{'s' * (count > 1)}"
 
-    def run(self, nodes: Sequence[Node], count: int) -> str:
+    def run(self, nodes: Sequence[Traced], count: int) -> str:
         """Ops that are passed over."""
         last = nodes[-1]
         ops = f"{count} ops" if count > 1 else "1 op"

@@ -10,7 +10,7 @@ from tosashape.ir.errors import Undecided
 from tosashape.ir.symbolic.conditions import AtMost, Equal
 from tosashape.ir.symbolic.dims import Dim, Poly, content
 from tosashape.ir.symbolic.substitution import symbols_in
-from tosashape.solver.search.queries import Runs
+from tosashape.solver.search.runs import Runs
 
 _WINDOW = 1024  # how far a dim with no upper bound is drawn from its least value
 _REPEATS = 20  # draws in a row that bring nothing new, after which the rest are taken in order

@@ -10,7 +10,7 @@ from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.symbolic.conditions import AtMost
 from tosashape.ir.symbolic.dims import Dim, Floor, Symbol, product
 from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_in
-from tosashape.solver.search.queries import BEYOND, Runs
+from tosashape.solver.search.runs import BEYOND, Runs
 from tosashape.solver.search.space import range_conditions
 
 _STEPS = Symbol.named("#steps")

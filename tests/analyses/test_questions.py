@@ -1,12 +1,14 @@
 """prove, bounds and sample, judged by trying every input of a small box."""
 
 import json
+import subprocess
+import sys
 from itertools import product
 
 import pytest
 
 import tosashape
-from support import EXAMPLES, MODELS, cli, evaluate, needs_shared, one_op, solve
+from support import EXAMPLES, MODELS, ROOT, cli, evaluate, needs_shared, one_op, solve
 
 UNET = EXAMPLES / "unet.dynamic.mlir"
 PLAIN = one_op("abs", ["?x?x?xf32"])
@@ -239,3 +241,14 @@ def test_the_largest_area_that_fits_the_level_is_decided(name, area):
     largest = tosashape.solve(model, level="8k").bounds("H * W").greatest
     assert (largest.status, largest.value) == ("reached", area)
     assert tosashape.solve(model, largest.example, level="8k").results[0].is_static
+
+
+def test_samples_are_printed_as_they_are_found():
+    command = [sys.executable, "-m", "tosashape", "sample", str(UNET), "-n", "1000000"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "-i arg0:1x3x8x8\n"
+            process.stdout.close()
+            assert process.wait(60) == 141
+        finally:
+            process.kill()

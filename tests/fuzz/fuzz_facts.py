@@ -22,7 +22,8 @@ with atheris.instrument_imports(include=["tosashape"]):
     from tosashape.ir.errors import TooComplex
     from tosashape.ir.symbolic.expressions import parse_condition, parse_dim
     from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-    from tosashape.shape_syntax import format_shape, read_shape, split_settings
+    from tosashape.shape_syntax import read_shape, split_settings
+    from tosashape.solver.problem import format_shape
 
 MODULE = tosashape.parse("""
 func.func @main(%arg0: tensor<?x?x?x3xf32> {tosa.tensor_name = "x:0"}, %arg1: tensor<*xi8> {tosa.tensor_name = "a,b"},

@@ -413,3 +413,8 @@ def test_an_input_type_that_breaks_many_ops_is_one_cause():
     static = "tensor<1x7x6x4xf32>"
     pools = [pool(f"%{size}", "%a", size).replace(f"({IMAGE})", f"({static})") for size in (2, 3)]
     assert conflict_of(function(f"%a: {static}", *pools)).advice[0].startswith("%a would fit as tensor<1x6x6x4xf32>")
+
+
+def test_two_flags_for_one_input_give_a_hint_with_one():
+    done = cli("show", UNET, "-i", "x:1x3x8x8", "-i", "arg0:1x3x16x16")
+    assert done.stderr.endswith("nearest valid inputs: -i arg0:1x3x8x8, or -i arg0:1x3x16x16\n")

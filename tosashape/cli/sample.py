@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.asking import add_question, answer, solve_one
 from tosashape.cli.common import CONFLICT, OK
+from tosashape.solver.search.questions import sample
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,10 +19,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     solution = solve_one(args)
-    found = solution.sample(args.count, seed=args.seed, largest=args.max)
-    answer(args, solution, (" ".join(each.flags) for each in found), {"samples": [each.to_json() for each in found]})
     if not solution.exact:
         print(f"{solution.reasons[0]}\nnote: so the shapes are inexact, and these may not be valid", file=sys.stderr)
-    if len(found) < args.count:
-        print(f"note: there is no {'other ' if found else ''}valid input within the bounds", file=sys.stderr)
-    return OK if found or not args.count else CONFLICT
+    found = sample(solution.answer, args.count, args.seed, args.max)
+    count = 0
+    if args.json:
+        samples = [each.to_json() for each in found]
+        answer(args, solution, [], {"samples": samples})
+        count = len(samples)
+    else:
+        for each in found:
+            print(*each.flags, flush=True)
+            count += 1
+    if count < args.count:
+        print(f"note: there is no {'other ' if count else ''}valid input within the bounds", file=sys.stderr)
+    return OK if count or not args.count else CONFLICT

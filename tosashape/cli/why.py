@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
+from tosashape.cli.asking import add_question
+from tosashape.cli.common import OK, print_json, solve_model
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_model_and_facts(parser)
+    add_question(parser)
     parser.add_argument("dim", metavar="DIM", help="a value's dim, such as '%%42[1]', or a symbol, such as H")
-    parser.add_argument("--json", action="store_true", help="print one JSON object, also on a conflict")
 
 
 def run(args: Namespace) -> int:

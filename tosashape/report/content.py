@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from tosashape.analyses.questions import first_sizes
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
@@ -16,10 +15,10 @@ from tosashape.report import slices
 from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
 from tosashape.solution import Solution
-from tosashape.solver.explanation.records import Conflict, Step
+from tosashape.solver.explanation.explain import Conflict, Step, Transcript
 from tosashape.solver.graph import Dataflow, dataflow_graph
 from tosashape.solver.problem import Problem
-from tosashape.solver.transcript import Transcript
+from tosashape.solver.search.questions import first_sizes
 
 _MOST_PICTURES = 20
 
@@ -87,11 +86,12 @@ def _solved(number: int, solution: Solution) -> Section:
     rows = _rows(solution.model.module, function, number, solution.__getitem__)
     gaps = [] if solution.exact else solution.answer.gaps
     unsure = dict.fromkeys(value for gap in gaps for value in slices.values_at(gap.site) if value in rows)
-    flowing = slices.activations(function)
+    graph = dataflow_graph(function)
+    flowing = slices.activations(graph, function)
     marked = [value for value in flowing if value in unsure]
     shown = set(slices.overview(function, flowing, marked, lambda value: rows[value].shape))
     roles = dict.fromkeys(function.body.arguments, "end") | dict.fromkeys(function.results, "end")
-    links = slices.links(dataflow_graph(function), shown, set(flowing))
+    links = slices.links(graph, shown, set(flowing))
     boxes = {value: row for value, row in rows.items() if value in shown}
     picture = draw(boxes, links, roles | dict.fromkeys(marked, "unsure"), {}, ()) if shown else None
     caption = "Without constants and shape arithmetic."
@@ -128,7 +128,8 @@ def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictur
         return str([-1 if each is None else flatten(each) for each in state.entries]) if state.entries else value.type
 
     rows = _rows(module, function, number, describe)
-    graph, flowing = dataflow_graph(function), set(slices.activations(function))
+    graph = dataflow_graph(function)
+    flowing = set(slices.activations(graph, function))
     caption = "Numbers mark the steps of the story."
     sections = [
         Section([], _path(each.steps, graph, flowing, rows) if index < pictures else None, caption, conflict=each)

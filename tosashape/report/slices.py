@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import networkx as nx
 
 from tosashape.ir.program import Function, Operation, Value
-from tosashape.solver.explanation.records import Step
+from tosashape.solver.explanation.explain import Step
 from tosashape.solver.facts import Site
 from tosashape.solver.graph import Dataflow
 
@@ -26,13 +26,11 @@ def values_at(site: Site | None) -> Sequence[Value]:
     return (site.results or site.operands) if isinstance(site, Operation) else [site] if site else []
 
 
-def activations(function: Function) -> list[Value]:
+def activations(graph: Dataflow, function: Function) -> list[Value]:
     """The tensors that are computed from inputs, which leaves out weights and the arithmetic on shapes."""
-    live = set(function.body.arguments)
-    for op in function.body.walk():
-        live.update(value for region in op.regions for value in region.arguments)
-        if op.regions or any(value in live for value in op.operands):
-            live.update(value for value in op.results if value.type.kind == "tensor")
+    shapes = {value for op in function.body.walk() for value in op.results if value.type.kind != "tensor"}
+    sources = [*function.body.arguments, *[op for op in function.body.walk() if op.regions]]
+    live = set(chain.from_iterable(nx.bfs_layers(nx.restricted_view(graph, shapes, []), sources)))
     tensors = [value for value in function.body.values() if value.type.kind == "tensor"]
     return [value for value in tensors if value in live] or tensors
 

@@ -1,29 +1,19 @@
-"""Proofs, bounds and samples: questions about a solution."""
+"""What every question about a result starts from: its runs, its inputs, and what the user's names mean."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import islice
-from math import inf
+from collections.abc import Sequence
 
-from tosashape.analyses.answers import Bounds, Example, Extreme, Proof
-from tosashape.facts import assumptions, read_condition
-from tosashape.ir.errors import Undecided, UsageError, shorten
+from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_DIM
-from tosashape.ir.symbolic.conditions import AllOf, AnyOf, AtMost, Condition, Equal
+from tosashape.ir.symbolic.conditions import AnyOf, AtMost, Equal
 from tosashape.ir.symbolic.dims import MAX_EXPONENT, Dim, Exp2, Floor, Log2, Poly, Symbol
 from tosashape.ir.symbolic.expressions import DIM_REFERENCE
 from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_in
-from tosashape.shape_syntax import DimLike, read_dim
 from tosashape.solver.result import Result
-from tosashape.solver.search import sampling
-from tosashape.solver.search.queries import Runs
-from tosashape.solver.search.unbounded import falls_forever
+from tosashape.solver.search.answers import Example
+from tosashape.solver.search.runs import Runs
 
-MOST_SAMPLES = 1_000_000
-_MOST_LISTED = 8
 _MOST_ORDERED = 64
 
 
@@ -77,17 +67,6 @@ class Inquiry:
         """The first in order, unless there are so many dims that finding it would cost more than the answer."""
         return self.example(runs.first([*leading, *self.varying])[0] if len(self.varying) <= _MOST_ORDERED else runs)
 
-    def extreme(self, asked: Dim, sign: int) -> Extreme:
-        dim = self.meaning(asked) * sign
-        self.runs.space.oracle.renew_patience()
-        runs, limit = self.runs.least(dim)
-        value = runs.number(dim)
-        if limit == -inf and falls_forever(self.runs, runs, dim):
-            return Extreme("unbounded", None, None, None)
-        if value == limit:
-            return Extreme("reached", value * sign, value * sign, self.plainest(runs, dim))
-        return Extreme("undecided", value * sign, None if limit == -inf else int(limit) * sign, self.example(runs))
-
 
 def _meanings(answer: Result, symbols: Sequence[Symbol]) -> tuple[Result, Substitution]:
     """A question about a value in a branch or a loop is about the runs that get there."""
@@ -106,61 +85,3 @@ def _meanings(answer: Result, symbols: Sequence[Symbol]) -> tuple[Result, Substi
                 continue
         meaning[each] = answer.meanings([dim])(dim)
     return scope, meaning
-
-
-def prove(answer: Result, claim: str | Condition) -> Proof:
-    condition, text = read_condition(claim), shorten(str(claim), 200)
-    inquiry = Inquiry(answer, condition.dims)
-    meant = condition.map(inquiry.meaning)
-    try:
-        if not (failing := inquiry.runs.where(meant.negated())):
-            return Proof(text, "proved")
-        # An inexact answer admits runs that may not exist, so only a claim that fails in them all is refuted.
-        certain = inquiry.exact or not inquiry.runs.where(meant)
-    except Undecided:
-        return Proof(text, "undecided", reason="Z3 could not settle it within its budget")
-    example = inquiry.plainest(failing)
-    if certain:
-        return Proof(text, "refuted", example)
-    return Proof(text, "undecided", example, "the shapes are inexact, so that may not be a real run")
-
-
-def bounds(answer: Result, expression: DimLike) -> Bounds:
-    if (asked := read_dim(expression)) is None:
-        raise UsageError("bounds takes an expression, such as H*W or %42[1]")
-    inquiry = Inquiry(answer, [asked])
-    return Bounds(shorten(str(expression), 200), inquiry.extreme(asked, 1), inquiry.extreme(asked, -1), inquiry.exact)
-
-
-def sample(
-    answer: Result,
-    count: int,
-    seed: int | None,
-    where: str | Condition | Iterable[str | Condition],
-    largest: int | None,
-) -> list[Example]:
-    if not 0 <= count <= MOST_SAMPLES:
-        raise UsageError(f"the number of samples must lie between 0 and {MOST_SAMPLES}")
-    wanted = AllOf(given.condition for given in assumptions(where))
-    inquiry = Inquiry(answer, wanted.dims)
-    dims = inquiry.varying
-    limits = [] if largest is None else [AtMost(dim, operator.index(largest)) for dim in dims]
-    if not (runs := inquiry.runs.where(wanted.map(inquiry.meaning), *limits)):
-        return []
-    if seed is None:
-        found = sampling.in_order(runs, dims)
-    else:
-        found = sampling.at_random(runs, dims, count, operator.index(seed))
-    return list(map(inquiry.example, islice(found, count)))
-
-
-def first_sizes(answer: Result) -> list[tuple[str, list[int], bool]]:
-    """Each symbol's least values and whether it has more, where that is certain, short and not just 1, 2, 3."""
-    found = []
-    with suppress(Undecided):
-        inquiry = Inquiry(answer)
-        for each in inquiry.symbols if inquiry.exact and len(inquiry.symbols) <= _MOST_LISTED else ():
-            dim = inquiry.meaning[each]
-            sizes = [runs.number(dim) for runs in islice(sampling.in_order(inquiry.runs, [dim]), _MOST_LISTED + 1)]
-            found.append((each.name, sizes[:_MOST_LISTED], len(sizes) > _MOST_LISTED))
-    return found if any(sizes != list(range(1, _MOST_LISTED + 1)) for _, sizes, _ in found) else []

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from tosashape.ir.errors import Undecided, shorten
-from tosashape.shape_syntax import format_shape
+from tosashape.solver.problem import format_shape
 
 _MOST_FLAGS = 4  # inputs that a sentence spells out
 
