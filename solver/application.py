@@ -14,13 +14,14 @@ from tosashape.solver.problem import inner_name
 from tosashape.solver.rule_run import RuleRun
 from tosashape.solver.scope import Reason, Scope, requirement
 
+_SAYS_NOTHING = Rule(lambda op: None, (), "operands*", {}, None)
 _WITH_LISTS = ("tosa.custom", "tosa.cond_if", "tosa.while_loop")
 
 
 class Application(RuleRun):
     __slots__ = ("repeatable", "scope")
 
-    def __init__(self, scope: Scope, operation: Operation, rule: Rule) -> None:
+    def __init__(self, scope: Scope, operation: Operation, rule: Rule = _SAYS_NOTHING) -> None:
         super().__init__(operation, rule, scope.options.spec, scope.positive)
         self.scope = scope
         self.repeatable = True  # whether another op of this form, on the same states, would get the same outcome

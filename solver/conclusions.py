@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tosashape.ir.errors import TooComplex, Undecided
-from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.conditions import AtMost, Condition
 from tosashape.ir.symbolic.dims import Dim, Poly, Symbol, scaled_symbol
 from tosashape.solver.problem import Options, Stage
 from tosashape.solver.propagation.intervals import Range
@@ -72,10 +72,28 @@ class Conclusions:
             return self._presentation(dim)
 
     @cached_property
+    def _at_inputs(self) -> dict[Symbol, Dim]:
+        return {symbol: dim for dim in self._inputs if (symbol := scaled_symbol(self.public(dim)))}
+
+    @cached_property
+    def _may_be_zero(self) -> list[Symbol]:
+        """Of the symbols at input dims."""
+        low = [symbol for symbol in self._at_inputs if self._presentation.least(symbol) < 1]
+        return [each for each in low if not self.always(AtMost(1, self._at_inputs[each]))]
+
+    def always(self, claim: Condition) -> bool:
+        if self._options.stage < Stage.Z3:
+            return self.store.implies(claim)
+        try:
+            return self.refinement.space.counterexample(claim.map(self.simplify)) is None
+        except Undecided:
+            return False
+
+    @cached_property
     def implied_ranges(self) -> dict[Symbol, Range]:
-        """The public symbols, each with the range that goes without saying: every dim is at least 1."""
+        """The public symbols, each with the range that is no news: an input's dim is at least 1, or may be empty."""
         ranges: dict[Symbol, Range] = {}
-        positive = set(filter(None, map(scaled_symbol, map(self.public, self._inputs))))
+        positive = self._at_inputs.keys() - self._may_be_zero
         for symbol, _, _ in self._presentation.quotients.values():
             info, low = self.store.symbols[symbol], self._presentation.least(symbol)
             ranges[symbol] = (1 if symbol in positive or (info.tier == Tier.INNER and low == 1) else info.low, inf)
@@ -83,8 +101,12 @@ class Conclusions:
 
     @cached_property
     def conditions(self) -> list[Condition]:
+        """A symbol at an input dim is taken to be at least 1, so one that may be 0 is said to."""
         if not self.is_open:
             return []
+        return [*[AtMost(0, symbol.dim) for symbol in self._may_be_zero], *self._restrictions()]
+
+    def _restrictions(self) -> list[Condition]:
         from tosashape.solver.search.redundancy import without_redundant
 
         shown = self._presentation

@@ -9,7 +9,7 @@ from math import inf
 
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
-from tosashape.ir.program import Operation, Value
+from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import AtMost, Condition, equal
 from tosashape.ir.symbolic.dims import Atom, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
@@ -30,6 +30,18 @@ def _follow(walker: Walker, op: Operation) -> bool:
     from tosashape.solver.control_flow import follow  # most models have no op without a rule
 
     return follow(walker, op)
+
+
+def _untouched(block: Block, values: set[Value]) -> set[Value]:
+    """Those of the values that no TOSA op takes or gives, and that may therefore be empty."""
+    for op in block.ops:
+        if not values:
+            break
+        if op.form.name.startswith("tosa."):
+            values.difference_update(op.operands, op.results)
+            for region in op.regions:
+                _untouched(region, values)
+    return values
 
 
 def _reason(given: GivenShape) -> Reason:
@@ -70,12 +82,20 @@ class Entry:
         self._aliases: dict[str, GivenShape] = {}  # names in shape facts that an input's dim goes by already
         self._letters = image_names(function)
         self._positions = {value: index for index, value in enumerate(function.body.arguments)}
+        shaped = [given.value for given in problem.givens if isinstance(given, GivenShape) and _symbols_of(given)]
+        dynamic = [value for value in self._positions if not value.type.is_static]
+        self._may_be_empty = _untouched(function.body, {*shaped, *dynamic})
+
+    def _least(self, value: Value) -> int:
+        return 0 if value in self._may_be_empty else 1
 
     def run(self) -> None:
         """Facts about the inputs come first, so that concrete sizes flow as numbers."""
         givens, walker = self.problem.givens, self.walker
         shapes = [given for given in givens if isinstance(given, GivenShape)]
         self._declare_names(shapes)
+        if self.problem.options.spec.level:
+            walker.walk(op for op in self.module.ops if op.name == "tosa.variable")
         early = [given for given in shapes if given.value in self._positions]
         for given in early:
             self._suppose_input(given)
@@ -120,24 +140,26 @@ class Entry:
         self.walker.walk(ops[done:])
 
     def _declare_names(self, shapes: Sequence[GivenShape]) -> None:
-        """A name that stands for a whole dim is at least 1, as every input dim is. Others may be 0, as in 32*k + 1."""
-        dims = [dim for given in shapes for dim in given.dims if dim is not None]
-        whole, sizes = {atom_of(dim) for dim in dims}, set(symbols_in(dims))
+        """A name that stands for a whole dim has that dim's lower end. Others may be 0, as in 32*k + 1."""
+        dims = [(dim, given.value) for given in shapes for dim in given.dims if dim is not None]
+        positive = {atom_of(dim) for dim, value in dims if self._least(value)}
+        sizes = set(symbols_in(dim for dim, _ in dims))
         # An input's fact may give N, H or W a new meaning. In any other they mean what `show` prints.
         rebound = {symbol.name for given in shapes if given.flag == "--input" for symbol in _symbols_of(given)}
         self._letters = {place: letter for place, letter in self._letters.items() if letter not in rebound}
         for given in shapes:
             for symbol in _symbols_of(given):
                 if symbol.name not in self.names:
-                    if self.place(symbol.name):
+                    low = 1 if symbol in positive else 0 if symbol in sizes else -inf
+                    if place := self.place(symbol.name):
                         self._aliases[symbol.name] = given
-                    low = 1 if symbol in whole or symbol.name in self._aliases else 0 if symbol in sizes else -inf
+                        low = max(low, self._least(place[0]))
                     self.names[symbol.name] = self.walker.store.symbols.new(symbol.name, Tier.NAMED, low).dim
 
     def _suppose_input(self, given: GivenShape) -> None:
         for dim in given.dims:
             if dim is not None and not isinstance(dim, int):
-                self.walker.state(AtMost(1, dim), _reason(given))
+                self.walker.state(AtMost(self._least(given.value), dim), _reason(given))
         declared = given.value.type.dims
         if declared is not None and given.value not in self.walker.states:
             self.walker.agree(declared, given.dims, _reason(given))
@@ -149,7 +171,7 @@ class Entry:
         name = input_name(self._positions[value], axis)
         name = self._letters.get(name, name)
         if name not in self.names:
-            self.names[name] = self.walker.store.symbols.new(name, Tier.INPUT, low=1).dim
+            self.names[name] = self.walker.store.symbols.new(name, Tier.INPUT, self._least(value)).dim
         return self.names[name]
 
     def named(self, name: str) -> Dim | None:

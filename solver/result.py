@@ -182,12 +182,7 @@ class Result:
     @_locked
     def always(self, claim: Claim) -> bool:
         """Whether it is proved for every valid run."""
-        if isinstance(claim, bool):
-            return claim
-        try:
-            return self._conclusions.refinement.space.counterexample(claim.map(self.simplify)) is None
-        except Undecided:
-            return False
+        return claim if isinstance(claim, bool) else self._conclusions.always(claim)
 
     def number(self, dim: Dim) -> int | None:
         """The one value that it has in every valid run. The dims of values are numbers already, where they can be."""

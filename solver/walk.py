@@ -8,13 +8,11 @@ from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError, TooComplex, UsageError, shorten
 from tosashape.ir.program import Function, Operation, Value
 from tosashape.rules.op import Blocked
-from tosashape.rules.registry import Rule
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.scope import Scope, Shared
 
-_SAYS_NOTHING = Rule(lambda op: None, (), "operands*", {}, None)
 _MOST_REVISITED = 6  # regions and calls inside each other; each of them may double the work
 
 
@@ -118,7 +116,7 @@ class Walker(Scope):
         return application.repeatable
 
     def _without_rule(self, op: Operation) -> None:
-        application = Application(self, op, _SAYS_NOTHING)
+        application = Application(self, op)
         application.begin()
         if not self._follow(self, op):
             self.step_over(op, f"there is no rule for '{shorten(op.form.written_name)}'")

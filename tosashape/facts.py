@@ -23,11 +23,21 @@ ShapeFacts: TypeAlias = (
 _Fact = TypeVar("_Fact")
 
 
+def _no_function(module: Module) -> UsageError:
+    """It names the op that the user may take for one: by its name, or else by its having a body."""
+    named = [op for op in module.ops if op.name.lower().endswith(("func", "function", "graph"))]
+    with_body = [op for op in module.ops if "\n" in module.source.text[op.start : op.end]]
+    for op in named + with_body:
+        message = f"there is no function to solve: only 'func.func' is read, not '{shorten(op.form.written_name)}'"
+        return UsageError(message, module.locate(op))
+    return UsageError("there is no function to solve", Location(module.source.name))
+
+
 def entry_functions(module: Module, name: str | None) -> list[Function]:
     """The one asked for, or else those that are solved by default."""
     defined = [function for function in module.functions if function.has_body]
     if not defined:
-        raise UsageError("there is no function to solve", Location(module.source.name))
+        raise _no_function(module)
     chosen = [function for function in defined if name is not None and function.name == name.removeprefix("@")]
     if name is not None and not chosen:
         listed = shorten(", ".join(map(repr, defined)), 300)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, overload
+from typing import overload
 
 from tosashape.facts import GivenReader, entry_functions, integer_bits
 from tosashape.ir.errors import UsageError
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Dim, product, symbol
+from tosashape.ir.types import Type
+from tosashape.model import Model
 from tosashape.solver.problem import inner_name
-
-if TYPE_CHECKING:
-    from tosashape.model import Model
-    from tosashape.solver.result import Result
+from tosashape.solver.result import Result
 
 
 class Shape(Sequence[Dim]):
@@ -75,14 +74,17 @@ class Shape(Sequence[Dim]):
         return "unranked" if self.dims is None else repr(self.dims)
 
 
+def shape_of(type: Type, dims: Iterable[Dim] | None) -> Shape:
+    """The dims of a type that we do not follow, such as a memref, are unknown, and not those of a scalar."""
+    return Shape(None if type.kind == "other" else dims, type.element)
+
+
 def declared_shape(model: Model, value: str, function: str | None = None) -> Shape:
     """What a value's type says, without solving. Each `?` is a symbol of its own, named after its place."""
     found = GivenReader(model.module, entry_functions(model.module, function)[0]).value(value)
-    if (dims := found.type.dims) is None:
-        return Shape(None, found.type.element)
-    return Shape(
-        [symbol(inner_name(found, at)) if dim is None else dim for at, dim in enumerate(dims)], found.type.element
-    )
+    dims = found.type.dims
+    named = [symbol(inner_name(found, at)) if dim is None else dim for at, dim in enumerate(dims or ())]
+    return shape_of(found.type, None if dims is None else named)
 
 
 def contents_as_shape(answer: Result, value: Value) -> Shape:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from tosashape.conflict import ShapeConflict, explain
 from tosashape.facts import assumptions, read_condition, settings
-from tosashape.ir.errors import Location, UnknownName, shorten
+from tosashape.findings import Findings
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.model import Model
 from tosashape.rewrites.table import Request, apply
-from tosashape.shape import Shape, contents_as_shape
+from tosashape.shape import Shape
 from tosashape.shape_syntax import DimLike, read_dim
-from tosashape.solver.facts import Contradiction, Gap
-from tosashape.solver.result import Result, Statistics
+from tosashape.solver.facts import Contradiction
+from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
     from tosashape.analyses.points import Points
@@ -26,123 +27,12 @@ if TYPE_CHECKING:
     from tosashape.solver.search.questions import Bounds, Example, Proof
 
 
-class Note(NamedTuple):
-    """Something to know about the answer, and where in the model it comes from."""
-
-    location: Location
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.location}: {self.message}"
-
-
-class Solution:
-    """The shapes of one function. Where several were solved it speaks of the first, and `functions` has them all."""
-
-    def __init__(self, model: Model, answers: Sequence[Result]) -> None:
-        self.model = model
-        self._answers = answers
-
-    @property
-    def answers(self) -> Sequence[Result]:
-        return self._answers
-
-    @property
-    def answer(self) -> Result:
-        return self.answers[0]
+class Solution(Findings):
+    """What `solve` found, and all that can be asked or made of it."""
 
     @property
     def functions(self) -> list[Solution]:
-        if len(self.answers) == 1:
-            return [self]
-        return [Solution(self.model, [each]) for each in self.answers]
-
-    @property
-    def name(self) -> str:
-        return self.answer.function.name
-
-    @property
-    def spec(self) -> str:
-        """The version of TOSA whose rules were applied."""
-        return self.answer.options.spec.version
-
-    @property
-    def input_names(self) -> list[str]:
-        return [name or f"arg{index}" for index, name in enumerate(self.answer.function.input_names)]
-
-    @property
-    def inputs(self) -> list[Shape]:
-        return [self[value] for value in self.answer.function.body.arguments]
-
-    @property
-    def results(self) -> list[Shape]:
-        return [self[value] for value in self.answer.function.results]
-
-    @property
-    def conditions(self) -> list[Condition]:
-        """What the symbols must satisfy, beyond every input dim being at least 1."""
-        return list(self.answer.conditions)
-
-    @property
-    def exact(self) -> bool:
-        """Whether the conditions are exactly the valid inputs, and every dim is a function of them."""
-        return not self.answer.gaps
-
-    @property
-    def reasons(self) -> list[Note]:
-        """Why the answer is not exact."""
-        return self._notes(self.answer.gaps)
-
-    @property
-    def warnings(self) -> list[Note]:
-        """What may go wrong at shapes that are valid, in any of the functions."""
-        from tosashape.analyses.warnings import warnings
-
-        return self._notes(gap for each in self.answers for gap in warnings(each))
-
-    def _notes(self, gaps: Iterable[Gap]) -> list[Note]:
-        module = self.model.module
-        return [Note(module.locate(gap.site), module.source.shown(gap.reason)) for gap in gaps]
-
-    @property
-    def statistics(self) -> Statistics:
-        return self.answer.statistics
-
-    def __getitem__(self, value: str | Value) -> Shape:
-        value = self._value(value)
-        return Shape(self.answer.dims(value), value.type.element)
-
-    def value_as_shape(self, value: str | Value) -> Shape:
-        """The contents of a shape value or a small integer tensor, as dims."""
-        return contents_as_shape(self.answer, self._value(value))
-
-    def _value(self, key: object) -> Value:
-        if isinstance(key, Value):
-            return key
-        if not isinstance(key, str):
-            raise UnknownName(f"a value goes by its name, such as '%5', not by {shorten(repr(key))}")
-        return self.model.module.value(self.answer.function, key)
-
-    def __contains__(self, key: object) -> bool:
-        try:
-            value = self._value(key)
-        except UnknownName:
-            return False
-        return value in self.answer.function.values_by_name.get(value.name, ())
-
-    def __iter__(self) -> Iterator[str]:
-        """The name of every tensor, with its line where sibling regions share it."""
-        module, named = self.model.module, self.answer.function.values_by_name
-        for value in self.tensors():
-            line = len(named[value.name]) > 1 and module.source.line(module.place(value))
-            yield module.source.shown(value.name) + (f"@{line}" if line else "")
-
-    def items(self) -> Iterator[tuple[str, Shape]]:
-        return zip(self, map(self.__getitem__, self.tensors()))
-
-    def tensors(self) -> Iterator[Value]:
-        """Every tensor value, in the order of the file."""
-        return (value for value in self.answer.function.body.values() if value.type.kind == "tensor")
+        return [self] if len(self.answers) == 1 else [Solution(self.model, [each]) for each in self.answers]
 
     @cached_property
     def graph(self) -> Dataflow:
@@ -158,18 +48,20 @@ class Solution:
     def _points(self) -> Points:
         from tosashape.analyses.points import Points
 
-        return Points(self)
+        return Points(self.answers)
 
     def at(self, values: Mapping[str, DimLike] | None = None, /, **more: DimLike) -> Solution:
         """The solution where some symbols have these values. Raises `ShapeConflict` if they are not valid."""
         values = {**values, **more} if values else more
-        return self._points.at(values) or Solution(self.model, self.narrowed(values))
+        if isinstance(point := self._points.judge(values), Substitution):
+            return _PointSolution(self, values, point)
+        return Solution(self.model, self._narrowed(values))
 
     def accepts(self, values: Mapping[str, DimLike] | None = None, /, **more: DimLike) -> bool:
         """Whether `at` would succeed. It saves the time of explaining why not."""
         return self._points.accepts({**values, **more} if values else more)
 
-    def narrowed(self, values: Mapping[str, DimLike]) -> list[Result]:
+    def _narrowed(self, values: Mapping[str, DimLike]) -> list[Result]:
         givens = settings(values.items())
         narrowed, errors = [], []
         for each in self.answers:
@@ -254,3 +146,41 @@ class Solution:
         from tosashape.summary import summary
 
         return summary(self)
+
+
+class _PointSolution(Solution):
+    """A solution at a number for every symbol. It narrows the answer only when more than a shape is asked."""
+
+    def __init__(self, whole: Solution, values: Mapping[str, DimLike], point: Substitution) -> None:
+        super().__init__(whole.model, ())
+        self._whole, self._values, self._point = whole, values, point
+
+    @property
+    def answers(self) -> Sequence[Result]:
+        self._answers = self._answers or self._whole._narrowed(self._values)
+        return self._answers
+
+    @property
+    def inputs(self) -> list[Shape]:
+        return self._whole._points.inputs.at(self._point)
+
+    @property
+    def results(self) -> list[Shape]:
+        return self._whole._points.results.at(self._point)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return []
+
+    @property
+    def exact(self) -> bool:
+        return self._whole.exact or super().exact
+
+    def _value(self, key: object) -> Value:
+        return self._whole._value(key)
+
+    def __getitem__(self, value: str | Value) -> Shape:
+        value = self._value(value)
+        if self._whole.answer.sizes(value) is None:  # a region's own conditions bear on it too
+            return super().__getitem__(value)
+        return self._whole._points.shapes([value]).at(self._point)[0]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from types import ModuleType
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from tosashape.conflict import ShapeConflict, explain
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
@@ -28,6 +28,9 @@ from tosashape.solver.result import Result
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
 _Facts: TypeAlias = Mapping[Function, Sequence[Given]]
 PADDINGS: dict[str, Padding | None] = {"symmetric": "symmetric", "same": "same", "as-written": None}
+if TYPE_CHECKING:
+    from tosashape.user_rules import RuleSource
+
 _SPEC_SPELLINGS = {"0.8": "0.80", "1.0.0": "1.0", "1.1.0": "1.1", "1.1.draft": "1.1"}
 
 

@@ -3,68 +3,86 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
+from tosashape.analyses.warnings import impossible_size
+from tosashape.findings import Findings
 from tosashape.ir.errors import shorten
+from tosashape.ir.program import Value
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.shape import Shape
 
-if TYPE_CHECKING:
-    from tosashape.solution import Solution
-
 _MOST_REASONS = 5
+_MOST_SYMBOLS = 8
 
 
-def summary(solution: Solution, every_value: bool = False) -> str:
+def summary(solution: Findings, every_value: bool = False) -> str:
     return "\n\n".join("\n".join(_function_lines(each, every_value)) for each in solution.functions)
 
 
-def signature_rows(solution: Solution, each: bool = False) -> list[tuple[str, str, str]]:
+def signature_rows(solution: Findings, each: bool = False) -> list[tuple[str, str, str]]:
     """The kind, label and shape of the inputs and results."""
     function = solution.answer.function
-    inputs = _rows("input", "arg", solution.inputs, function.input_names, each)
-    return inputs + _rows("result", "", solution.results, function.result_names, each)
+    inputs = _rows("input", "arg", _texts(solution, function.body.arguments), function.input_names, each)
+    return inputs + _rows("result", "", _texts(solution, function.results), function.result_names, each)
 
 
-def _function_lines(solution: Solution, every_value: bool) -> list[str]:
+def _texts(solution: Findings, values: Sequence[Value]) -> list[str]:
+    return [shorten(str(value.type), 200) if value.type.kind == "other" else str(solution[value]) for value in values]
+
+
+def rules_text(spec: str) -> str:
+    """The specification of 0.80 was stricter than LLVM, whose rules the files of that time follow."""
+    return "LLVM's rules from before TOSA 1.0" if spec == "0.80" else f"the rules of TOSA {spec}"
+
+
+def free_symbols_text(solution: Findings) -> str:
+    """Such as "any N, H, W", for a solution that has no condition. It is empty if no input dim is open."""
+    names = [each.name for each in symbols_in(dim for shape in solution.inputs for dim in shape.dims or ())]
+    more = f" and {len(names) - _MOST_SYMBOLS} more" * (len(names) > _MOST_SYMBOLS)
+    parts = [f"any {', '.join(names[:_MOST_SYMBOLS])}{more}"] if names else []
+    arguments = enumerate(solution.answer.function.body.arguments)
+    unranked = [f"arg{at}" for at, value in arguments if value.type.kind == "tensor" and not solution[value].has_rank]
+    return "; ".join(parts + [f"any shape of {shorten(', '.join(unranked))}"] * bool(unranked))
+
+
+def _function_lines(solution: Findings, every_value: bool) -> list[str]:
     rows = signature_rows(solution, every_value)
     if every_value:
         arguments, shown = set(solution.answer.function.body.arguments), solution.model.module.source.shown
         values = [value for value in solution.tensors() if value not in arguments]
         rows += [("value", shorten(shown(value.name), 100), str(solution[value])) for value in values]
     width = max((len(label) for _, label, _ in rows), default=0)
-    lines = [
-        f"@{shorten(solution.name)}: {'exact' if solution.exact else 'inexact'}, by the rules of TOSA {solution.spec}"
-    ]
+    lines = [f"@{shorten(solution.name)}: {'exact' if solution.exact else 'inexact'}, by {rules_text(solution.spec)}"]
     lines += [f"  {kind:<8}{label:<{width}}  {shape}" for kind, label, shape in rows]
     return lines + _accepted_lines(solution) + _reason_lines(solution, every_value)
 
 
-def _rows(
-    kind: str, prefix: str, shapes: list[Shape], names: list[str | None], each: bool
-) -> list[tuple[str, str, str]]:
+def _rows(kind: str, prefix: str, shapes: list[str], names: list[str | None], each: bool) -> list[tuple[str, str, str]]:
     """A run of many with one shape, such as a KV cache, takes one row."""
     rows = []
     for shape, group in groupby(range(len(shapes)), key=shapes.__getitem__):
         run = list(group)
         if len(run) > 3 and not each:
-            rows.append((kind, f"{prefix}{run[0]} to {prefix}{run[-1]}", str(shape)))
+            rows.append((kind, f"{prefix}{run[0]} to {prefix}{run[-1]}", shape))
         else:
             rows += [
-                (kind, f"{prefix}{at}" + (f" ({shorten(name)})" if (name := names[at]) else ""), str(shape))
-                for at in run
+                (kind, f"{prefix}{at}" + (f" ({shorten(name)})" if (name := names[at]) else ""), shape) for at in run
             ]
     return rows
 
 
-def _accepted_lines(solution: Solution) -> list[str]:
-    verb = "accepts" if solution.exact else "needs"
+def _accepted_lines(solution: Findings) -> list[str]:
     if conditions := solution.conditions:
-        return [f"  {'and' if index else verb:<8}{condition}" for index, condition in enumerate(conditions)]
-    return ["  accepts any size"] if solution.exact and not all(shape.is_static for shape in solution.inputs) else []
+        is_broken = impossible_size(solution.answer) is not None
+        verb = "accepts" if solution.exact and not is_broken else "needs"
+        lines = [f"  {'and' if index else verb:<8}{condition}" for index, condition in enumerate(conditions)]
+        return ["  accepts no real input: this is a broken export", *lines] if is_broken else lines
+    return [f"  accepts {free}"] if solution.exact and (free := free_symbols_text(solution)) else []
 
 
-def _reason_lines(solution: Solution, each: bool) -> list[str]:
+def _reason_lines(solution: Findings, each: bool) -> list[str]:
     module = solution.model.module
     gaps, locate, shown = solution.answer.gaps, module.locate, module.source.shown
     if each:
@@ -80,7 +98,7 @@ def _reason_lines(solution: Solution, each: bool) -> list[str]:
     )
 
 
-def statistics_text(solution: Solution) -> str:
+def statistics_text(solution: Findings) -> str:
     counts = solution.statistics._asdict()
     parts = [f"{stage} {seconds * 1000:.1f} ms" for stage, seconds in counts.pop("seconds").items()]
     parts = [f"{name.replace('_', ' ')} {count}" for name, count in counts.items()] + parts
@@ -91,11 +109,11 @@ def shape_json(shape: Shape) -> list[int | str] | None:
     return None if shape.dims is None else [dim if isinstance(dim, int) else str(dim) for dim in shape.dims]
 
 
-def solution_json(solution: Solution) -> dict[str, object]:
+def solution_json(solution: Findings) -> dict[str, object]:
     return {"format": 1, "status": "ok", "functions": list(map(_function_json, solution.functions)), "conflicts": []}
 
 
-def _function_json(solution: Solution) -> dict[str, object]:
+def _function_json(solution: Findings) -> dict[str, object]:
     module = solution.model.module
     shapes: dict[Shape, list[int | str] | None] = {}
     values = []

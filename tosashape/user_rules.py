@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, SupportsIndex, cast
+from typing import Any, SupportsIndex, TypeAlias, cast
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import Error, Location, UsageError, shorten
@@ -25,8 +25,7 @@ from tosashape.shape import Shape
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.rule_run import RuleRun
 
-if TYPE_CHECKING:
-    from tosashape.solving import RuleSource
+RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
 
 
 def with_builtin(sources: RuleSource | Iterable[RuleSource]) -> dict[str, Rule]:

@@ -10,7 +10,7 @@ _WALKS = {
     "tosa.cond_if": branches.cond_if,
     "tosa.while_loop": loops.while_loop,
     "func.call": calls.call,
-    "tosa.variable": variables.access,
+    "tosa.variable": variables.declare,
     "tosa.variable_read": variables.access,
     "tosa.variable_write": variables.access,
 }

@@ -129,7 +129,7 @@ def check_regions(walker: Walker, op: Operation, inputs: Sequence[Value], yields
 def check_passed(walker: Walker, op: Operation, values: Sequence[Value], receivers: Sequence[Value]) -> None:
     for value, receiver in zip(values, receivers):
         if not _compatible(value.type, receiver.type):
-            text = f"{value.name} is a {value.type}, but goes to {receiver.name}, a {receiver.type}"
+            text = f"{value.name}, a {value.type}, goes to {receiver.name}, a {receiver.type}"
             walker.state(False, reason(op, "carried"), (text.replace("{", "{{").replace("}", "}}"),))
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import tosashape
-from support import one_op, solve, texts, verified
+from support import ROOT, one_op, run_tool, solve, texts, verified
 
 V = "tensor<?xf32>"
 
@@ -376,3 +376,50 @@ def test_a_level_limits_the_lists_of_a_custom_op():
     assert solve(one_op("custom", ["1xf32"] * 64, "1xf32"), level="8k").results == [(1,)]
     with pytest.raises(tosashape.ShapeConflict, match="level"):
         solve(one_op("custom", ["1xf32"] * 65, "1xf32"), level="8k")
+
+
+def fault(name):
+    return (ROOT / "tests" / "data" / "faults" / f"{name}.mlir").read_text()
+
+
+def failed_rules(text, **options):
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        solve(text, **options)
+    return [conflict.steps[-1].rule for conflict in raised.value.conflicts]
+
+
+def test_a_level_limits_variables_even_unused_ones():
+    text = fault("level_limits_variables")
+    assert solve(text).exact
+    assert set(failed_rules(text, level="8k")) == {"variable.level", "variable_read.level", "variable_write.level"}
+    unused = text[: text.index("func.func")] + "func.func @main() { return } }"
+    assert failed_rules(unused, level="8k") == failed_rules(generic(unused), level="8k") == ["variable.level"] * 2
+
+
+@pytest.mark.parametrize("type", ["1x1x1x1x1x1x2xf32", "65536x65536xf32"])
+def test_a_level_limits_the_tensors_of_branches_loops_and_custom_ops(type):
+    branch = branches("", "").replace("%r", "%x")
+    for name, text in {
+        "cond_if": branch,
+        "while_loop": replacing_loop(),
+        "custom": one_op("custom", ["?xf32"]),
+    }.items():
+        text = text.replace("?xf32", type)
+        solve(text)
+        assert failed_rules(text, level="8k") == [f"{name}.level"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        fault("loop_body_wrong_rank"),
+        fault("loop_body_wrong_rank").replace("<f32>", "<5xf32>"),
+        replacing_loop().replace(f"%b: {V}", f"%b: {M}").replace(f"%b : {V}", f"%b : {M}"),
+        branches("", "").replace("%r", "%a").replace(f"%x: {V}", f"%x: {M}", 1),
+        branches("", "").replace("%a: ", f"%b: {M}, %a: ").replace(f"%r : {V}", f"%b : {M}", 1).replace("%r", "%x"),
+    ],
+    ids=["body's rank", "body's size", "body's yield", "branch's argument", "branch's yield"],
+)
+def test_a_region_that_cannot_take_what_it_is_passed_is_a_conflict_as_in_llvm(text):
+    assert failed_rules(text)[0].endswith(".carried")
+    assert "require same shapes" in run_tool("mlir-opt-22", text).stderr

@@ -2,23 +2,48 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache, partial
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import Error, shorten
 from tosashape.ir.program import Form, Module, Operation, Value
+from tosashape.ir.symbolic.conditions import at_least
 from tosashape.solver.facts import Contradiction, Gap
 from tosashape.solver.problem import Stage
 from tosashape.solver.result import Result
 
 # These pass their first operand's numbers on, in another layout or type.
 _NEUTRAL = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast", "tosa.reduce_sum")
+_HUGE = 2**61
 _MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
 
 
 def warnings(answer: Result) -> list[Gap]:
-    return answer.dead_regions + _baked_means(answer)
+    return answer.dead_regions + _baked_means(answer) + list(filter(None, [impossible_size(answer)]))
+
+
+def impossible_size(answer: Result) -> Gap | None:
+    """An exporter that computes with MLIR's mark for a `?`, -2**63, writes sizes that no input can meet."""
+    place = _huge_input_dim(answer)
+    if place is None or not ((free := _without_facts(answer)) and _huge_input_dim(free)):
+        return None
+    (index, axis), body = place, answer.function.body
+    holder = next((op for op in body.walk() if re.search(r"\b[0-9]{19}\b", op.form.text)), body.arguments[index])
+    return Gap(
+        holder,
+        f"this is a broken export: dim {axis} of arg{index} would have to exceed 2**61, since the exporter "
+        "computed with a `?` as if it were a number; export the model at a fixed size",
+    )
+
+
+def _huge_input_dim(answer: Result) -> tuple[int, int] | None:
+    for index, value in enumerate(answer.function.body.arguments):
+        for axis, dim in enumerate(() if value.type.is_static else answer.simplified_dims(value) or ()):
+            if answer.example(dim) > _HUGE and answer.always(at_least(dim, _HUGE + 1)):
+                return index, axis
+    return None
 
 
 def _baked_means(answer: Result) -> list[Gap]:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from tosashape.conflict import ShapeConflict
+from tosashape.findings import Failure, Findings
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.symbolic.substitution import Flattening
 from tosashape.report import slices
 from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
-from tosashape.solution import Solution
 from tosashape.solver.explanation.explain import Conflict, Step, Transcript
 from tosashape.solver.graph import Dataflow, dataflow_graph
 from tosashape.solver.problem import Problem
@@ -27,7 +26,7 @@ class Section(NamedTuple):
     rows: list[Row]
     picture: Picture | None
     caption: str
-    solution: Solution | None = None
+    solution: Findings | None = None
     sizes: list[tuple[str, list[int], bool]] = []  # noqa: RUF012 - a symbol, its first values, and if there are more
     conflict: Conflict | None = None
 
@@ -72,7 +71,7 @@ def _tensor_rows(rows: dict[Value, Row]) -> list[Row]:
     return sorted(tensors, key=lambda row: row.op in ("const", "arith.constant"))
 
 
-def solution_page(solution: Solution) -> Page:
+def solution_page(solution: Findings) -> Page:
     functions = solution.functions
     verdict = "exact" if all(each.exact for each in functions) else "inexact"
     ops = _count_ops(each.answer.function for each in functions)
@@ -81,7 +80,7 @@ def solution_page(solution: Solution) -> Page:
     )
 
 
-def _solved(number: int, solution: Solution) -> Section:
+def _solved(number: int, solution: Findings) -> Section:
     function = solution.answer.function
     rows = _rows(solution.model.module, function, number, solution.__getitem__)
     gaps = [] if solution.exact else solution.answer.gaps
@@ -100,7 +99,7 @@ def _solved(number: int, solution: Solution) -> Section:
     return Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.answer))
 
 
-def conflict_page(error: ShapeConflict) -> Page:
+def conflict_page(error: Failure) -> Page:
     sections: list[Section] = []
     for number, problem in enumerate(error.problems):
         conflicts = [each for each in error.conflicts if each.function == problem.function.name]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tosashape.ir.attributes import Attributes, BadAttribute
-from tosashape.ir.collector import collector_paused
 from tosashape.ir.dialect import TODAYS_NAMES
 from tosashape.ir.errors import shorten
 from tosashape.ir.formats.text.op_reader import OpReader
@@ -19,7 +18,6 @@ _LOCATIONS = r'(?>#loc[0-9]*+ = loc\((?>[^()"/]++|"[^"\\\n]*+"|\([^()"/]*+\))*+\
 _FUNCTION_TYPE = rf'(?<![\w.])("?)(?P<key>(?:function_)?type)\1{BLANK}=(?={BLANK}[(!])|{VERBATIM}|{COMMENT}'
 
 
-@collector_paused()
 def read_module(source: Source, reuse_forms: bool = True) -> Module:
     """`reuse_forms=False` reads every op through the full grammar, for tests to compare with."""
     reader = _Reader(source, reuse_forms)
