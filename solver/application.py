@@ -11,7 +11,7 @@ from tosashape.rules.op import Detail, Dims, Entries
 from tosashape.rules.registry import Rule
 from tosashape.solver.facts import Gap
 from tosashape.solver.problem import inner_name
-from tosashape.solver.rule_run import RuleRun
+from tosashape.solver.rule_run import RuleRun, limited_rank
 from tosashape.solver.scope import Reason, Scope, requirement
 
 _SAYS_NOTHING = Rule(lambda op: None, (), "operands*", {}, None)
@@ -46,9 +46,11 @@ class Application(RuleRun):
         self.touch_all(op.operands)
 
     def touch_all(self, values: Sequence[Value]) -> None:
-        states = self.scope.states
+        states, positive, level = self.scope.states, self.positive, self.spec.level
         for value in values if self.form.name.startswith("tosa.") else ():
-            if state := states.get(value):
+            state = states.get(value)
+            # Most tensors have nothing new to be checked.
+            if state and (level or not positive.issuperset(state.dims) or "!" in value.type.element):
                 self.touch(value, state.dims)
 
     def reason(self, name: str) -> Reason:
@@ -70,7 +72,7 @@ class Application(RuleRun):
         if state is None:
             if rank is None:
                 return None
-            state = self.scope.give(value, [None] * rank, self.reason("rank"))
+            state = self.scope.give(value, [None] * limited_rank(rank), self.reason("rank"))
             self.touch_all([value])
         return state.numbers or tuple(map(self.scope.store.resolve, state.dims))
 

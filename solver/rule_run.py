@@ -84,8 +84,8 @@ class RuleRun(Op):
         return None if value.type.dims is None else len(value.type.dims)
 
     def operand(self, index: int, rank: int | None = None) -> Dims:
-        dims = self._ranked(index, None)
-        if dims is None and (rank is None or (dims := self._ranked(index, _limited(rank))) is None):
+        dims = self._ranked(index, rank)
+        if dims is None:
             raise Blocked("an operand's rank is unknown")
         if rank is not None and len(dims) != rank:
             name = self.operation.operands[index].name
@@ -114,7 +114,7 @@ class RuleRun(Op):
             self.settled[index] = tuple(dims)
 
 
-def _limited(rank: int) -> int:
+def limited_rank(rank: int) -> int:
     if rank > MAX_RANK:
         raise BadAttribute(f"a tensor may have at most {MAX_RANK} dims")
     return rank
@@ -123,11 +123,12 @@ def _limited(rank: int) -> int:
 def _as_known(result: Dims | Known | None) -> Known | None:
     if result is None:
         return None
-    dims, entries = result if isinstance(result, Known) else (result, None)
-    if entries:
-        limit_numbers([entry for entry in entries if isinstance(entry, int)])
-    _limited(len(dims))
-    return Known(tuple(dims), entries)
+    if not isinstance(result, Known):
+        result = Known(tuple(result), None)
+    elif result.entries:
+        limit_numbers([entry for entry in result.entries if isinstance(entry, int)])
+    limited_rank(len(result.dims))
+    return result
 
 
 class Requirement(NamedTuple):
@@ -191,7 +192,7 @@ class _Alone(RuleRun):
 
     def _ranked(self, index: int, rank: int | None) -> Dims | None:
         if self.operands[index] is None and rank is not None:
-            self.operands[index] = Known(tuple([self.unknown("") for _ in range(rank)]), None)
+            self.operands[index] = Known(tuple([self.unknown("") for _ in range(limited_rank(rank))]), None)
         return operand.dims if (operand := self.operands[index]) else None
 
     def known_entries(self, index: int) -> Entries | None:
