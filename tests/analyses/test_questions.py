@@ -195,7 +195,7 @@ def test_bounds_and_samples_as_json():
 
 def test_sample_says_when_its_inputs_may_not_be_valid():
     done = cli("sample", "-", "-n", 1, stdin=OPAQUE)
-    assert (done.returncode, done.stdout) == (0, "-i arg0:1x4\n")
+    assert (done.returncode, done.stdout) == (0, "-i arg0:0x4\n")
     assert "may not be valid" in done.stderr
 
 

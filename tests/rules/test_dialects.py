@@ -143,7 +143,7 @@ def test_a_stride_or_a_padding_of_minus_1_is_a_number():
         tensor.yield %zero : f32
       } : tensor<?xf32> to tensor<?xf32>"""
     solution = solve(program(body), "0:N")
-    assert (texts(solution.results), solution.conditions) == (["(N + 1,)"], [])
+    assert (texts(solution.results), texts(solution.conditions)) == (["(N + 1,)"], ["N >= 0"])
 
 
 def test_the_last_three_elements_are_fewer_in_a_short_tensor():
@@ -154,7 +154,7 @@ def test_the_last_three_elements_are_fewer_in_a_short_tensor():
       %size = arith.subi %n, %start : index
       %r = tensor.extract_slice %a[%start] [%size] [1] : tensor<?xf32> to tensor<?xf32>"""
     solution = solve(program(body), "0:N")
-    assert (texts(solution.results), solution.conditions) == (["(min(3, N),)"], [])
+    assert (texts(solution.results), texts(solution.conditions)) == (["(min(3, N),)"], ["N >= 0"])
 
 
 def test_a_narrow_integer_wraps_unless_the_size_is_bounded():

@@ -29,7 +29,8 @@ def halve(op):
 def test_a_rule_works_forwards_and_backwards(program, engine):
     assert solve(program, results="0:3x?", rules=[halve], engine=engine).inputs == [(6, 4)]
     solution = solve(program, "arg0:Nx4", rules=halve)
-    assert (texts(solution.results), texts(solution.conditions)) == (["(N // 2, 8)"], ["N % 2 == 0"])
+    may_be_empty = ["N >= 0"] if program is PROGRAM else []
+    assert (texts(solution.results), texts(solution.conditions)) == (["(N // 2, 8)"], [*may_be_empty, "N % 2 == 0"])
     assert solution.exact
 
 

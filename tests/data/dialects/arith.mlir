@@ -1,6 +1,6 @@
 // inputs: 0:[N],1:[?],2:[M]
 // results: (N,) (N,) (min(8, N),) (N,) (N,)
-// conditions: N % 2 == 0; M >= 3
+// conditions: N >= 0; N % 2 == 0; M >= 3
 // at: 0:10,2:3
 func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>, %c: tensor<?xf32>)
     -> (tensor<?xf16>, tensor<?xi1>, tensor<?xf32>, tensor<?xf32>, tensor<?xi16>) {

@@ -1,6 +1,6 @@
 // inputs: 0:[N, ?, H, W]
 // results: (N, 8, 4, 4) (N, 8, 2, 2)
-// conditions: H >= 9; W >= 8
+// conditions: N >= 0; H >= 0; W >= 0; H >= 9 or N == 0; W >= 8 or N == 0
 // at: 0:2x3x9x8
 func.func @main(%image: tensor<?x?x?x?xf32>) -> (tensor<?x8x4x4xf32>, tensor<?x?x2x2xf32>) {
   %c0 = arith.constant 0 : index
