@@ -72,6 +72,8 @@ def _find_types(custom: CustomForm) -> bool:
     """Whether we know the op's grammar."""
     parts, name = custom.parts, custom.parts.form.name
     is_elementwise = name.startswith(("arith.", "math."))
+    if name == "arith.constant" and custom.arrow is not None:
+        return False  # up to LLVM 14, `constant @f : () -> T` gave a function
     if name.startswith("linalg.") and parts.form.outs:
         _structured(custom)
     elif name == "linalg.fill":  # LLVM 14 wrote `linalg.fill(%value, %out) : f32, tensor<...> -> tensor<...>`
