@@ -45,9 +45,14 @@ class _Reshape(NamedTuple):
 
 def planners(result: Result, has_output_shape: bool) -> Iterator[Planner]:
     """One for each block that can run, outer ones first. Each has made its plans."""
-    options = result.options._replace(stage=Stage.FORWARD, engine="propagate")
-    forward = Result.of(result.problem._replace(givens=[], options=options))
-    return Planner(result.function.body, result, forward, has_output_shape, ChainMap()).run()
+    body = result.function.body
+    if not any(op.form.name in _RESHAPES for op in body.walk()):
+        return iter([])
+    forward = result
+    if result.givens or result.statistics.symbols:  # otherwise every size is a number that the types fix
+        options = result.options._replace(stage=Stage.FORWARD, engine="propagate")
+        forward = Result.of(result.problem._replace(givens=[], options=options))
+    return Planner(body, result, forward, has_output_shape, ChainMap()).run()
 
 
 class Planner:
@@ -72,9 +77,10 @@ class Planner:
             for region in op.regions:
                 if (solved := self.solved.region(region)) and (forward := self._forward.region(region)):
                     inner += Planner(region, solved, forward, self._has_output_shape, self._holders.new_child()).run()
-            if op.name in _RESHAPES:
+            name = op.form.name
+            if name in _RESHAPES:
                 self._plan(op)
-            elif op.name == "tosa.const_shape" or self._is_plain_arithmetic(op):
+            elif name.endswith(("_shape", ".dim")) and name.startswith("tosa.") and self._requires_nothing(op):
                 self.dispensable.update(op.results)
             self._hold(op.results)
         return iter([self, *inner])
@@ -91,14 +97,12 @@ class Planner:
             self._dims[key] = self._forward.simplified_dims(value)
         return self._dims[key]
 
-    def _is_plain_arithmetic(self, op: Operation) -> bool:
-        """Whether it computes a shape, and is valid whatever the sizes are."""
-        if len(op.results) != 1 or op.results[0].type.kind != "shape" or not op.name.startswith("tosa."):
-            return False
+    def _requires_nothing(self, op: Operation) -> bool:
+        """Whether an op of shape arithmetic is valid whatever the sizes are."""
         if op.name in _ALWAYS_DEFINED:
             return not self._forward.is_waiting(op)
-        if not op.operands or not op.name.endswith("_shape"):
-            return False
+        if not (op.operands and op.results):
+            return op.name == "tosa.const_shape"
         first, *others = [self._forward.contents(value) or (None,) for value in op.operands]
         if not all(map(_are_numbers, others)):
             return False

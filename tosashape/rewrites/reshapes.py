@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import prod
 
 from tosashape.ir.patch import Attribute, Patch
@@ -10,6 +11,7 @@ from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps, new_ops
 from tosashape.rewrites.regrouping import Plan, planners
 from tosashape.rewrites.tensor_ops import Size, cast, expansion, quotient, size_of
+from tosashape.rules.op import Dims
 from tosashape.solver.result import Result
 
 
@@ -32,10 +34,8 @@ def _write(new: NewOps, op: Operation, plan: Plan, solved: DeclaredDims | None) 
         if source.type == result.type:
             patch.replace_uses(result, source)
         return
-    # MLIR wants a collapsed dim to be `?` just where one of its group is, whatever we know of their product.
     expands = len(plan.after) > len(plan.before)
-    high = tuple([dim if isinstance(dim, int) else None for dim in (plan.after if expands else plan.before)])
-    low = tuple([_static_product([high[axis] for axis in group]) for group in plan.groups])
+    high, low = _sizes(plan.after if expands else plan.before, tuple(map(tuple, plan.groups)))
     source = cast(new, source, source.type.with_dims(low if expands else high))
     type = source.type.with_dims(high if expands else low)
     name, operands, attributes = "tensor.collapse_shape", [source], dict[str, Attribute](reassociation=plan.groups)
@@ -65,5 +65,9 @@ def _output_shape(new: NewOps, plan: Plan, source: Value) -> list[Size]:
     return [sizes[axis] for axis in range(len(plan.after))]
 
 
-def _static_product(sizes: list[int | None]) -> int | None:
-    return None if None in sizes else prod(size for size in sizes if size is not None)
+@lru_cache
+def _sizes(dims: Dims, groups: tuple[tuple[int, ...], ...]) -> tuple[DeclaredDims, DeclaredDims]:
+    """At the higher rank and the lower. MLIR wants a collapsed dim to be `?` just where one of its group is."""
+    high = tuple([dim if isinstance(dim, int) else None for dim in dims])
+    parts = [[high[axis] for axis in group] for group in groups]
+    return high, tuple([None if None in part else prod(size or 0 for size in part) for part in parts])

@@ -62,11 +62,8 @@ def _reach(module: Module, entries: Sequence[Function]) -> tuple[set[Function], 
 
 def _retyping_rules(module: Module, erased: set[Form], options: Options) -> Iterator[tuple[str, Rule]]:
     """Write-back would keep the types of an op that it does not know, behind casts. Erased ones are not worth that."""
-    unknown = {
-        _rule_name(form): form
-        for form in erased
-        if form.name == "tosa.custom" or form.name.partition(".")[0] not in ("func", "tosa", *_MEANINGFUL_TYPES)
-    }
+    known = ("func", "tosa", *_MEANINGFUL_TYPES)
+    unknown = {form.name: form for form in erased if form.name.partition(".")[0] not in known}
     for form in module.forms:
         if form.guessed:
             unknown.pop(form.name, None)
@@ -76,10 +73,6 @@ def _retyping_rules(module: Module, erased: set[Form], options: Options) -> Iter
         retyping = copy(own) if own else rule(name)(methodcaller("inexact", reason))
         retyping.retypes = not (own and own.says_retypes) or retyping.retypes
         yield name, retyping
-
-
-def _rule_name(form: Form) -> str:
-    return f"tosa.custom:{form.attributes.string('operator_name')}" if form.name == "tosa.custom" else form.name
 
 
 def _blank(type: Type, keep_rank: bool) -> Type:
