@@ -235,6 +235,13 @@ def test_a_kept_signature_keeps_the_outputs_names(tiled):
     assert block["operators"][-1]["op"] == "IDENTITY"
 
 
+def test_a_kept_signature_still_holds_an_input_to_the_size_that_was_given(tiled):
+    block = main_block(as_json(refined(tiled, {ODD: (2, 2)}, keep_signature=True)))
+    (user,) = [each for each in block["operators"] if ODD in each["inputs"]]
+    (result,) = [each for each in block["tensors"] if each["name"] in user["outputs"]]
+    assert (user["op"], result["shape"]) == ("IDENTITY", [2, 2])
+
+
 def test_data_outside_the_buffer_moves_with_it(tmp_path):
     graph, start = tiling(), 8 << 20  # far enough for the file to be mapped
     constant = main_block(graph)["tensors"][-1]

@@ -41,3 +41,22 @@ def test_facts_about_inner_values_reach_the_last_rewrite(facts):
 def test_a_fact_about_a_value_that_a_rewrite_removes_still_refines_the_inputs():
     solution = tosashape.solve(tosashape.load(EXAMPLES / "flatten.mlir"), "x:2x?x4x8", shapes="%0:6x4x8")
     assert "(%x: tensor<2x3x4x8xf32>) -> tensor<24x8xf32>" in solution.apply(reassociate=True).text
+
+
+def test_a_rank_that_rules_out_a_branch_is_followed_up_in_the_same_run():
+    text = """func.func @main(%x: tensor<?xf32>, %p: tensor<i1>) -> tensor<?x?xf32> {
+  %0 = "tosa.cond_if"(%p, %x) ({
+  ^bb0(%a: tensor<?xf32>):
+    tosa.yield %a : tensor<?xf32>
+  }, {
+  ^bb0(%b: tensor<?xf32>):
+    %s = tosa.const_shape {values = dense<[2, 3]> : tensor<2xindex>} : () -> !tosa.shape<2>
+    %r = tosa.reshape %b, %s : (tensor<?xf32>, !tosa.shape<2>) -> tensor<?x?xf32>
+    tosa.yield %r : tensor<?x?xf32>
+  }) : (tensor<i1>, tensor<?xf32>) -> tensor<*xf32>
+  %1 = tosa.abs %0 : (tensor<*xf32>) -> tensor<?x?xf32>
+  return %1 : tensor<?x?xf32>
+}"""
+    once = tosashape.solve(tosashape.parse(text)).apply().text
+    assert "(%x: tensor<6xf32>, %p: tensor<i1>) -> tensor<2x3xf32>" in once
+    assert tosashape.solve(tosashape.parse(once)).apply().text == once

@@ -51,7 +51,8 @@ class _Carrier:
         for old, new in zip(self._answer.function.body.arguments, self._function.body.arguments):
             if old.type != new.type and (dims := self._answer.dims(old)):
                 names = [dim if self._is_letter(str(dim), old) else None for dim in dims]
-                yield GivenShape(new, tuple(names), "--input", "these are the names of its dims")
+                if any(name is not None for name in names):
+                    yield GivenShape(new, tuple(names), "--input", "these are the names of its dims")
 
     def _is_letter(self, name: str, argument: Value) -> bool:
         place = self._answer.place(name) if name.isalpha() else None

@@ -5,8 +5,8 @@ below. It is called for each function that it covers, and is imported only when 
 
 Rewrites compose through the model. Each gets a fresh patch of the model as the last one left it, which was read and
 solved again under the same facts and options, so it never sees another's edits or a stale shape. Places in
-diagnostics stay those of the user's file. The rows of `BEFORE_TYPES` run first and must leave a model that verifies,
-but need not refine it: write-back then writes every type and folds. The rows of `AFTER_TYPES` see its output.
+diagnostics stay those of the user's file. The rows of `BEFORE_TYPES` run first and must leave a model that can be
+solved, but need not refine it: write-back then writes every type and folds. The rows of `AFTER_TYPES` see its output.
 """
 
 from __future__ import annotations
@@ -61,6 +61,7 @@ AFTER_TYPES = (
     Row("reshapes", "called", lambda asked: asked.reassociate),
     Row("annotation", "solved", lambda asked: asked.annotate),
 )
+_MOST_ROUNDS = 4  # of write-back
 
 
 def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
@@ -73,10 +74,14 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
     for row in before:
         answers = _for_model(model, answers)
         model = _run(row, model, answers)
-    answers = _for_model(model, answers)
-    patch = Patch(model.module)
-    write_back(answers, patch, request.keep_signature, request.fold and not supposed)
-    model = model.patched(patch, keep_places=bool(after))
+    for _ in range(_MOST_ROUNDS):
+        answers = _for_model(model, answers)
+        patch, old = Patch(model.module), model.source.text
+        write_back(answers, patch, request.keep_signature, request.fold and not supposed)
+        may_teach = _may_teach_the_solver(answers)
+        model = model.patched(patch, keep_places=may_teach or bool(after))
+        if not may_teach or model.source.text == old:
+            break
     if request.static:
         from tosashape.rewrites.static import require_static
 
@@ -108,6 +113,12 @@ def _run(row: Row, model: Model, answers: Sequence[Result]) -> Model:
     if row.module == "remainders" and answers[0].options.spec.padding:
         model = module.without_marks(model)
     return model
+
+
+def _may_teach_the_solver(answers: Sequence[Result]) -> bool:
+    """A type that is written on a branch or a loop may rule out a region, which a second run must not then find."""
+    names = {form.name for form in answers[0].module.forms}
+    return not names.isdisjoint(("tosa.cond_if", "tosa.while_loop")) and any(answer.gaps for answer in answers)
 
 
 def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:

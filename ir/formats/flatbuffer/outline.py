@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-import struct
 from math import prod
 from typing import NamedTuple
 
+from tosashape.ir.constants import Dense
 from tosashape.ir.errors import shorten
 from tosashape.ir.formats.flatbuffer.contents import Graph, describe, entries_of, in_running_order, is_variable, type_of
 from tosashape.ir.formats.flatbuffer.tables import Malformed, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ENUMS, REGIONS, op_name
-from tosashape.ir.formats.text import printing
+from tosashape.ir.formats.text.op_printer import dense
 from tosashape.ir.limits import MAX_FOLLOWED, MAX_NESTING, MAX_SHAPE_LENGTH
 from tosashape.ir.syntax import quote
-from tosashape.ir.types import Type
+from tosashape.ir.types import Type, shape_type
 
 ORIGIN = re.compile(r" loc\(#op([0-9]+)\)")  # follows each op, and leads back to its operator
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_$.-]")
@@ -197,7 +197,7 @@ class _BlockPrinter:
         data = self.graph.first_bytes(span, 8 * count)
         if len(data) < 8 * count:
             raise Malformed(f"{describe(operator)} has too little data for its length")
-        return f"{printing.dense(struct.unpack(f'<{count}q', data))} : tensor<{count}xindex>"
+        return dense(Dense(shape_type(count), data))
 
     def _literal(self, type: Type, span: slice) -> str:
         """Only small integers can bear on a shape."""

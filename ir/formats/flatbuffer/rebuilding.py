@@ -141,7 +141,12 @@ class _BlockBuilder:
                     self.heirs.setdefault(value, name)
 
     def _find_needed_casts(self, block: Block) -> None:
-        """Most casts are left out. But what enters or leaves a region must have a type that fits the others there."""
+        """Most casts are left out. But one that refines an argument is what holds it to the sizes that were folded,
+        and what enters or leaves a region must have a type that fits the others there.
+        """
+        for op in block.ops:
+            if op.name == "tensor.cast" and op.operands[0].owner is block:
+                self.needed.update(value for value in op.results if not op.operands[0].type.implies(value.type))
         passed = [value for op in block.ops if op.regions or op.name == "tosa.yield" for value in op.operands]
         for value in passed:
             source = _cast_of_identity(value)

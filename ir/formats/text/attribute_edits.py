@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import pairwise, takewhile
 
 from tosashape.ir.dialect import Style, has_place_for_attributes
-from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.program import Module, Operation, Span
 from tosashape.ir.syntax import BLANK, STRING, group_end, unquote
 
@@ -50,9 +50,9 @@ def value_of(module: Module, op: Operation, name: str) -> tuple[Span, Style] | N
     return None
 
 
-def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:
+def dictionary_of(module: Module, op: Operation) -> tuple[Span, str] | None:
     """An op's dictionary, or the empty place for one, and the keyword before it. None if its form is unknown to us."""
-    text = editor.text
+    text = module.source.text
     if not has_place_for_attributes(op):
         return None
     if op.regions and not op.form.generic:
@@ -60,24 +60,28 @@ def dictionary_of(editor: Editor, op: Operation) -> tuple[Span, str] | None:
         place = braces[-1] if len(braces) > len(op.regions) else (op.end, op.end)
         return place, "attributes " * (op.name == "tosa.while_loop")
     if op.name == "linalg.generic" and not op.form.generic:
-        return _head(editor.module, op)[1], ""
-    start, end = _head(editor.module, op)[-1]  # the others write it just before their types
+        return _head(module, op)[1], ""
+    start, end = _head(module, op)[-1]  # the others write it just before their types
     return (start if text[start] == "{" else end, end), ""
 
 
 def update_dictionary(
-    editor: Editor, place: Span, keyword: str, new: Mapping[str, str], is_stale: Callable[[str], bool] = lambda _: False
+    splicer: Splicer,
+    place: Span,
+    keyword: str,
+    new: Mapping[str, str],
+    stale: Container[str] = (),
 ) -> None:
     """Drop the stale entries and put the new ones last. `keyword` goes before a dictionary that was not there."""
-    text, (start, end) = editor.text, place
+    text, (start, end) = splicer.text, place
     old = list(_entries(text, place)) if start < end else []
-    kept = [text[first:last] for key, (first, last) in old if key not in new and not is_stale(key)]
+    kept = [text[first:last] for key, (first, last) in old if key not in new and key not in stale]
     if not new and len(kept) == len(old):
         return
     entries = ",".join([*kept, *[f" {key} = {value}" for key, value in new.items()]]).lstrip(" ")
     if start == end:
-        editor.replace(place, f" {keyword}{{{entries}}}")
+        splicer.replace(place, f" {keyword}{{{entries}}}")
     elif entries or keyword:
-        editor.replace(place, f"{{{entries}}}")
+        splicer.replace(place, f"{{{entries}}}")
     else:
-        editor.replace((start - (text[start - 1] == " "), end), "")
+        splicer.replace((start - (text[start - 1] == " "), end), "")

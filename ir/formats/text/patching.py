@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tosashape.ir.dialect import Style, style_of
 from tosashape.ir.formats.text.attribute_edits import dictionary_of, update_dictionary, value_of
-from tosashape.ir.formats.text.editor import Editor
 from tosashape.ir.formats.text.op_printer import OpPrinter
+from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Span, Value
 from tosashape.ir.source import Source
@@ -21,20 +21,20 @@ _Splice = tuple[int, int, str]  # counted back from an op's end
 
 def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
     """With `keep_places`, diagnostics about the new text point into the old one."""
-    editor = Editor(patch.module)
-    patcher = _Patcher(patch, editor)
+    splicer = Splicer(patch.module)
+    patcher = _Patcher(patch, splicer)
     for function in patch.module.functions:
         patcher.function(function)
     if patch.stamp:
         from tosashape.ir.formats.text.stamping import write_stamp  # a plain `infer` never needs it
 
-        write_stamp(editor, patch.stamp, OpPrinter(patch.module).shows_quoted_cases)
-    source = editor.finish(keep_places)
+        write_stamp(splicer, patch.stamp, OpPrinter(patch.module).shows_quoted_cases)
+    source = splicer.finish(keep_places)
     if patcher.adds_tensor_ops and style_of(patch.module) == "clauses" and _starts_outside_tosa(source.text):
         # tosa-opt, whose files have clauses, knows the tensor dialect only once it has met TOSA. An alias sees to that.
         start = patch.module.top_level[0].span[0]
-        editor.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
-        source = editor.finish(keep_places)
+        splicer.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
+        source = splicer.finish(keep_places)
     return source
 
 
@@ -42,14 +42,9 @@ def _starts_outside_tosa(text: str) -> bool:
     return next(found[1] for found in re.finditer(rf"{COMMENT}|(tosa|tensor)\.", text) if found[1]) == "tensor"
 
 
-class _Texts(dict[Type, str]):
-    def __missing__(self, type: Type) -> str:
-        return self.setdefault(type, str(type))
-
-
 class _Patcher:
-    def __init__(self, patch: Patch, editor: Editor) -> None:
-        self._patch, self._editor = patch, editor
+    def __init__(self, patch: Patch, splicer: Splicer) -> None:
+        self._patch, self._splicer = patch, splicer
         self._printer = OpPrinter(patch.module)
         # Those of the inserted values. One that asks for the name of a value which it replaces gets that name.
         self._names = {
@@ -58,7 +53,7 @@ class _Patcher:
             if new.name == old.name and old.owner in patch.removed and "#" not in old.name
         }
         self._generic = False
-        self._texts = _Texts()
+        self._texts: dict[int, str] = {}  # of types, by identity
         self.adds_tensor_ops = False
         # Most ops only get types or attributes, and what was done to one serves for each that is like it.
         self._retypings: dict[tuple[object, ...], list[_Splice]] = {}
@@ -86,16 +81,16 @@ class _Patcher:
 
     def _mention(self, span: Span, written: Type, old: Value, new: Value) -> None:
         if (type := self._changed_type(old, new)) and type != written:
-            self._editor.replace(span, str(type))
+            self._splicer.replace(span, str(type))
 
     def _block(self, block: Block) -> None:
-        patch, edits, retypings = self._patch, self._editor.edits, self._retypings
+        patch, edits, retypings = self._patch, self._splicer.edits, self._retypings
         type_of, reshaped = patch.types.get, self._reshaped
         substitutes, attributes = patch.substitutes, patch.attributes
         for span, value in zip(block.argument_spans, block.arguments):
             self._mention(span, value.type, value, value)
         for text in self._inserted(patch.after.get(block, ())):
-            self._editor.insert_after(block, text)
+            self._splicer.insert_after(block, text)
         for op in block.ops:
             if op in reshaped or op.regions or (substitutes and not substitutes.keys().isdisjoint(op.operands)):
                 self._op(op)
@@ -104,49 +99,48 @@ class _Patcher:
             if attributes and op in attributes:
                 key += (*attributes[op], *map(id, attributes[op].values()))
             if (splices := retypings.get(key)) is None:
-                splices = retypings[key] = self._splices(op)
+                splices = retypings[key] = self._recorded(op) if op in attributes else self._retyped_at_once(op)
             for start, end, text in splices:
                 edits.append((op.end + start, op.end + end, text))
 
-    def _splices(self, op: Operation) -> list[_Splice]:
-        if op not in self._patch.attributes:
-            return self._joined(op, self._retyping(op, list(map(self._patch.types.get, op.operands + op.results))))
-        edits, count = self._editor.edits, len(self._editor.edits)
+    def _recorded(self, op: Operation) -> list[_Splice]:
+        edits, count = self._splicer.edits, len(self._splicer.edits)
         self._edit(op)
         splices = [(start - op.end, end - op.end, text) for start, end, text in edits[count:]]
         del edits[count:]
         return splices
 
-    def _joined(self, op: Operation, splices: list[_Splice]) -> list[_Splice]:
+    def _retyped_at_once(self, op: Operation) -> list[_Splice]:
         """One edit is quicker to repeat than one for each type."""
+        splices = self._retyping(op, list(map(self._patch.types.get, op.operands + op.results)))
         if len(splices) < 2:
             return splices
         splices.sort()
-        text, origin, pieces, done = self._editor.text, op.end, [], splices[0][0]
+        text, origin, pieces, done = self._splicer.text, op.end, [], splices[0][0]
         for start, end, new in splices:
             pieces += [text[origin + done : origin + start], new]
             done = end
         return [(splices[0][0], done, "".join(pieces))]
 
     def _op(self, op: Operation) -> None:
-        patch, editor = self._patch, self._editor
+        patch, splicer = self._patch, self._splicer
         for text in self._inserted(patch.before.get(op, ())):
-            editor.insert_before(op, text)
+            splicer.insert_before(op, text)
         if op in patch.rewritten and op not in patch.removed:
-            editor.replace_op(op, self._printed(op))
+            splicer.replace((op.start, op.end), self._printed(op))
         elif op not in patch.removed:
             self._edit(op)
         following = self._inserted(patch.after.get(op, ()))
         if op in patch.removed:
             for text in following:
-                editor.insert_before(op, text)
-            editor.remove(op)
+                splicer.insert_before(op, text)
+            splicer.remove(op)
         else:
             for text in following:
-                editor.insert_after(op, text)
+                splicer.insert_after(op, text)
 
     def _edit(self, op: Operation) -> None:
-        patch, editor = self._patch, self._editor
+        patch, splicer = self._patch, self._splicer
         operands = patch.operands(op)
         types = list(map(self._changed_type, op.operands + op.results, (*operands, *op.results)))
         edits = [((op.end + start, op.end + end), text) for start, end, text in self._retyping(op, types)]
@@ -156,15 +150,15 @@ class _Patcher:
         if op in patch.sizes or op in patch.entries:
             edits = self._with_lists(op, operands, edits)
         for span, text in edits:
-            editor.replace(span, text)
+            splicer.replace(span, text)
         attributes = patch.attributes.get(op, {})
         for name, value in attributes.items():
             if "." not in name and value is not None:
                 if (found := value_of(patch.module, op, name)) is None:
                     raise patch.refusal(op, f"the attribute '{name}' cannot be changed in this form of '{op.name}'")
-                editor.replace(found[0], self._printer.attribute(name, value, found[1]))
+                splicer.replace(found[0], self._printer.attribute(name, value, found[1]))
         if discardable := {name: value for name, value in attributes.items() if "." in name}:
-            if (place := dictionary_of(editor, op)) is None:
+            if (place := dictionary_of(patch.module, op)) is None:
                 raise patch.refusal(op, f"this form of '{op.name}' has no known place for attributes")
             self._annotate(*place, discardable)
         for region in op.regions:
@@ -173,7 +167,7 @@ class _Patcher:
     def _annotate(self, place: Span, keyword: str, attributes: Mapping[str, Attribute | None]) -> None:
         print_attribute = self._printer.attribute
         new = {name: print_attribute(name, value, "generic") for name, value in attributes.items() if value is not None}
-        update_dictionary(self._editor, place, keyword, new, attributes.__contains__)
+        update_dictionary(self._splicer, place, keyword, new, attributes)
 
     def _with_lists(self, op: Operation, operands: Sequence[Value], edits: list[_Edit]) -> list[_Edit]:
         """An edit of a list takes the place of those inside it."""
@@ -191,13 +185,11 @@ class _Patcher:
 
     def _retyping(self, op: Operation, types: Sequence[Type | None]) -> list[_Splice]:
         """`types` are those of the operands and then the results, or None where the patch has nothing to say."""
-        form, texts = op.form, self._texts
+        form, texts, splices = op.form, self._texts, []
         written = form.operand_types + form.result_types
-        splices = [
-            (start, end, texts[type])
-            for start, end, slot in form.mentions
-            if (type := types[slot]) and type != written[slot]
-        ]
+        for start, end, slot in form.mentions:
+            if (type := types[slot]) and type is not written[slot] and type != written[slot]:
+                splices.append((start, end, texts.get(id(type)) or texts.setdefault(id(type), str(type))))
         if len(form.mentions) < len(written):
             changed = {slot: type for slot, type in enumerate(types) if type and type != written[slot]}
             splices += self._unmentioned(op, changed) if changed else []
@@ -221,7 +213,7 @@ class _Patcher:
         if value.owner not in self._patch.inserted:
             return value.name
         if value not in self._names:
-            self._names[value] = self._editor.new_name(value.name)
+            self._names[value] = self._splicer.new_name(value.name)
         return self._names[value]
 
     def _inserted(self, ops: Sequence[Operation]) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from tosashape.ir.attributes import Attributes
 from tosashape.ir.formats.text.attribute_edits import update_dictionary
-from tosashape.ir.formats.text.editor import Editor
+from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.patch import Stamp
 from tosashape.ir.program import TopLevel
 
@@ -17,24 +17,24 @@ _EXTENSIONS_1_0 = "int16, int4, bf16, fp8e4m3, fp8e5m2, fft, variable, controlfl
 _EXTENSIONS = {"1.0": _EXTENSIONS_1_0, "1.1": f"{_EXTENSIONS_1_0}, mxfp, int64, shape"}
 
 
-def write_stamp(editor: Editor, stamp: Stamp, has_quoted_cases: bool) -> None:
+def write_stamp(splicer: Splicer, stamp: Stamp, has_quoted_cases: bool) -> None:
     """The releases that write enums as strings cannot parse a `tosa.target_env`."""
-    module = editor.module
+    module = splicer.module
     match module.top_level:
         case [TopLevel(attributes_span=(start, end)) as only]:
-            new = _attributes(editor, stamp, module.attributes_of(editor.text[start:end]), has_quoted_cases)
-            update_dictionary(editor, (start, end), "" if only.generic else "attributes ", new)
+            new = _attributes(splicer, stamp, module.attributes_of(splicer.text[start:end]), has_quoted_cases)
+            update_dictionary(splicer, (start, end), "" if only.generic else "attributes ", new)
         case _:
-            _wrap(editor, _attributes(editor, stamp, module.attributes_of(""), has_quoted_cases))
+            _wrap(splicer, _attributes(splicer, stamp, module.attributes_of(""), has_quoted_cases))
 
 
-def _attributes(editor: Editor, stamp: Stamp, old: Attributes, lacks_targets: bool) -> dict[str, str]:
+def _attributes(splicer: Splicer, stamp: Stamp, old: Attributes, lacks_targets: bool) -> dict[str, str]:
     new = {}
     if lacks_targets or "tosa.fbs_version" in old:
         new["tosa.fbs_version"] = f'"{_SPELLINGS[stamp.version][1]}"'
     if not lacks_targets:
         target = old.entries.get("tosa.target_env", "")
-        new["tosa.target_env"] = _target(stamp, editor.module.aliases.get(target, target))
+        new["tosa.target_env"] = _target(stamp, splicer.module.aliases.get(target, target))
     return new
 
 
@@ -53,15 +53,15 @@ def _target(stamp: Stamp, old: str) -> str:
     return f'#tosa.target_env<specification_version = "{_SPELLINGS[stamp.version][0]}", level = {level}, {fields}>'
 
 
-def _wrap(editor: Editor, attributes: dict[str, str]) -> None:
+def _wrap(splicer: Splicer, attributes: dict[str, str]) -> None:
     """Write out the module that was implied. Aliases cannot stand inside it, so they move ahead of it."""
-    spans = [item.span for item in editor.module.top_level]
-    newline = "\r\n" if "\r\n" in editor.text[: spans[0][1]] else "\n"
+    spans = [item.span for item in splicer.module.top_level]
+    newline = "\r\n" if "\r\n" in splicer.text[: spans[0][1]] else "\n"
     moved = ""
     for (_, start), (end, _) in pairwise(spans):
-        if re.search(r"^\s*+(?:[#!]|\{-#)", editor.text[start:end], re.MULTILINE):
-            moved += editor.text[start:end].strip() + newline
-            editor.replace((start, end), newline)
+        if re.search(r"^\s*+(?:[#!]|\{-#)", splicer.text[start:end], re.MULTILINE):
+            moved += splicer.text[start:end].strip() + newline
+            splicer.replace((start, end), newline)
     entries = ", ".join(f"{key} = {value}" for key, value in attributes.items())
-    editor.replace((spans[0][0], spans[0][0]), f"{moved}module attributes {{{entries}}} {{{newline}")
-    editor.replace((spans[-1][1], spans[-1][1]), f"{newline}}}")
+    splicer.replace((spans[0][0], spans[0][0]), f"{moved}module attributes {{{entries}}} {{{newline}")
+    splicer.replace((spans[-1][1], spans[-1][1]), f"{newline}}}")

@@ -15,6 +15,8 @@ from tosashape.solver.result import Result
 if TYPE_CHECKING:
     from tosashape.rewrites.writeback.dialects import OtherDialects
 
+_CASTS = ("tensor.cast", "tosa.identity")  # a flatbuffer has only the latter
+
 
 def signature(answer: Result, keep: bool) -> Signature:
     function = answer.function
@@ -48,8 +50,8 @@ class Retyping(Casts):
         body = self.function.body
         solved = {value: self._solved(value, self._answer) for value in body.arguments}
         if vague := [value for value, type in solved.items() if type != self.type(value)]:
-            uncast = {value for op in body.walk() if op.name != "tensor.cast" for value in op.operands}
-            done = {(*op.operands, *op.form.result_types) for op in body.ops if op.name == "tensor.cast"}
+            uncast = {value for op in body.walk() if op.name not in _CASTS for value in op.operands}
+            done = {(*op.operands, *op.form.result_types) for op in body.ops if op.name in _CASTS}
             for value in vague:
                 if value in uncast and (value, solved[value]) not in done:
                     self.refine_by_cast(value, solved[value])

@@ -1,4 +1,4 @@
-"""Edits over a module's original text. Whatever no edit touches stays byte for byte as it was."""
+"""Replaces pieces of a module's text, for `patching` alone. The rest stays byte for byte as it was."""
 
 from __future__ import annotations
 
@@ -6,34 +6,22 @@ import re
 from functools import cached_property
 from operator import itemgetter
 
-from tosashape.ir.dialect import Style, is_before_1_0, style_of
 from tosashape.ir.formats.text.scanner import Scanner
-from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span, Value
+from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span
 from tosashape.ir.source import Source
-from tosashape.ir.types import Type
 
 _REST_OF_LINE = re.compile(r"[ \t]*+(//[^\r\n]*+)?(?=(\r?\n))")
 _INDENT = re.compile(r"[ \t]*+")
 _LONGEST_INDENT = 1000
 
 
-class Editor:
+class Splicer:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.text = module.source.text
         self.edits: list[tuple[int, int, str]] = []
         self._scanner = Scanner(module.source)
         self._counts: dict[str, int] = {}
-
-    @cached_property
-    def style(self) -> Style:
-        return style_of(self.module)
-
-    @cached_property
-    def constant_attribute(self) -> str:
-        return (
-            "value" if any(f.name == "tosa.const_shape" and is_before_1_0(f) for f in self.module.forms) else "values"
-        )
 
     @cached_property
     def _names(self) -> set[str]:
@@ -50,19 +38,6 @@ class Editor:
 
     def replace(self, span: Span, text: str) -> None:
         self.edits.append((*span, text))
-
-    def replace_op(self, op: Operation, text: str) -> None:
-        """Its location stays."""
-        self.replace((op.start, op.end), text)
-
-    def set_operand(self, op: Operation, index: int, name: str) -> None:
-        self.replace(self.module.uses(op)[index], name)
-
-    def set_type(self, op: Operation, slot: int, type: Type | str) -> None:
-        """`slot` counts the op's operands and then its results."""
-        for start, end, mentioned in op.form.mentions:
-            if mentioned == slot:
-                self.replace((op.end + start, op.end + end), str(type))
 
     def _end_of(self, op: Operation) -> int:
         self._scanner.position = op.end
@@ -98,9 +73,6 @@ class Editor:
         else:
             start = op.start - len(indent)
             self.replace((start, start), indent + text + ("\r\n" if self.text[start - 2] == "\r" else "\n"))
-
-    def define_after(self, value: Value, text: str) -> None:
-        self.insert_after(value.owner, text)
 
     def finish(self, keep_places: bool = False) -> Source:
         # Insertions at one place keep the order in which they were made, ahead of a replacement that starts there.
