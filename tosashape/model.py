@@ -8,11 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import BinaryIO
 
-from tosashape.ir.formats.detection import (
-    SUFFIXES,
-    UNWRITTEN_SUFFIXES,
-    no_conversion,
-)
+from tosashape.ir.formats.detection import SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion
 from tosashape.ir.formats.opening import open_module
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.formats.text.patching import apply_patch
@@ -38,10 +34,6 @@ class Model:
     def text(self) -> str:
         """The MLIR text, weights included. For a flatbuffer it is an outline without them."""
         return b"".join(self.source.chunks()).decode("utf-8", "surrogateescape")
-
-    def with_source(self, source: Source) -> Model:
-        """A model of the same format, with edited text."""
-        return Model(source)
 
     def patched(self, patch: Patch, keep_places: bool = False) -> Model:
         """The model after these edits. With `keep_places`, its diagnostics go on pointing into this one."""

@@ -137,7 +137,7 @@ def _on_conflict(conflict: ShapeConflict, expected: list[Expectation], is_test: 
 def _without_comments(model: Model) -> Model:
     """As `mlir-opt` drops them. Kept, a test's own CHECK lines would match themselves."""
     text = re.sub(rf"(?m)({VERBATIM})|^[ \t]*+//[^\n]*+\n?|//[^\r\n]*+", r"\1", model.source.text).strip("\r\n")
-    return model.with_source(model.source.with_text(text + "\n" if text else ""))
+    return Model(model.source.with_text(text + "\n" if text else ""))
 
 
 def run(args: Namespace) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from tosashape.ir.patch import Patch
 from tosashape.rewrites.writeback.casts import Casts
@@ -15,19 +15,17 @@ def write_back(answers: Sequence[Result], patch: Patch, keep_signature: bool, fo
     """Write the answers for these functions into them, and into the private functions that they call."""
     module = patch.module
     names = {form.name for form in module.forms}
-    kept: Container[str] = ()
-    solved = answers
+    kept = {each.function for each in answers if keep_signature}
     if len(module.functions) > 1:
         from tosashape.ir.formats.text.symbol_uses import typed_out_of_sight
         from tosashape.rewrites.writeback.signatures import with_callees
 
-        kept, solved = typed_out_of_sight(module), with_callees(answers)
-    signatures = {
-        each.function: signature(each, (keep_signature and each in answers) or each.function.name in kept)
-        for each in solved
-    }
+        fixed = typed_out_of_sight(module)
+        kept.update(function for function in module.functions if function.name in fixed)
+        answers = with_callees(answers) if "func.call" in names else answers
+    signatures = {each.function: signature(each, each.function in kept) for each in answers}
     involved = forms_to_fold(module, fold)
-    for answer in solved:
+    for answer in answers:
         retyping = Retyping(patch, answer, signatures, fold)
         if "tensor.cast" in names:
             # A cast that already gives an op the type that it needs goes on doing so, or each run would add another.

@@ -12,6 +12,7 @@ from tosashape.ir.program import Block, Form, Module, Operation, Value
 from tosashape.ir.types import DYNAMIC, shape_type
 from tosashape.rewrites.writeback.grounding import Grounding
 from tosashape.rewrites.writeback.old_lists import fill_open_list, has_open_list
+from tosashape.rules.op import as_values
 from tosashape.rules.shape_values import arithmetic
 from tosashape.solver.result import Result
 
@@ -58,6 +59,7 @@ class _Folding:
         # The live uses of each shape, by the constant that they want; under None, those that need it as it is.
         self._uses: dict[Value, dict[Numbers | None, list[tuple[Operation, int]]]] = {}
         self._released: set[Value] = set()  # operands of ops that went
+        self._known: dict[tuple[Result, object], Numbers | None] = {}
         self._blocks: list[Block] = []  # those around the op that is being folded
         self._touched: dict[Block, set[Value]] = {}
 
@@ -85,9 +87,13 @@ class _Folding:
 
     def _numbers(self, value: Value, view: Result) -> Numbers | None:
         """A grounded shape's contents."""
-        entries = view.contents(value) if self._grounding.holds(value) else None
-        numbers = [-1 if entry is None else entry for entry in entries or () if entry is None or isinstance(entry, int)]
-        return tuple(numbers) if entries is not None and len(numbers) == len(entries) else None
+        if not self._grounding.holds(value):
+            return None
+        if (key := (view, view.shape_key(value))) not in self._known:
+            entries = view.contents(value)
+            numbers = [entry for entry in as_values(entries or ()) if isinstance(entry, int)]
+            self._known[key] = tuple(numbers) if entries is not None and len(numbers) == len(entries) else None
+        return self._known[key]
 
     def _note_uses(self, op: Operation, view: Result | None) -> None:
         rule = self._rule_for(op.form)
@@ -109,7 +115,8 @@ class _Folding:
         types = [self._patch.type(value) for value in (*self._patch.operands(op), *op.results)]
         if op.name == "tosa.slice":
             has_end = types[0].dims is not None and types[0].dims[position] is not None
-            return has_end and self._grounding.entries(op.operands[1])[position]
+            starts = self._grounding.entries(op.operands[1])
+            return has_end and starts[min(position, len(starts) - 1)]
         return op.name.startswith("tosa.reshape") or all(type.is_static for type in types)
 
     def _shape_op(self, op: Operation, view: Result) -> bool:

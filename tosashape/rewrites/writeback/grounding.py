@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tosashape.ir.limits import MAX_SHAPE_LENGTH
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Operation, Value
 from tosashape.rules.shape_values import arithmetic, division, exp2_shape, logarithm
@@ -51,7 +52,8 @@ class Grounding:
 
     def _of(self, value: Value) -> Flags:
         op, flags = self._computer(value), [self._flags[each] for each in self._inputs(value)]
-        length = (value.type.kind == "shape" and value.type.dims and value.type.dims[0]) or 1
+        declared = value.type.dims[0] if value.type.kind == "shape" and value.type.dims else None
+        length = min(declared or 1, MAX_SHAPE_LENGTH)
         if op is None:
             return (False,) * length
         is_whole = all(map(all, flags))
