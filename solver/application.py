@@ -27,14 +27,16 @@ class Application(RuleRun):
         self.repeatable = True  # whether another op of this form, on the same states, would get the same outcome
 
     def run(self) -> None:
-        op = self.operation
+        op, scope = self.operation, self.scope
         self.begin()
         for value, result in zip(op.results, self.results()):
             if result is None:
                 self.repeatable &= value.type.is_static
-                self.scope.hold_to(value, value.type, value, "the op's rule does not say what it is")
+                scope.hold_to(value, value.type, value, "the op's rule does not say what it is")
+            elif value in scope.states or value in scope.invented:
+                scope.give(value, result.dims, self.reason("result"), result.entries)
             else:
-                self.scope.give(value, result.dims, self.reason("result"), result.entries)
+                scope.define(value, result.dims, result.entries)
         self.touch_all(op.results)
 
     def begin(self) -> None:

@@ -102,10 +102,9 @@ class Result:
     def narrowed(self, givens: Sequence[GivenCondition]) -> Result:
         """The answer under more conditions. The rules run again only if an op can say more. Raises as `of` does."""
         started, entry = perf_counter(), self._entry
-        assumptions = list(map(entry.assumption, givens))
         store = self.fork_store()
-        for condition, fact in assumptions:
-            store.state(condition, fact)
+        for given in givens:
+            store.state(*entry.assumption(given))
         problem, seconds = self.problem._replace(givens=[*self.givens, *givens]), perf_counter() - started
         conclusions = _conclude(entry, entry.walker, store)
         if entry.walker.outdated(store):

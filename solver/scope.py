@@ -230,6 +230,10 @@ class Scope:
         if state := self.states.get(value):
             self.agree(state.dims, dims, reason)
             return self.set(value, state.dims, entries) if entries else state
+        return self.define(value, dims, entries, why)
+
+    def define(self, value: Value, dims: Sequence[Dim | None], entries: Entries | None, why: str = "") -> State:
+        """As `give`, for a value of which only its type has said anything."""
         sizes = value.type.dims
         if sizes is not None and sizes != dims:
             self.agree(dims, sizes, declared(value, value.type, value))
@@ -237,7 +241,7 @@ class Scope:
         if None in dims:
             why = why or ("it is an argument of a region" if isinstance(value.owner, Block) else "nothing fixes it")
             dims = [self.unknown_dim(value, axis, why) if dim is None else dim for axis, dim in enumerate(dims)]
-        return self.set(value, tuple(cast("Sequence[Dim]", dims)), entries)
+        return self.set(value, tuple(dims), entries)  # type: ignore[arg-type]
 
     def hold_to(self, value: Value, type: Type, site: Site, why: str = "") -> None:
         """A declared type is a constraint like any other."""

@@ -25,7 +25,10 @@ def while_loop(walker: Walker, op: Operation) -> None:
         raise BadAttribute("a loop has one result for each operand")
     regions.check_regions(walker, op, op.operands, [1, len(op.operands)])
     before, after = op.regions
-    regions.check_passed(walker, op, after.ops[-1].operands, op.operands)
+    for value, operand, result in zip(after.ops[-1].operands, op.operands, op.results):
+        # LLVM 22 holds what the body yields to the operand. Before it, a loop might end at any type of its result.
+        if not regions.compatible(value.type, result.type):
+            regions.check_passed(walker, op, [value], [operand])
 
     def leave_test(inner: Walker, yielded: Sequence[Value]) -> None:
         regions.require_one_element(inner, op, yielded[0])

@@ -128,12 +128,12 @@ def check_regions(walker: Walker, op: Operation, inputs: Sequence[Value], yields
 
 def check_passed(walker: Walker, op: Operation, values: Sequence[Value], receivers: Sequence[Value]) -> None:
     for value, receiver in zip(values, receivers):
-        if not _compatible(value.type, receiver.type):
+        if not compatible(value.type, receiver.type):
             text = f"{value.name}, a {value.type}, goes to {receiver.name}, a {receiver.type}"
             walker.state(False, reason(op, "carried"), (text.replace("{", "{{").replace("}", "}}"),))
 
 
-def _compatible(one: Type, other: Type) -> bool:
+def compatible(one: Type, other: Type) -> bool:
     if one.dims is None or other.dims is None:
         return True
     return len(one.dims) == len(other.dims) and all(a == b or None in (a, b) for a, b in zip(one.dims, other.dims))

@@ -32,7 +32,7 @@ class Store(ABC):
 
     @abstractmethod
     def fork(self) -> Store:
-        """A copy that can take more facts. Neither sees the symbols that the other makes from now on."""
+        """A copy that can take more facts."""
 
     def state(self, condition: Condition, fact: Fact) -> None:
         self.constraints += 1

@@ -32,6 +32,17 @@ class SymbolInfo(NamedTuple):
 
 
 class Symbols(dict[Symbol, SymbolInfo]):
+    """A copy also knows the symbols that its original makes later, once it is asked for them."""
+
+    def __init__(self, original: Symbols | None = None) -> None:
+        super().__init__(original or ())
+        self._original = original
+
+    def __missing__(self, symbol: Symbol) -> SymbolInfo:
+        if self._original is None:
+            raise KeyError(symbol)
+        return self.setdefault(symbol, self._original[symbol])
+
     def new(self, name: str, tier: Tier, low: float, gap: Gap | None = None, root: Symbol | None = None) -> Symbol:
         symbol = Symbol.named(name)
         while symbol in self:

@@ -102,3 +102,10 @@ def test_statistics_count_the_work(unet):
     assert square.constraints > 0
     assert set(square.seconds) == {"propagation", "z3"}
     assert tosashape.solve(unet.model, engine="z3").statistics.z3_calls > 0
+
+
+def test_a_narrowed_solution_can_be_asked_of_contents_that_no_op_reads():
+    text = "func.func @main(%x: tensor<?xf32>, %s: !tosa.shape<2>) { return }"
+    narrowed = tosashape.solve(tosashape.parse(text)).at(arg0_0=2)
+    assert narrowed.statistics.symbols == 1
+    assert narrowed.prove("%s[0] == 1").verdict == "refuted"

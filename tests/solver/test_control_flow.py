@@ -423,3 +423,13 @@ def test_a_level_limits_the_tensors_of_branches_loops_and_custom_ops(type):
 def test_a_region_that_cannot_take_what_it_is_passed_is_a_conflict_as_in_llvm(text):
     assert failed_rules(text)[0].endswith(".carried")
     assert "require same shapes" in run_tool("mlir-opt-22", text).stderr
+
+
+def test_a_loop_may_end_at_another_static_size_as_before_llvm_22():
+    text = replacing_loop().replace(f"%a: {V}, %b: {V}", "%a: tensor<2xf32>, %b: tensor<3xf32>")
+    text = text.replace(f": ({V})", ": (tensor<2xf32>)").replace(f"%b : {V}", "%b : tensor<3xf32>")
+    assert solve(text, results=[[3]]).results == [(3,)]
+
+
+def test_one_branch_requires_something_and_the_other_makes_an_unknown():
+    assert not solve(branches(reshape_to(6), f'%r = "other.op"(%x) : ({V}) -> {V}')).exact
