@@ -185,13 +185,14 @@ class Patch:
                 found.append(op)
 
     def remove_unused(self, block: Block, values: Iterable[Value]) -> None:
-        """Remove the op of each of these values that nothing uses any more."""
+        """Remove the op of each of these values that nothing uses any more, and the constants that only they used."""
         self._sweep(block, set(values), set())
 
     def _sweep(self, block: Block, candidates: set[Value], used: set[Value]) -> None:
         for op in reversed(self.ops(block)):
             if op.results and candidates.issuperset(op.results) and used.isdisjoint(op.results):
                 self.remove(op)
+                candidates.update(value for value in self.operands(op) if _is_constant(value))
             else:
                 used.update(self.operands(op))
                 for region in op.regions:
@@ -199,3 +200,7 @@ class Patch:
 
     def refusal(self, place: Operation | Value | Function, message: str) -> UsageError:
         return UsageError(message, self.module.locate(place))
+
+
+def _is_constant(value: Value) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.name in CONSTANT_OPS

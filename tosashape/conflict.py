@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tosashape.ir.errors import Error, UsageError
-from tosashape.solver.facts import Fact
+from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.problem import Problem
+from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
     from tosashape.solver.explanation.explain import Conflict
@@ -62,6 +63,14 @@ class ShapeConflict(Error):
         from tosashape.report import notebook_html
 
         return notebook_html(self)
+
+
+def solved(problem: Problem) -> Result:
+    """Raises `ShapeConflict` or `Undecided`."""
+    try:
+        return Result.of(problem)
+    except Contradiction as contradiction:
+        raise explain(problem, contradiction.fact) from None
 
 
 def explain(problem: Problem, fact: Fact) -> ShapeConflict:

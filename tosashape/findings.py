@@ -15,6 +15,7 @@ from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result, Statistics
 
 if TYPE_CHECKING:
+    from tosashape.readings import Pin, Reading
     from tosashape.solver.explanation.explain import Conflict
 
 
@@ -98,6 +99,16 @@ class Findings:
         from tosashape.analyses.warnings import warnings
 
         return self._notes(gap for each in self.answers for gap in warnings(each))
+
+    @property
+    def readings(self) -> list[Reading]:
+        """Under `resize`, what the file's size constants were taken to mean."""
+        return list(self.model.readings)
+
+    @property
+    def pins(self) -> list[Pin]:
+        """Under `resize`, what keeps each dim at its old size that was to be a symbol."""
+        return list(self.model.pins)
 
     def _notes(self, gaps: Iterable[Gap]) -> list[Note]:
         module = self.model.module

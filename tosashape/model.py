@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from tosashape.ir.formats.detection import SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion
 from tosashape.ir.formats.opening import open_module
@@ -17,6 +17,9 @@ from tosashape.ir.patch import Patch
 from tosashape.ir.program import Module
 from tosashape.ir.source import Source
 
+if TYPE_CHECKING:
+    from tosashape.readings import Pin, Reading
+
 
 class Model:
     """A program and its text. Nothing changes it: applying a solution gives a new one."""
@@ -25,6 +28,9 @@ class Model:
         self.source = source
         self.suffix = source.suffix
         self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
+        # Of a model that was resized.
+        self.readings: Sequence[Reading] = ()
+        self.pins: Sequence[Pin] = ()
 
     @cached_property
     def module(self) -> Module:

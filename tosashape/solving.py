@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
-from tosashape.conflict import ShapeConflict, explain
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
 from tosashape.ir.dialect import version_of
-from tosashape.ir.errors import Error, Undecided, UsageError, shorten
+from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition
+from tosashape.job import Job
 from tosashape.model import Model
-from tosashape.padding_advice import add_padding_advice
 from tosashape.rules.registry import Rule
 from tosashape.rules.spec import LEVELS, SPECS, Padding, Spec
 from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, split_settings
 from tosashape.solution import Solution
-from tosashape.solver.facts import Contradiction
-from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options, Problem
-from tosashape.solver.result import Result
+from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options
 
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
-_Facts: TypeAlias = Mapping[Function, Sequence[Given]]
 PADDINGS: dict[str, Padding | None] = {"symmetric": "symmetric", "same": "same", "as-written": None}
 if TYPE_CHECKING:
     from tosashape.user_rules import RuleSource
@@ -44,6 +39,7 @@ def solve(
     assume: str | Condition | Iterable[str | Condition] = (),
     set: Mapping[str, DimLike] | str = "",
     function: str | None = None,
+    resize: bool = False,
     forget: bool = False,
     rules: RuleSource | Iterable[RuleSource] = (),
     spec: str | None = None,
@@ -58,7 +54,8 @@ def solve(
 
     `shapes` supposes the shape of any value, and `values` the contents of integer tensors and shapes. `forget` ignores
     the declared types of all but inputs and constants. `rules` are the user's own, for this solve only.
-    `padding` says how the source framework pads, so that strided ops take any size.
+    `padding` says how the source framework pads, so that strided ops take any size. With `resize`, `inputs` replace
+    the declared dims that they contradict or name, and the solution is that of the model rewritten for them.
 
     Raises `ShapeConflict` if there is no such run, `Undecided` if Z3 cannot tell within the budget, and
     `UsageError` for a malformed fact.
@@ -86,80 +83,13 @@ def solve(
     named = split_settings(set) if set and isinstance(set, str) else set or {}
     conditions = assumptions(assume) + settings(named.items())
 
-    def facts_for(module: Module) -> _Facts:
-        facts: dict[Function, list[Given]] = {}
-        for entry in entry_functions(module, function):
-            reader = GivenReader(module, entry)
-            givens: list[Given] = [*reader.inputs(model_shapes), *reader.inputs(inputs), *reader.results(results)]
-            givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
-            facts[entry] = givens + exponent_limits(givens)
-        return facts
+    def facts_for(module: Module, entry: Function) -> list[Given]:
+        reader = GivenReader(module, entry)
+        givens: list[Given] = [*reader.inputs(model_shapes), *reader.inputs(inputs), *reader.results(results)]
+        givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
+        return givens + exponent_limits(givens)
 
-    return _solve_padded(model, facts_for, options)
-
-
-def _solve_padded(model: Model, facts_for: Callable[[Module], _Facts], options: Options) -> Solution:
-    facts = facts_for(model.module)
-
-    def restored(spec: Spec) -> tuple[Model, bool]:
-        if not spec.padding:
-            return model, True
-        from tosashape.rewrites.padding import restore_padding
-
-        return restore_padding(model, list(facts), options._replace(spec=spec))
-
-    def works(spec: Spec) -> bool:
-        other, fits = restored(spec)
-        return fits and bool(_answers_if_any(other.module, facts_for, options._replace(spec=spec)))
-
-    padded, _ = restored(options.spec)
-    try:
-        answers = _solve_each(padded.module, facts if padded is model else facts_for(padded.module), options)
-    except ShapeConflict as conflict:
-        add_padding_advice(conflict, options.spec, works)
-        raise
-    # Where the facts leave every remainder as it was, so is the file.
-    unchanged = [] if padded is model else _answers_if_any(model.module, facts_for, options)
-    if unchanged and list(map(_accepted, unchanged)) == list(map(_accepted, answers)):
-        return Solution(model, unchanged)
-    return Solution(padded, answers)
-
-
-def _answers_if_any(module: Module, facts_for: Callable[[Module], _Facts], options: Options) -> list[Result]:
-    with suppress(Contradiction, Error):
-        return [Result.of(Problem(module, entry, givens, options)) for entry, givens in facts_for(module).items()]
-    return []
-
-
-def _accepted(answer: Result) -> str:
-    return str((list(map(answer.dims, answer.function.body.arguments)), list(map(str, answer.conditions))))
-
-
-def _solve_each(module: Module, facts: _Facts, options: Options) -> list[Result]:
-    """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
-    answers: list[Result] = []
-    conflicts: list[ShapeConflict] = []
-    undecided: list[Undecided] = []
-    for function, givens in facts.items():
-        try:
-            answers.append(solve_function(module, function, givens, options))
-        except ShapeConflict as conflict:
-            conflicts.append(conflict)
-        except Undecided as error:
-            undecided.append(error)
-    if conflicts:
-        raise ShapeConflict.of_all(conflicts)
-    if undecided:
-        raise undecided[0]
-    return answers
-
-
-def solve_function(module: Module, function: Function, givens: Sequence[Given], options: Options) -> Result:
-    problem = Problem(module, function, givens, options)
-    try:
-        return Result.of(problem)
-    except Contradiction as contradiction:
-        raise explain(problem, contradiction.fact) from None
+    return Job(model, function, facts_for, options, resize).run()
 
 
 def options_for(

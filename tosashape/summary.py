@@ -56,7 +56,8 @@ def _function_lines(solution: Findings, every_value: bool) -> list[str]:
     width = max((len(label) for _, label, _ in rows), default=0)
     lines = [f"@{shorten(solution.name)}: {'exact' if solution.exact else 'inexact'}, by {rules_text(solution.spec)}"]
     lines += [f"  {kind:<8}{label:<{width}}  {shape}" for kind, label, shape in rows]
-    return lines + _accepted_lines(solution) + _reason_lines(solution, every_value)
+    lines += _accepted_lines(solution) + _reason_lines(solution, every_value)
+    return lines + _resize_lines(solution, every_value)
 
 
 def _rows(kind: str, prefix: str, shapes: list[str], names: list[str | None], each: bool) -> list[tuple[str, str, str]]:
@@ -98,6 +99,14 @@ def _reason_lines(solution: Findings, each: bool) -> list[str]:
     )
 
 
+def _resize_lines(solution: Findings, each: bool) -> list[str]:
+    counts = Counter(pin.axes for pin in solution.pins)
+    firsts = {pin.axes: pin for pin in reversed(solution.pins)}
+    pins = [f"{firsts[axes]}" + f" (and {count - 1} more: see --all)" * (count > 1) for axes, count in counts.items()]
+    lines = [f"  pinned  {pin}" for pin in (solution.pins if each else pins)]
+    return lines + [f"  reading {reading}" for reading in solution.readings]
+
+
 def statistics_text(solution: Findings) -> str:
     counts = solution.statistics._asdict()
     parts = [f"{stage} {seconds * 1000:.1f} ms" for stage, seconds in counts.pop("seconds").items()]
@@ -132,4 +141,6 @@ def _function_json(solution: Findings) -> dict[str, object]:
         "conditions": list(map(str, solution.conditions)),
         "reasons": [{"line": at.line, "column": at.column, "text": text} for at, text in solution.reasons],
         "values": values,
+        "readings": [reading.to_json() for reading in solution.readings],
+        "pins": [pin.to_json() for pin in solution.pins],
     }

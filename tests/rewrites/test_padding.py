@@ -12,7 +12,9 @@ from windows_in_numpy import arrays, windows
 import tosashape
 from support import EXAMPLES, MODELS, ROOT, cli, needs_shared, solve, texts, verified
 from tosashape.rewrites.padding import restore_padding
-from tosashape.solving import options_for, solve_function
+from tosashape.solver.problem import Problem
+from tosashape.solver.result import Result
+from tosashape.solving import options_for
 
 DATA = ROOT / "tests/data/padding"
 SYMMETRIC = (
@@ -148,7 +150,7 @@ def restored(text, mode):
 
 
 def repaired(model, options):
-    answer = solve_function(model.module, model.module.functions[0], [], options)
+    answer = Result.of(Problem(model.module, model.module.functions[0], [], options))
     return tosashape.Solution(model, [answer]).apply().text
 
 

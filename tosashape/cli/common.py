@@ -29,6 +29,7 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
         facts.add_argument(*flags, action="append", default=[], metavar=metavar, help=text)
     options = parser.add_argument_group("solving")
     options.add_argument("--function", metavar="NAME", help="default: main, or else every public function")
+    options.add_argument("--resize", action="store_true", help="rewrite the model for the sizes that -i gives")
     options.add_argument("--forget", action="store_true", help="ignore declared types, but for inputs and constants")
     options.add_argument(
         "--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use the shape rules in it"
@@ -63,6 +64,7 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
         assume=args.assume,
         set=",".join(args.set),
         function=args.function,
+        resize=args.resize,
         forget=args.forget,
         rules=args.rules,
         spec=args.spec,

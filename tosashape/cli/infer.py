@@ -30,6 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    # Without facts, other commands take `--resize` to free every dim. No model is made dynamic unasked.
+    args.resize &= any([args.input, args.result, args.shape, args.assume, args.set]) or args.model.endswith(".json")
     solution = solve_model(args)
     try:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
@@ -48,6 +50,10 @@ def run(args: Namespace) -> int:
     write_model(model, args.output, args.mlir_opt)
     report_warnings(solution)
     _warn_of_gaps(solution)
+    for pin in {pin.axes: pin for pin in reversed(solution.pins)}.values():
+        _warn(pin.location, pin.message)
+    for reading in solution.readings:
+        diagnose(f"{solution.model.source.name}: note: {reading}")
     for each in caught:
         _warn("tosashape", str(each.message))
     if args.spec is not None and solution.spec != "0.80":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from tosashape.conflict import ShapeConflict
+from tosashape.conflict import ShapeConflict, solved
 from tosashape.facts import GivenReader
 from tosashape.ir.errors import Error, UsageError, shorten
 from tosashape.ir.patch import Patch
@@ -14,8 +14,9 @@ from tosashape.ir.types import Type
 from tosashape.model import Model
 from tosashape.shape_syntax import read_shape, split_facts
 from tosashape.solution import Solution
+from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result
-from tosashape.solving import options_for, solve_function
+from tosashape.solving import options_for
 
 
 class PassFailure(Error):
@@ -67,7 +68,7 @@ class Passes:
         options, answers = options_for(module, equalize_ranks=equalize_ranks), []
         for index, function in enumerate(_defined(module)):
             try:
-                answers.append(solve_function(module, function, [], options))
+                answers.append(solved(Problem(module, function, [], options)))
             except ShapeConflict as conflict:
                 self._on_conflict(self._blamed_on_override(index, equalize_ranks) or conflict)
         return answers
@@ -78,7 +79,7 @@ class Passes:
             module, args = self._overridden
             function, options = _defined(module)[index], options_for(module, equalize_ranks=equalize_ranks)
             try:
-                solve_function(module, function, GivenReader(module, function).inputs(args), options)
+                solved(Problem(module, function, GivenReader(module, function).inputs(args), options))
             except ShapeConflict as conflict:
                 return conflict
         return None

@@ -23,8 +23,7 @@ def new_ops(patch: Patch, function: Function, assumed: Version = "1.0") -> Itera
     """At the end, the constants that lost their last user go. `assumed` is for a file that shows no version."""
     ops = NewOps(patch, function, assumed)
     yield ops
-    if ops.released:
-        patch.remove_unused(function.body, ops.released)
+    ops.finish()
 
 
 class NewOps:
@@ -36,6 +35,7 @@ class NewOps:
         self._function, self._assumed = function, assumed
         self._place: Operation
         self._block = function.body
+        self._wanted: dict[Value, dict[Dense, list[tuple[Operation, int]]]] = {}  # in place of each old constant
         self._made: dict[tuple[object, ...], Value] = {}
 
     @cached_property
@@ -72,8 +72,7 @@ class NewOps:
         return self.op(name, operands, self.patch.type(operands[0]).with_dims(dims), **attributes)
 
     def constant(self, contents: Dense) -> Value:
-        name = "tosa.const_shape" if contents.type.kind == "shape" else "tosa.const"
-        return self.op(name, [], contents.type, values=contents)
+        return self.op(_constant_op(contents), [], contents.type, values=contents)
 
     def shape(self, entries: Sequence[Entry]) -> Value:
         parts: list[Value] = []
@@ -103,7 +102,7 @@ class NewOps:
         return self.with_lists("tosa.reshape", source, sizes_of(shape), shape=shape)
 
     def set_list(self, name: str, entries: Sequence[Entry]) -> None:
-        """Change a list of the op that is visited. A constant that no other op uses is changed in place."""
+        """Change a list of the op that is visited."""
         op, patch = self._place, self.patch
         index = None if op in patch.rewritten else BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)
         if index is None:
@@ -117,11 +116,28 @@ class NewOps:
 
     def set_constant(self, index: int, contents: Dense) -> None:
         """Give the op that is visited this constant as an operand."""
-        old = self._place.operands[index]
-        if self._uses[old] == 1 and _is_constant(old):
-            self.patch.set_constant(old, contents)
+        if _is_constant(old := self._place.operands[index]):
+            self._wanted.setdefault(old, {}).setdefault(contents, []).append((self._place, index))
         else:
             self.set_operand(index, self.constant(contents))
+
+    def finish(self) -> None:
+        """A constant that all its users want changed is changed in place. What they want besides follows it."""
+        patch = self.patch
+        for old, wanted in self._wanted.items():
+            is_free = self._uses[old] == sum(map(len, wanted.values()))
+            for contents, uses in wanted.items():
+                if is_free:
+                    patch.set_constant(old, contents)
+                    is_free = False
+                    continue
+                name = _constant_op(contents)
+                new = patch.insert(old, name, [], contents.type, {"values": contents}, _HINTS.get(name))
+                self.released.update([old, new])
+                for op, index in uses:
+                    patch.set_operand(op, index, new)
+        if self.released:
+            patch.remove_unused(self._function.body, self.released)
 
     def set_operand(self, index: int, value: Value) -> None:
         if _is_constant(old := self._place.operands[index]):
@@ -151,6 +167,10 @@ def sizes_of(entries: Sequence[Entry]) -> DeclaredDims:
 
 def _numbers(entries: Sequence[Entry]) -> Dense:
     return Dense.of(shape_type(len(entries)), [entry for entry in entries if isinstance(entry, int)])
+
+
+def _constant_op(contents: Dense) -> str:
+    return "tosa.const_shape" if contents.type.kind == "shape" else "tosa.const"
 
 
 def _is_constant(value: Value) -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from tosashape.conflict import explain
+from tosashape.conflict import solved
 from tosashape.ir.program import Function, Module, Value
 from tosashape.ir.symbolic.dims import Atom, Dim, symbol
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem, inner_name, input_name
 from tosashape.solver.result import Result
 
@@ -19,10 +18,7 @@ def solve_again(answers: Sequence[Result], module: Module) -> list[Result]:
     for answer in answers:
         function = functions[answer.function]
         problem = Problem(module, function, _Carrier(answer, module, function).givens(), answer.options)
-        try:
-            found.append(Result.of(problem))
-        except Contradiction as contradiction:
-            raise explain(problem, contradiction.fact) from None
+        found.append(solved(problem))
     return found
 
 

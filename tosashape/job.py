@@ -1,0 +1,130 @@
+"""One call of `solve`: the model is padded and resized as asked, and a conflict names the options that would help."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from tosashape.conflict import ShapeConflict, solved
+from tosashape.facts import entry_functions
+from tosashape.ir.errors import Error, Undecided, UsageError
+from tosashape.ir.program import Function, Module
+from tosashape.model import Model
+from tosashape.rules.spec import Padding, Spec
+from tosashape.solution import Solution
+from tosashape.solver.facts import Contradiction
+from tosashape.solver.problem import Given, GivenShape, Options, Problem
+from tosashape.solver.result import Result
+
+_SOURCES: dict[Padding, str] = {
+    "symmetric": "if the model is from PyTorch, or from Keras with VALID or ZeroPadding",
+    "same": "if the model is from TensorFlow or Keras with SAME",
+}
+
+
+class Job(NamedTuple):
+    model: Model
+    function: str | None
+    facts: Callable[[Module, Function], list[Given]]  # as they read for the function, or for an edited twin of it
+    options: Options
+    resize: bool
+
+    def run(self) -> Solution:
+        padded, _ = self._padded()
+        try:
+            solution = padded._solve(explained=True)
+        except ShapeConflict as conflict:
+            self._advise(conflict)
+            raise
+        # Where the facts leave every remainder as it was, so is the file.
+        unpadded = None if padded.model is self.model else self._solution_if_any()
+        return unpadded if unpadded and _accepted(unpadded) == _accepted(solution) else solution
+
+    def _padded(self) -> tuple[Job, bool]:
+        """With the source framework's padding restored, and whether all the file's padding fits that mode."""
+        if not self.options.spec.padding:
+            return self, True
+        from tosashape.rewrites.padding import restore_padding
+
+        model, fits = restore_padding(self.model, entry_functions(self.model.module, self.function), self.options)
+        return self._replace(model=model), fits
+
+    def _problems(self) -> list[Problem]:
+        module = self.model.module
+        entries = entry_functions(module, self.function)
+        return [Problem(module, entry, self.facts(module, entry), self.options) for entry in entries]
+
+    def _solve(self, explained: bool) -> Solution:
+        problems = self._problems()
+        if not self.resize:
+            return Solution(self.model, _solve_each(problems) if explained else list(map(Result.of, problems)))
+        if len(problems) > 1:
+            location = self.model.module.locate(problems[1].function)
+            raise UsageError("--resize takes one function: name it with --function", location)
+        from tosashape.rewrites.resizing.driver import resize
+
+        model, answer = resize(self.model, problems[0], self.facts, explained)
+        return Solution(model, [answer])
+
+    def _solution_if_any(self) -> Solution | None:
+        with suppress(Contradiction, Error):
+            return self._solve(explained=False)
+        return None
+
+    def _works(self, spec: Spec) -> bool:
+        padded, fits = self._replace(options=self.options._replace(spec=spec))._padded()
+        return fits and padded._solution_if_any() is not None
+
+    def _advise(self, error: ShapeConflict) -> None:
+        """Nothing is offered before it has been solved."""
+        strided = [each for each in error.conflicts if any(fact.name.endswith(".stride") for fact in each.core)]
+        if strided:
+            strided[0].advice.extend(self._padding_advice(""))
+        elif not self.resize and error.conflicts[0].blame == "override" and self._may_be_baked(error):
+            resizing = self._replace(resize=True)
+            if resizing._works(self.options.spec):
+                error.conflicts[0].advice.append("the shapes fit with --resize, which rewrites the model for them")
+            else:
+                error.conflicts[0].advice.extend(resizing._padding_advice("--resize "))
+
+    def _may_be_baked(self, error: ShapeConflict) -> bool:
+        """Whether a fact clashes with a size that an input's type or a reshape holds."""
+        shapes = [given for each in self._problems() for given in each.givens if isinstance(given, GivenShape)]
+        pairs = [pair for given in shapes for pair in zip(given.dims, given.value.type.dims or ())]
+        is_reshaped = any(fact.name == "reshape.count" for each in error.conflicts for fact in each.core)
+        return is_reshaped or any(isinstance(dim, int) and size not in (None, dim) for dim, size in pairs)
+
+    def _padding_advice(self, flags: str) -> Iterator[str]:
+        spec = self.options.spec
+        if not spec.exact_division:
+            return
+        modes = [mode for mode in _SOURCES if mode != spec.padding and self._works(spec._replace(padding=mode))]
+        yield from (f"the shapes fit with {flags}--padding {mode}, {_SOURCES[mode]}" for mode in modes)
+        # Flooring is harmless where no padding shows a cut. One who asked for it may also know better than the file.
+        floored = spec._replace(exact_division=False, padding=None)
+        if not modes and self._works(floored if spec.padding == "equal" else spec._replace(padding="equal")):
+            yield f"the shapes fit with {flags}--padding as-written, if the model was written by hand"
+
+
+def _accepted(solution: Solution) -> list[str]:
+    return [str((each.inputs, list(map(str, each.conditions)))) for each in solution.functions]
+
+
+def _solve_each(problems: list[Problem]) -> list[Result]:
+    """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
+    answers: list[Result] = []
+    conflicts: list[ShapeConflict] = []
+    undecided: list[Undecided] = []
+    for problem in problems:
+        try:
+            answers.append(solved(problem))
+        except ShapeConflict as conflict:
+            conflicts.append(conflict)
+        except Undecided as error:
+            undecided.append(error)
+    if conflicts:
+        raise ShapeConflict.of_all(conflicts)
+    if undecided:
+        raise undecided[0]
+    return answers

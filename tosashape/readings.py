@@ -1,0 +1,62 @@
+"""What `--resize` took a file to mean, and what kept a dim as it was."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tosashape.ir.errors import Location
+
+InputAxis = tuple[int, int]  # an input's position, and one of its axes
+_MOST_LISTED = 4
+
+
+def _listed(items: Sequence[str]) -> str:
+    return ", ".join(items[:_MOST_LISTED]) + f" and {len(items) - _MOST_LISTED} more" * (len(items) > _MOST_LISTED)
+
+
+class Reading(NamedTuple):
+    """One way in which the file was read, and each op where it was."""
+
+    kind: str
+    text: str
+    locations: list[Location]
+
+    def __str__(self) -> str:
+        places = list(dict.fromkeys(str(each.line or each.excerpt) for each in self.locations))
+        noun = f"line{'s' * (len(places) > 1)} " if self.locations[0].line else ""
+        return f"{self.text} ({noun}{_listed(places)})"
+
+    def to_json(self) -> dict[str, object]:
+        return {"kind": self.kind, "text": self.text, "lines": [each.line for each in self.locations]}
+
+
+class Pin(NamedTuple):
+    """An op, or an input, that the file does not determine at another size of some input dims."""
+
+    location: Location
+    op: str | None  # None at an input
+    reason: str
+    axes: tuple[InputAxis, ...]
+
+    @property
+    def dims(self) -> str:
+        return _listed([f"arg{index}[{axis}]" for index, axis in self.axes])
+
+    @property
+    def message(self) -> str:
+        subject = f"'{self.op}'" if self.op else "input"
+        return f"this {subject} pins {self.dims}: {self.reason}"
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}"
+
+    def to_json(self) -> dict[str, object]:
+        dims = [{"input": index, "axis": axis} for index, axis in self.axes]
+        return {
+            "line": self.location.line,
+            "column": self.location.column,
+            "op": self.op,
+            "text": self.reason,
+            "dims": dims,
+        }

@@ -1,0 +1,88 @@
+"""Axes as ordered products of factors, so that H*W tokens split back into H and W. All sizes here are the old ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import prod
+
+
+class Factor:
+    """An axis, or a part of one. Factors that were joined have one size, whatever that becomes."""
+
+    __slots__ = ("_joined", "_parts", "size")
+
+    def __init__(self, size: int, parts: Sequence[Factor] = ()) -> None:
+        self.size = size
+        self._parts = parts  # outermost first
+        self._joined: Factor | None = None
+
+    def root(self) -> Factor:
+        root = self
+        while root._joined:
+            root = root._joined
+        if root is not self:
+            self._joined = root
+        return root
+
+    def leaves(self) -> list[Factor]:
+        """The factors that nothing splits, outermost first. A 1 has none."""
+        root = self.root()
+        return leaves_of(root._parts) if root._parts else [root] if root.size != 1 else []
+
+    def split(self, outer: Factor) -> Factor:
+        """Make a leaf the product of `outer` and what is left, which is given."""
+        self._parts = outer, Factor(self.size // outer.size)
+        return self._parts[1]
+
+
+Axes = tuple[Factor, ...]
+ONE = Factor(1)
+
+
+def leaves_of(axes: Iterable[Factor]) -> list[Factor]:
+    return [leaf for axis in axes for leaf in axis.leaves()]
+
+
+def new_axes(sizes: Iterable[int]) -> Axes:
+    return tuple([ONE if size == 1 else Factor(size) for size in sizes])
+
+
+def align(left: Sequence[Factor], right: Sequence[Factor]) -> list[Factor]:
+    """Join two lists of factors with one product. Gives those that cannot be paired, as in 4*6 beside 6*4."""
+    ones, others = leaves_of(left)[::-1], leaves_of(right)[::-1]
+    tangled: list[Factor] = []
+    while ones and others:
+        one, other = _next_leaf(ones), _next_leaf(others)
+        if one.size == other.size:
+            if one is not other:
+                other._joined = one
+        elif one.size % other.size == 0:
+            ones.append(one.split(other))
+        elif other.size % one.size == 0:
+            others.append(other.split(one))
+        else:
+            runs = [one], [other]
+            while difference := prod(each.size for each in runs[0]) - prod(each.size for each in runs[1]):
+                runs[difference > 0].append(_next_leaf((ones, others)[difference > 0]))
+            tangled += runs[0] + runs[1]
+    return tangled
+
+
+def _next_leaf(stack: list[Factor]) -> Factor:
+    """A factor that stands in both lists may have been split since it was put here."""
+    first, *rest = stack.pop().leaves()
+    stack += reversed(rest)
+    return first
+
+
+def regroup(axes: Axes, sizes: Sequence[int]) -> tuple[Axes, list[Factor]]:
+    """The axes that a reshape makes of these, and the factors that it tangles."""
+    sources = [axis for axis in axes if axis.size != 1]
+    result = [ONE] * len(sizes)
+    places = [place for place, size in enumerate(sizes) if size != 1]
+    for end in (0, -1):  # most axes pass through whole
+        while places and sources[end].size == sizes[places[end]]:
+            result[places.pop(end)] = sources.pop(end)
+    for place in places:
+        result[place] = Factor(sizes[place])
+    return tuple(result), align(sources, [result[place] for place in places]) if places else []

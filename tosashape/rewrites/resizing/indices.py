@@ -1,0 +1,128 @@
+"""The indices of a gather as a sum of positions, the way exporters compute them from ranges and strides."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from tosashape.ir.constants import CONSTANT_OPS, read_constant
+from tosashape.ir.program import Module, Operation, Value
+from tosashape.rewrites.resizing import families
+from tosashape.rewrites.resizing.factors import Factor, leaves_of
+from tosashape.rewrites.resizing.grids import Grid
+from tosashape.rewrites.resizing.scalars import scalar
+from tosashape.rewrites.resizing.sizing import Sizing
+
+_MOST_VISITED = 1000
+_MOST_LANES = 8
+_Lane = tuple[Factor, int] | None  # one position along the axis on which an index's coordinates are stacked
+
+
+class Affine(NamedTuple):
+    """The sum of each leaf's position times its step, and an offset."""
+
+    steps: dict[Factor, int]
+    offset: int | None  # None for one that varies, but not by counting along a changing axis
+
+
+_OTHER = Affine({}, None)
+
+
+def wrapped(module: Module, select: Operation) -> bool:
+    """Whether it is `index + length if 0 > index else index`."""
+    test, turned, index = (select.operands[0].owner, select.operands[1].owner, select.operands[2])
+    if not (isinstance(test, Operation) and test.name == "tosa.greater" and isinstance(turned, Operation)):
+        return False
+    is_turned = turned.name == "tosa.add" and turned.operands[0] is index
+    return is_turned and test.operands[1] is index and scalar(module, test.operands[0]) == 0
+
+
+class Indices:
+    def __init__(self, sizing: Sizing) -> None:
+        self._sizing, self._structure = sizing, sizing.structure
+        self._module = self._structure.result.module
+        self.visited: list[Operation] = []  # for the last answer
+
+    def of(self, op: Operation, index: int) -> Affine | None:
+        """None if the operand depends on positions along a changing axis in any other way."""
+        self.visited = []
+        return self._operand(op, index, None)
+
+    def _operand(self, user: Operation, index: int, lane: _Lane) -> Affine | None:
+        value, leaves = user.operands[index], leaves_of(self._structure.operands[user][index])
+        op = value.owner
+        if len(set(leaves)) < len(leaves) or len(self.visited) > _MOST_VISITED:
+            return None
+        if isinstance(op, Operation) and op.name in CONSTANT_OPS:
+            found = self._constant(value, leaves, lane)
+        else:
+            found = self._computed(op, lane) if isinstance(op, Operation) and op not in self._structure.opaque else None
+        return found or (_OTHER if value in self._structure.dependent or not self._sizing.moving(leaves) else None)
+
+    def _constant(self, value: Value, leaves: Sequence[Factor], lane: _Lane) -> Affine | None:
+        contents = read_constant(self._module, value)
+        if contents is None or contents.type.integer_bits is None:
+            return None
+        grid = Grid.of(contents, leaves).without_repeats()
+        varying = grid.varying()
+        if not varying:
+            return Affine({}, int(contents.first()))
+        if lane and varying == lane[0].leaves():
+            return Affine({}, int(grid.contents.numbers()[lane[1]]))
+        if (start := grid.range_start()) is not None:
+            return Affine(
+                {leaf: prod(each.size for each in varying[at + 1 :]) for at, leaf in enumerate(varying)}, start
+            )
+        return None if self._sizing.moving(varying) else _OTHER
+
+    def _computed(self, op: Operation, lane: _Lane) -> Affine | None:
+        self.visited.append(op)
+        operands = self._structure.operands[op]
+        if op.name in (*families.MOVES, "tosa.tile"):
+            return self._operand(op, 0, lane) if op.operands[0].type.integer_bits else None
+        match op.name:
+            case "tosa.select" if wrapped(self._module, op):
+                index = self._operand(op, 2, lane)
+                return (
+                    index
+                    if index == _OTHER or (index and min(index.offset or 0, 0, *index.steps.values()) == 0)
+                    else None
+                )
+            case "tosa.argmax" | "tosa.argmin" if (
+                len(leaves := operands[0][op.form.attributes.integer("axis")].leaves()) == 1
+            ):
+                return Affine({leaves[0]: 1}, None)
+            case "tosa.add":
+                return _sum([self._operand(op, index, lane) for index in (0, 1)])
+            case "tosa.mul" if scalar(self._module, op.operands[-1]) == 0:
+                return _product(self._operand(op, 0, lane), self._operand(op, 1, lane))
+            case "tosa.reduce_sum" if lane is None:
+                axis = operands[0][op.form.attributes.integer("axis")]
+                if axis.size <= _MOST_LANES and not self._sizing.moves(axis):
+                    return _sum([self._operand(op, 0, (axis, at)) for at in range(axis.size)])
+            case "tosa.concat" if lane and len(operands) == lane[0].size:
+                if self._structure.axes[op.results[0]][op.form.attributes.integer("axis")].leaves() == lane[0].leaves():
+                    return self._operand(op, lane[1], None)
+        return None
+
+
+def _sum(terms: Sequence[Affine | None]) -> Affine | None:
+    steps: dict[Factor, int] = {}
+    offset: int | None = 0
+    for term in terms:
+        if term is None:
+            return None
+        steps.update({leaf: steps.get(leaf, 0) + step for leaf, step in term.steps.items()})
+        offset = None if offset is None or term.offset is None else offset + term.offset
+    return Affine(steps, offset)
+
+
+def _product(one: Affine | None, other: Affine | None) -> Affine | None:
+    if one is None or other is None:
+        return None
+    one, other = (one, other) if other.offset is not None and not other.steps else (other, one)
+    if other.offset is None or other.steps:
+        return None
+    scale = other.offset
+    return Affine({leaf: step * scale for leaf, step in one.steps.items() if scale}, one.offset and one.offset * scale)

@@ -1,0 +1,59 @@
+"""Small constants, and whether one may have been computed from a size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from math import isclose, prod
+
+from tosashape.ir.constants import read_constant
+from tosashape.ir.program import Module, Operation, Value
+from tosashape.rewrites.resizing import families
+
+_MOST_ENTRIES = 8
+_MOST_FOLLOWED = 8  # ops between a constant and its user
+
+
+def sources(value: Value) -> Iterator[Value]:
+    """The value, and those that it is in another layout or type."""
+    for _ in range(_MOST_FOLLOWED):
+        yield value
+        if not isinstance(value.owner, Operation) or value.owner.name not in (*families.MOVES, "tosa.tile"):
+            return
+        value = value.owner.operands[0]
+
+
+def scalar(module: Module, value: Value) -> float | None:
+    """The one number that a constant holds, also behind a reshape, a cast or a reciprocal."""
+    *_, source = sources(value)
+    if isinstance(source.owner, Operation) and source.owner.name == "tosa.reciprocal":
+        *_, source = sources(source.owner.operands[0])
+        contents = read_constant(module, source)
+        return 1 / contents.first() if contents and contents.is_splat and contents.first() else None
+    contents = read_constant(module, source)
+    return contents.first() if contents and contents.is_splat else None
+
+
+def numbers_behind(module: Module, value: Value, depth: int = _MOST_FOLLOWED) -> set[float]:
+    """The entries of the small or uniform constants that a value is computed from."""
+    op = value.owner
+    if not isinstance(op, Operation) or value.type.kind != "tensor":
+        return set()
+    if op.operands:
+        return set().union(*[numbers_behind(module, each, depth - 1) for each in op.operands[:2] if depth])
+    contents = read_constant(module, value)
+    if contents and contents.is_splat:
+        return {contents.first()}
+    return set(contents.numbers()) if contents and prod(contents.sizes) <= _MOST_ENTRIES else set()
+
+
+def is_near(number: float, other: float, element: str = "f32") -> bool:
+    """As near as rounding to the type leaves them. An f64 may have been rounded to f32 on its way."""
+    return isclose(number, other, rel_tol={"f16": 2**-10, "bf16": 2**-7}.get(element, 2**-21))
+
+
+def may_come_from(number: float, lengths: Iterable[float], element: str = "f32") -> bool:
+    """Whether it is one of the numbers that models compute from a length. 0 and 1 are too common to tell."""
+    if abs(number) in (0, 1):
+        return False
+    near = [each for size in lengths for each in (size - 1, size, size + 1, size / 2, (size - 1) / 2) if each]
+    return any(is_near(abs(number), each, element) or is_near(abs(number), 1 / each, element) for each in near)

@@ -1,0 +1,222 @@
+"""The new size of each factor, from the inputs' new sizes. What nothing moves keeps its old one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import isqrt
+from typing import Literal
+
+from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.dims import Dim, floordiv, product
+from tosashape.ir.symbolic.substitution import Flattening
+from tosashape.readings import InputAxis
+from tosashape.rewrites.resizing import families
+from tosashape.rewrites.resizing.factors import Factor, leaves_of
+from tosashape.rewrites.resizing.ledger import Ledger, Obstacle
+from tosashape.rewrites.resizing.structure import Derivation, Structure
+from tosashape.rules import BUILTIN_RULES
+from tosashape.rules.op import Known
+from tosashape.solver.rule_run import run_rule
+
+Cause = InputAxis | Derivation  # what gives a factor its size
+_ONE = "it is 1 here, and a 1 fits anywhere, so the file does not show what would depend on it"
+
+
+class Sizing:
+    def __init__(self, structure: Structure, wanted: Mapping[InputAxis, Dim], frozen: set[Cause]) -> None:
+        self.structure = structure
+        self.ledger = Ledger()
+        self.pinned: set[Cause] = set()  # freezing these takes the pins away
+        self.misfits: list[Obstacle] = []  # where two numbers that must agree do not
+        self.global_pools: dict[Operation, list[int]] = {}  # the axes that each pools whole
+        arguments = structure.result.function.body.arguments
+        self.inputs = {value: list[Dim](structure.sizes(value) or ()) for value in arguments if structure.sizes(value)}
+        self._frozen = frozen
+        self._sizes: dict[Factor, Dim] = {}  # of the leaves that the inputs determine
+        self._causes: dict[Factor, Cause] = {}
+        self._moved: set[Factor] = set()
+        self._origins: dict[Cause, frozenset[InputAxis]] = {}
+        self._dims: dict[Factor, tuple[Dim, bool]] = {}
+        self._size_inputs(wanted)
+        waiting = structure.derivations
+        while len(left := [each for each in waiting if not self._derive(each)]) < len(waiting):
+            waiting = left  # a constant may be sized only by a later op
+        for each in waiting:
+            self._check_unsized(each)
+
+    def dim(self, factor: Factor) -> Dim:
+        return (self._dims.get(factor) or self._remember(factor))[0]
+
+    def moves(self, factor: Factor) -> bool:
+        return (self._dims.get(factor) or self._remember(factor))[1]
+
+    def _remember(self, factor: Factor) -> tuple[Dim, bool]:
+        return self._dims.setdefault(factor, (self._current(factor), not self._moved.isdisjoint(factor.leaves())))
+
+    def _current(self, factor: Factor) -> Dim:
+        return product([self._sizes.get(leaf, leaf.size) for leaf in factor.leaves()])
+
+    def moving(self, factors: Iterable[Factor]) -> list[Factor]:
+        """Those of their leaves that change."""
+        return [leaf for leaf in leaves_of(factors) if leaf in self._moved]
+
+    def all_moving(self) -> set[Factor]:
+        return self._moved
+
+    def is_determined(self, factor: Factor) -> bool:
+        return any(leaf in self._sizes for leaf in factor.leaves())
+
+    def origins(self, factors: Iterable[Factor]) -> frozenset[InputAxis]:
+        """The input dims that these follow from."""
+        causes = [self._causes[leaf] for leaf in leaves_of(factors) if leaf in self._causes]
+        return frozenset().union(*[self._origins[cause] for cause in causes])
+
+    def pin(self, site: Operation | Value, reason: str, factors: Iterable[Factor]) -> None:
+        """Nothing happens unless one of them changes."""
+        self._pin(site, reason, [self._causes[leaf] for leaf in self.moving(factors)])
+
+    def _pin(self, site: Operation | Value, reason: str, causes: Sequence[Cause]) -> None:
+        # Where several dims make one, as H*W + 1 tokens, another shape with as many is no more the same.
+        found = list(causes)
+        for cause in found:
+            if isinstance(cause, Derivation) and len(self._origins[cause]) > 1:
+                found += [
+                    each for each in map(self._causes.__getitem__, self.moving(cause.sources)) if each not in found
+                ]
+        if found:
+            self.pinned.update(found)
+            self.ledger.pins.append(Obstacle(site, reason, frozenset().union(*map(self._origins.__getitem__, found))))
+
+    def _size_inputs(self, wanted: Mapping[InputAxis, Dim]) -> None:
+        """Those that change come first, so that one which should have changed with them is the one that is blamed."""
+        arguments = self.structure.result.function.body.arguments
+        places = [
+            (index, axis) for index, value in enumerate(arguments) for axis in range(len(self.structure.axes[value]))
+        ]
+        for place in sorted(places, key=lambda place: place not in wanted):
+            value, self._origins[place] = arguments[place[0]], frozenset([place])
+            factor = self.structure.axes[value][place[1]]
+            dim = factor.size if place in self._frozen else wanted.get(place, factor.size)
+            self.inputs[value][place[1]] = dim
+            if dim == factor.size and self.moving([factor]):
+                self.pin(value, f"its dim {place[1]} is the same size, so it has to change too", [factor])
+            elif dim != factor.size and len(self.structure.axes[value]) == 3 and _is_square(factor):
+                self._pin(value, "it is reshaped into a square, whose sides may both change or not", [place])
+            else:
+                self._assign(value, place, factor, dim, dim != factor.size)
+
+    def _assign(self, site: Operation | Value, cause: Cause, factor: Factor, dim: Dim, moves: bool) -> None:
+        leaves = factor.leaves()
+        fresh = [leaf for leaf in leaves if leaf not in self._sizes]
+        if not leaves and moves:
+            return self._pin(site, _ONE, [cause])
+        self._sizes.update((leaf, leaf.size) for leaf in fresh)
+        self._causes.update((leaf, cause) for leaf in fresh)
+        if moves and fresh == leaves:
+            if len(leaves) > 1 and len(self._origins[cause]) > 1:
+                return self._pin(site, "several dims make this one, which a reshape then splits", [cause])
+            self._sizes[leaves[0]] = floordiv(dim, factor.size // leaves[0].size)
+            self._moved.add(leaves[0])
+        if isinstance(dim, int) and isinstance(current := self._current(factor), int) and (current != dim or dim < 1):
+            reason = f"a dim would be {dim} here, where the rest of the model needs {current}"
+            reason = reason if dim > 0 else "it cannot take the size that would reach it"
+            self.misfits.append(Obstacle(site, reason, self._origins[cause]))
+        return None
+
+    def _derive(self, derivation: Derivation) -> bool:
+        """Whether the inputs determine any of its sources."""
+        op, axis, sources = derivation
+        if not any(map(self.is_determined, sources)):
+            return False
+        factor, moving = self.structure.axes[op.results[0]][axis], self.moving(sources)
+        self._origins[derivation] = origins = self.origins(sources)
+        dim: Dim = factor.size
+        if moving and derivation not in self._frozen:
+            if op.name != "tosa.concat" and moving != sources[0].leaves()[:1]:
+                self.pin(op, "it works along an axis that several dims were merged into", sources)
+            elif op.name == "tosa.slice":
+                dim = self._sliced(derivation, factor.size)
+            elif self._may_be_adaptive(derivation, factor.size):
+                self.pin(op, f"it averages down to {factor.size}, which may be a fixed size", sources)
+            elif not self._is_global_pool(derivation, factor.size):
+                dim = self._by_rule(op, axis)
+        self._assign(
+            op, derivation, factor, dim, dim != factor.size or (bool(moving) and len(origins) > 1 and factor.size > 1)
+        )
+        return True
+
+    def _by_rule(self, op: Operation, axis: int) -> Dim:
+        """Only along this axis do the operands have their new sizes, so that no other axis can break the rule."""
+        structure, operands = self.structure, []
+        for index, (value, axes) in enumerate(zip(op.operands, structure.operands[op])):
+            dims = list(structure.result.dims(value) or ())
+            if index == 0 or op.name == "tosa.concat":
+                dims[axis] = self._current(axes[axis])
+            operands.append(Known(tuple(dims), structure.result.contents(value)))
+        (result,) = run_rule(BUILTIN_RULES[op.name], op, structure.result.options.spec, operands).results
+        return Flattening()(result.dims[axis]) if result else 0
+
+    def _sliced(self, derivation: Derivation, size: int) -> Dim:
+        op, axis, (source,) = derivation
+        match slice_kind(source.size, (self.structure.numbers(op, "start") or ())[axis], size):
+            case "crop":
+                self.ledger.read("crop", op)
+                return self._current(source) - (source.size - size)
+            case None:
+                self.pin(op, "it takes a part of that dim which is no crop, nor its first or last element", [source])
+            case _:
+                self.ledger.read("end", op)
+        return size
+
+    def _may_be_adaptive(self, derivation: Derivation, size: int) -> bool:
+        """An average over a few large cells is how exporters write a pool to a fixed size."""
+        op, axis, (source, *_) = derivation
+        if not op.name.startswith("tosa.avg_pool"):
+            return False
+        kernel = (self.structure.numbers(op, "kernel") or ())[axis - 1]
+        return 1 < size < kernel and source.size == size * kernel
+
+    def _is_global_pool(self, derivation: Derivation, size: int) -> bool:
+        op, axis, (source, *_) = derivation
+        if op.name not in families.POOLS or size != 1:
+            return False
+        kernel, pad = (self.structure.numbers(op, name) or () for name in ("kernel", "pad"))
+        if kernel[axis - 1] != source.size or any(pad[2 * axis - 2 : 2 * axis]) or not self._is_needed_as_one(op):
+            return False
+        self.global_pools.setdefault(op, []).append(axis)
+        self.ledger.read("global", op)
+        return True
+
+    def _is_needed_as_one(self, pool: Operation) -> bool:
+        """Whether the pooled map is flattened, or spread over a larger one."""
+        structure, pooled = self.structure, set(pool.results)
+        ops = structure.result.function.body.ops
+        for op in ops[ops.index(pool) :]:
+            if op.results and not pooled.isdisjoint(op.operands):
+                source = next(value for value in op.operands if value in pooled)
+                before, after = structure.sizes(source) or (), structure.sizes(op.results[0]) or ()
+                if op.name in ("tosa.reshape", "tosa.tile") or after.count(1) < before.count(1):
+                    return True
+                pooled.update(op.results)
+        return False
+
+    def _check_unsized(self, derivation: Derivation) -> None:
+        """What is made of constants alone may be sized by its users only if it is the start of a table."""
+        op, axis, _ = derivation
+        factor = self.structure.axes[op.results[0]][axis]
+        if op.name != "tosa.slice" or (self.structure.numbers(op, "start") or ())[axis] or len(factor.leaves()) > 1:
+            self.pin(op, "it computes that dim from constants", [factor])
+        elif self.moves(factor):
+            self.ledger.read("table", op)
+
+
+def slice_kind(whole: int, start: int, size: int) -> Literal["first", "last", "crop"] | None:
+    """A crop keeps over two thirds: less is more likely a part, a shift or a fixed size. One of two may be anything."""
+    if size == 1 and whole > 2:
+        return "first" if start == 0 else "last" if start == whole - 1 else None
+    return "crop" if 3 * size > 2 * whole or (size, whole) == (2, 3) else None
+
+
+def _is_square(factor: Factor) -> bool:
+    side = isqrt(factor.size)
+    return [leaf.size for leaf in factor.leaves()] == [side, side]

@@ -1,0 +1,186 @@
+"""Writes new sizes into a static function: its types, its lists, and the constants that were made for the old ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tosashape.ir.constants import CONSTANT_OPS, is_float
+from tosashape.ir.patch import Patch
+from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.dims import Dim, product, total
+from tosashape.ir.types import Type
+from tosashape.rewrites.new_ops import new_ops
+from tosashape.rewrites.resizing import families
+from tosashape.rewrites.resizing.constants import Constants
+from tosashape.rewrites.resizing.factors import Axes
+from tosashape.rewrites.resizing.positions import Positions
+from tosashape.rewrites.resizing.sizing import Sizing, slice_kind
+from tosashape.rewrites.resizing.sums import Sums
+from tosashape.rewrites.run_time import RunTime, declared
+
+
+def stretch(sizing: Sizing, patch: Patch) -> None:
+    """What cannot be written becomes a pin of the sizing, and the patch is then of no use."""
+    inputs = sizing.inputs
+    places = {dim: (value, axis) for value, dims in reversed(inputs.items()) for axis, dim in enumerate(dims)}
+    for value, dims in inputs.items():
+        patch.retype(value, value.type.with_dims(declared(dims)))
+    for op, factors, reason in sizing.structure.fixed:
+        sizing.pin(op, reason, factors)
+    with new_ops(patch, sizing.structure.result.function) as new:
+        _Stretching(sizing, RunTime(new, places)).run()
+
+
+class _Stretching:
+    def __init__(self, sizing: Sizing, run_time: RunTime) -> None:
+        self.sizing, self.structure, self.read = sizing, sizing.structure, sizing.ledger.read
+        self.run_time, self.new, self.patch = run_time, run_time.new, run_time.new.patch
+        self.positions = Positions(sizing)
+        self.constants = Constants(sizing, run_time, self.positions)
+        self.sums = Sums(sizing, run_time)
+        self._types: dict[tuple[Type, Axes], Type] = {}
+
+    def run(self) -> None:
+        structure, positions, moves = self.structure, self.positions, self.sizing.moves
+        for op, operands in structure.operands.items():
+            if op in positions.idle or op in structure.opaque:
+                continue
+            self.new.at(op)
+            moved = [index for index, axes in enumerate(operands) if any(map(moves, axes))]
+            for index in moved:
+                if _is_constant(op.operands[index]) and not (index and op in positions.copies):
+                    self.constants.resize(op, index)
+            if op.name == "func.return":
+                self._results(op)
+            elif (self._retype(op.results[0]) or moved) and op.name in _WRITERS:
+                _WRITERS[op.name](self, op)
+            positions.follow(op)
+            self.sums.follow(op)
+        self.sums.finish()
+        for op in positions.idle:
+            self.new.released.update(op.results, filter(_is_constant, op.operands))
+
+    def _retype(self, value: Value) -> bool:
+        axes = self.structure.axes[value]
+        if not any(map(self.sizing.moves, axes)):
+            return False
+        if (type := self._types.get((value.type, axes))) is None:
+            type = self._types[value.type, axes] = value.type.with_dims(declared(self._dims(axes)))
+        self.patch.retype(value, type)
+        return True
+
+    def _dims(self, axes: Axes) -> list[Dim]:
+        return list(map(self.sizing.dim, axes))
+
+    def _results(self, op: Operation) -> None:
+        """A result, or an axis of one, that nothing ties to the inputs may have been computed from their old sizes."""
+        sizing = self.sizing
+        tiled = {leaf for axes in self.structure.multiples.values() for axis in axes for leaf in axis.leaves()}
+        for value, axes in zip(op.operands, self.structure.operands[op]):
+            if value not in self.structure.dependent and any(axis.size > 1 for axis in axes):
+                sizing.pin(op, f"it returns {value.name}, which may have been made for that size", sizing.all_moving())
+            for axis in axes:
+                if tiled.issuperset(axis.leaves()) and not sizing.is_determined(axis):
+                    alike = [leaf for leaf in sizing.all_moving() if leaf.size == axis.size]
+                    sizing.pin(op, f"it returns {value.name}, which is tiled {axis.size} times", alike)
+
+    def reshape(self, op: Operation) -> None:
+        self.read("reshape", op)
+        self.new.set_list("shape", self.run_time.new_shape(self._dims(self.structure.axes[op.results[0]])))
+
+    def tile(self, op: Operation) -> None:
+        if any(map(self.sizing.moves, multiples := self.structure.multiples[op])):
+            self.read("tile", op)
+            self.new.set_list("multiples", self.run_time.entries(self._dims(multiples)))
+
+    def slice(self, op: Operation) -> None:
+        old = self.structure.numbers(op, "start") or ()
+        starts, axes = list[Dim](old), self.structure.axes[op.results[0]]
+        for axis, (source, part) in enumerate(zip(self.structure.operands[op][0], axes)):
+            if (op, axis) in self.structure.skipped:
+                starts[axis] = total(self._dims(self.structure.skipped[op, axis]))
+            elif source is part and self.sizing.moves(part):
+                self.read("whole", op)
+            elif slice_kind(source.size, old[axis], part.size) == "last":
+                starts[axis] = self.sizing.dim(source) - 1
+        if starts != list(old):
+            self.new.set_list("start", self.run_time.entries(starts))
+        if any(map(self.sizing.moves, axes)):
+            self.new.set_list("size", self.run_time.entries(self._dims(axes)))
+
+    def matmul(self, op: Operation) -> None:
+        for value, axes in zip(op.operands[:2], self.structure.operands[op]):
+            if value not in self.structure.dependent and value not in self.positions.counting:
+                self.sizing.pin(op, "its weights are made for that size", axes[-2:])
+
+    def gather(self, op: Operation) -> None:
+        if op in self.positions.copies:
+            self.read("gather", op)
+            self.patch.replace(op, "tosa.identity", self.patch.operands(op)[:1])
+            self.new.released.update(filter(_is_constant, op.operands[1:]))
+
+    def window(self, op: Operation) -> None:
+        source, strides = self.structure.operands[op][0], self.structure.numbers(op, "stride") or ()
+        if op in self.sizing.global_pools:
+            self._global_pool(op, self.sizing.global_pools[op])
+        elif any(stride > 1 and self.sizing.moves(axis) for stride, axis in zip(strides, source[1:])):
+            self.read("stride", op)
+
+    def _global_pool(self, op: Operation, pooled: list[int]) -> None:
+        source, kernel = self.structure.operands[op][0], list[Dim](self.structure.numbers(op, "kernel") or ())
+        dims = self._dims(source)
+        for axis in pooled:
+            kernel[axis - 1] = dims[axis]
+        if all(isinstance(size, int) for size in kernel):
+            return self.new.set_list("kernel", self.run_time.entries(kernel))
+        # A kernel is an attribute, so one that only a run can tell becomes a reduction.
+        is_mean, value = op.name.startswith("tosa.avg"), self.patch.operands(op)[0]
+        whole = [axis for axis in (1, 2) if kernel[axis - 1] != 1]
+        if any(kernel[axis - 1] != dims[axis] for axis in whole) or any(self.structure.numbers(op, "pad") or ()):
+            return self.sizing.pin(
+                op, "a pool that is global along one axis only needs its size as a number", source[1:3]
+            )
+        if is_mean and not is_float(value.type.element):
+            return self.sizing.pin(op, "a global pool of integers needs its size as a number", source[1:3])
+        value = self.run_time.cast(value, "f32") if is_mean else value
+        for axis in whole:
+            dims[axis] = 1
+            value = self.new.like(
+                "tosa.reduce_sum" if is_mean else "tosa.reduce_max", [value], declared(dims), axis=axis
+            )
+        if is_mean:
+            value = self.run_time.multiply(value, self.run_time.inverse(product(kernel), "f32", 4), declared(dims))
+        self.new.released.update(filter(_is_constant, op.operands))
+        return self.patch.replace(op, "tosa.identity", [self.run_time.cast(value, op.results[0].type.element)])
+
+    def resize(self, op: Operation) -> None:
+        source, result = self.structure.operands[op][0], self.structure.axes[op.results[0]]
+        scale = self.structure.numbers(op, "scale") or ()
+        if source[1].size == source[2].size == 1 and op.operands[0].type.element == op.results[0].type.element:
+            if any(map(self.sizing.moves, result[1:3])):
+                self.read("tile", op)
+                multiples = self.new.shape(self.run_time.entries([1, *self._dims(result[1:3]), 1]))
+                self.patch.replace(op, "tosa.tile", [self.patch.operands(op)[0], multiples])
+                self.new.released.update(filter(_is_constant, op.operands[1:]))
+            return
+        for before, after, numerator, denominator in zip(source[1:3], result[1:3], scale[::2], scale[1::2]):
+            if before.size == 1 or numerator % denominator or before.size * numerator != after.size * denominator:
+                reason = f"it resizes {before.size} to {after.size}, which may be a fixed size or aligned corners"
+                self.sizing.pin(op, reason, [before, after])
+            elif self.sizing.moves(before):
+                self.read("upsampling", op)
+
+
+def _is_constant(value: Value) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.name in CONSTANT_OPS
+
+
+_WRITERS: dict[str, Callable[[_Stretching, Operation], None]] = {
+    **dict.fromkeys(families.CONVOLUTIONS + families.POOLS, _Stretching.window),
+    **dict.fromkeys(families.MATMULS, _Stretching.matmul),
+    "tosa.reshape": _Stretching.reshape,
+    "tosa.tile": _Stretching.tile,
+    "tosa.slice": _Stretching.slice,
+    "tosa.gather": _Stretching.gather,
+    "tosa.resize": _Stretching.resize,
+}

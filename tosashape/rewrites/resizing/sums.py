@@ -1,0 +1,196 @@
+"""Sums over a changing axis, and the constants that scale them into means."""
+
+from __future__ import annotations
+
+from itertools import dropwhile, islice
+from math import frexp, log, prod, sqrt
+from typing import NamedTuple
+
+from tosashape.ir.constants import Dense, is_float
+from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.dims import Dim, product
+from tosashape.rewrites.resizing import families
+from tosashape.rewrites.resizing.factors import Axes, Factor
+from tosashape.rewrites.resizing.scalars import is_near, may_come_from, numbers_behind, scalar, sources
+from tosashape.rewrites.resizing.sizing import Sizing
+from tosashape.rewrites.run_time import RunTime
+
+# What these make of a sum, with constants or other sums, still grows with its count.
+_ARITHMETIC = tuple(
+    f"tosa.{name}" for name in ("add", "sub", "pow", "log", "rsqrt", "reciprocal", "negate", "abs", "clamp", "maximum")
+)
+_LARGEST_SHIFT = 62
+_MOST_SEARCHED = 50  # ops after a sum
+
+
+class _Sum(NamedTuple):
+    start: Operation  # the first op that sums over a changing axis
+    over: Axes  # with the axes that stay, since a mean counts those too
+    is_plain: bool = True  # nothing was done to it but summing and moving
+    later_count: int = 1  # of the sums since, if it is not plain
+
+
+class Sums:
+    def __init__(self, sizing: Sizing, run_time: RunTime) -> None:
+        self._sizing, self._structure, self._run_time = sizing, sizing.structure, run_time
+        self._new, self._patch = run_time.new, run_time.new.patch
+        self._module = self._patch.module
+        self._sums: dict[Value, _Sum] = {}
+        self._means: set[Operation] = set()
+        self._unscaled: dict[Operation, None] = {}
+
+    def follow(self, op: Operation) -> None:
+        found = [index for index, value in enumerate(op.operands[:2]) if value in self._sums] if self._sums else []
+        total = self._sums[op.operands[found[0]]] if found else None
+        if op.name == "tosa.reduce_sum" or op.name in families.MATMULS:
+            total = self._summed(op, total)
+        elif total and op.name in ("tosa.mul", "tosa.intdiv"):
+            total = self._scaled(op, found[0], total)
+        elif total and op.name == "tosa.rescale":
+            self._rescaled(op, total)
+            total = None
+        elif total and op.name in _ARITHMETIC:
+            total = self._combined(op, total)
+        elif op.name not in families.MOVES and op.name not in ("tosa.concat", "tosa.tile", "tosa.slice"):
+            total = None
+        if total:
+            self._sums[op.results[0]] = total
+
+    def finish(self) -> None:
+        for op in self._unscaled:
+            self._sizing.ledger.read("sum", op)
+
+    def _summed(self, op: Operation, earlier: _Sum | None) -> _Sum | None:
+        is_matmul = op.name in families.MATMULS
+        axis = self._structure.operands[op][0][-1 if is_matmul else op.form.attributes.integer("axis")]
+        if earlier and earlier.is_plain and not is_matmul:
+            return earlier._replace(over=(*earlier.over, axis))
+        if not self._sizing.moves(axis):
+            return earlier._replace(later_count=earlier.later_count * axis.size) if earlier and not is_matmul else None
+        over, (*_, source) = [axis], sources(op.operands[0])
+        while isinstance(before := source.owner, Operation) and before.name == "tosa.reduce_sum" and not is_matmul:
+            over.append(self._structure.operands[before][0][before.form.attributes.integer("axis")])
+            *_, source = sources(before.operands[0])
+        for value in (source, *op.operands[1 : 1 + is_matmul]):
+            self._check_scaled_before(value, over)
+        if not is_matmul:
+            self._unscaled[op] = None
+        return _Sum(op, tuple(over))
+
+    def _check_scaled_before(self, value: Value, over: list[Factor]) -> None:
+        *_, source = sources(value)
+        if isinstance(op := source.owner, Operation) and op.name == "tosa.mul" and op not in self._means:
+            for number in filter(None, [scalar(self._module, each) for each in op.operands[:2]]):
+                if any(
+                    is_near(number * count, 1, source.type.element)
+                    for count in (over[0].size, prod(each.size for each in over))
+                ):
+                    self._sizing.pin(
+                        op, f"it scales by {number:g} before a sum, which may or may not make a mean", over
+                    )
+
+    def _counts(self, total: _Sum) -> tuple[int, Dim]:
+        return prod(axis.size for axis in total.over), product(map(self._sizing.dim, total.over))
+
+    def _scaled(self, op: Operation, index: int, total: _Sum) -> _Sum | None:
+        other = op.operands[1 - index]
+        if other in self._structure.dependent:
+            return total._replace(is_plain=False) if other in self._sums else None
+        number, element = scalar(self._module, other), other.type.element
+        if number and is_near(number * total.later_count, 1, element):
+            return total._replace(later_count=1)
+        if number is None and total.start.name in families.MATMULS:
+            return None
+        self._unscaled.pop(total.start, None)
+        old, new = self._counts(total)
+        rank = len(self._structure.operands[op][1 - index])
+        if number and total.is_plain and op.name == "tosa.intdiv" and (index, number) == (0, old):
+            self._sizing.ledger.read("mean", op)
+            self._new.set_operand(1, self._run_time.count(new, rank))
+            return None
+        for kind, less in (("mean", 0), ("variance", 1)) if number and total.is_plain and is_float(element) else ():
+            if old > less and is_near((number or 0) * (old - less), 1, element) and new != less:
+                self._sizing.ledger.read(kind, op)
+                self._means.add(op)
+                self._set_inverse(1 - index, new - less, other, rank)
+                return None
+        scale = "a constant" if number is None else f"{number:g}"
+        self._sizing.pin(op, f"it scales a sum of {old} by {scale}, which may depend on that count", total.over)
+        return None
+
+    def _set_inverse(self, index: int, count: Dim, old: Value, rank: int) -> None:
+        """The old one may have had the sum's shape, but one element broadcasts just as well."""
+        type = old.type.with_dims((1,) * rank)
+        if isinstance(count, int):
+            self._new.set_constant(index, Dense.of(type, [1 / count]))
+        else:
+            self._new.set_operand(index, self._run_time.inverse(count, type.element, rank))
+
+    def _combined(self, op: Operation, total: _Sum) -> _Sum | None:
+        others = [value for value in op.operands[:2] if value not in self._sums]
+        if not self._structure.dependent.isdisjoint(others):
+            return (
+                None
+                if op.name != "tosa.add" or total.start.name in families.MATMULS
+                else total._replace(is_plain=False)
+            )
+        old, _ = self._counts(total)
+        for number in set().union(*[numbers_behind(self._module, value) for value in others if op.name != "tosa.pow"]):
+            if may_come_from(number, [old, sqrt(old), log(old)], op.operands[0].type.element):
+                self._sizing.pin(
+                    op, f"it uses {number:g} on a sum of {old}, which may depend on that count", total.over
+                )
+        return total._replace(is_plain=False)
+
+    def _rescaled(self, op: Operation, total: _Sum) -> None:
+        """TFLite widens what it averages by a rescale of exactly 1, and what it sums by a larger one."""
+        if total.start.name in families.MATMULS:
+            return None
+        source = total.start
+        while source.name in ("tosa.reduce_sum", *families.MOVES) and isinstance(source.operands[0].owner, Operation):
+            source = source.operands[0].owner
+        first, last = self._ratio(source) if source.name == "tosa.rescale" else None, self._ratio(op)
+        if first and first > 1:
+            return None
+        self._unscaled.pop(total.start, None)
+        old, new = self._counts(total)
+        if first != 1 or not last or not total.is_plain or not self._is_mean(op):
+            return self._sizing.pin(op, f"it rescales a sum of {old}, which may or may not make a mean", total.over)
+        self._sizing.ledger.read("mean", op)
+        return (
+            self._set_ratio(op, last * old / new, total) if isinstance(new, int) else self._to_old_count(op, old, new)
+        )
+
+    def _is_mean(self, rescale: Operation) -> bool:
+        """ExecuTorch widens a plain sum by 1 too. It rounds once, and makes a mean by a multiplication further on."""
+        if rescale.form.attributes.word("rounding_mode") != "SINGLE_ROUND":
+            return True
+        following, reached = self._structure.operands, set(rescale.results)
+        for op in islice(dropwhile(lambda each: each is not rescale, following), _MOST_SEARCHED):
+            if not reached.isdisjoint(op.operands):
+                if op.name == "tosa.mul":
+                    return not self._structure.dependent.issuperset(op.operands[:2])
+                reached.update(op.results if op.name in ("tosa.rescale", *families.MOVES) else ())
+        return False
+
+    def _ratio(self, rescale: Operation) -> float | None:
+        multiplier, shift = (scalar(self._module, value) for value in rescale.operands[1:3])
+        return None if multiplier is None or shift is None else float(multiplier / 2**shift)
+
+    def _set_ratio(self, op: Operation, ratio: float, total: _Sum) -> None:
+        multiplier, shift = op.operands[1:3]
+        bits, (fraction, exponent) = (multiplier.type.integer_bits or 32) - 1, frexp(ratio)
+        if not 2 <= bits - exponent <= _LARGEST_SHIFT:
+            return self._sizing.pin(op, "the new count does not fit its multiplier", total.over)
+        self._new.set_constant(1, Dense.of(multiplier.type, [min(round(fraction * 2**bits), 2**bits - 1)]))
+        return self._new.set_constant(2, Dense.of(shift.type, [bits - exponent]))
+
+    def _to_old_count(self, op: Operation, old: int, new: Dim) -> None:
+        """A multiplier must be constant, so the sum is scaled by old/new first, in two parts that fit 32 bits."""
+        run_time, total = self._run_time, self._patch.operands(op)[0]
+        dims = self._patch.type(total).dims or ()
+        before, after = (run_time.count(count, len(dims)) for count in (old, new))
+        whole = self._new.like("tosa.intdiv", [total, after], dims)
+        rest = self._new.like("tosa.sub", [total, run_time.multiply(whole, after, dims)], dims)
+        rest = self._new.like("tosa.intdiv", [run_time.multiply(rest, before, dims), after], dims)
+        self._new.set_operand(0, self._new.like("tosa.add", [run_time.multiply(whole, before, dims), rest], dims))

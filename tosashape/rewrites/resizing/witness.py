@@ -1,0 +1,52 @@
+"""A dynamic model at one size, which resizing then takes for the size that it was exported at."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from tosashape.ir.errors import Undecided
+from tosashape.ir.patch import Patch
+from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
+from tosashape.ir.symbolic.dims import Dim, symbol
+from tosashape.model import Model
+from tosashape.readings import InputAxis
+from tosashape.rewrites.writeback import write_back
+from tosashape.solver.facts import Contradiction
+from tosashape.solver.problem import GivenCondition, Problem, input_name
+from tosashape.solver.result import Result
+
+_ROOMY = 257  # so that few dims computed from it are 1, or equal to a channel count by chance
+_Sizes = dict[InputAxis, Dim]
+
+
+def at_one_size(model: Model, own: Result, wanted: _Sizes | None) -> tuple[Model, Result, _Sizes | None]:
+    """Also gives its answer, and the sizes wanted of it. Where only a batch of 1 changes, it stays as it is."""
+    arguments = own.function.body.arguments
+    dims = {(at, axis): dim for at, value in enumerate(arguments) for axis, dim in enumerate(own.dims(value) or ())}
+    changing = [
+        place
+        for place, dim in dims.items()
+        if isinstance(dim, int) and (wanted is None or wanted.get(place, dim) != dim)
+    ]
+    if wanted is not None and all(place[1] == 0 and dims[place] == 1 for place in changing):
+        return model, own, wanted
+    names: dict[Dim, Dim] = {}
+    for place, dim in dims.items():
+        if not isinstance(dim, int):
+            name = symbol(input_name(*place))
+            size = None if wanted is None else wanted.setdefault(place, names.setdefault(dim, name))
+            preferred = 1 if place[1] == 0 else size
+            own = _narrowed(own, Equal(name, preferred)) if isinstance(preferred, int) else own
+            own = _narrowed(own, AtMost(_ROOMY, name))
+            own = _narrowed(own, Equal(name, own.example(own.meanings([name])(name))))
+    write_back([own], patch := Patch(own.module), keep_signature=False, fold=True)
+    static = model.patched(patch, keep_places=True)
+    function = static.module.functions[own.module.functions.index(own.function)]
+    return static, Result.of(Problem(static.module, function, [], own.options)), wanted
+
+
+def _narrowed(result: Result, condition: Condition) -> Result:
+    """If it can be."""
+    with suppress(Contradiction, Undecided):
+        return result.narrowed([GivenCondition(condition, "--assume", str(condition))])
+    return result
