@@ -107,3 +107,35 @@ def test_places_can_stay_those_of_the_old_text():
     module = model.patched(patch, keep_places=True).module
     assert [module.locate(op) for op in module.functions[0].body.ops[1:4]] == [model.module.locate(add)] * 3
     assert module.locate(module.functions[0].body.terminator).line == 4
+
+
+@pytest.mark.parametrize(("written", "changed"), [("array<i64: -1, 2>", "array<i64: 3, 2>"), ("[-1, 2]", "[3, 2]")])
+def test_entries_change_where_they_stand_but_not_behind_an_alias(written, changed):
+    def with_three_rows(text):
+        model = tosashape.parse(text)
+        patch = Patch(model.module)
+        patch.set_entries(model.module.functions[0].body.ops[0], "new_shape", [3, None])
+        return model.patched(patch).text
+
+    text = f"""func.func @main(%x: tensor<6xf32>) {{
+  %y = "tosa.reshape"(%x) {{new_shape = {written}}} : (tensor<6xf32>) -> tensor<3x2xf32>
+  return
+}}"""
+    assert with_three_rows(text) == text.replace(written, changed)
+    with pytest.raises(tosashape.UsageError, match="the entries of 'new_shape' cannot be changed"):
+        with_three_rows(f"#shape = {written}\n" + text.replace(written, "#shape"))
+
+
+def test_a_tensor_that_a_region_needs_as_it_is_cannot_be_retyped():
+    model = tosashape.parse("""func.func @main(%x: tensor<?xf32>) {
+  %y = tensor.generate {
+  ^bb0(%i: index):
+    %e = "my.pick"(%x) : (tensor<?xf32>) -> f32
+    tensor.yield %e : f32
+  } : tensor<2xf32>
+  return
+}""")
+    patch = Patch(model.module)
+    patch.retype(model.module.functions[0].body.arguments[0], Type("tensor", (2,), "f32"))
+    with pytest.raises(tosashape.UsageError, match="needs %x as it is"):
+        model.patched(patch)
