@@ -60,3 +60,13 @@ def test_a_rank_that_rules_out_a_branch_is_followed_up_in_the_same_run():
     once = tosashape.solve(tosashape.parse(text)).apply().text
     assert "(%x: tensor<6xf32>, %p: tensor<i1>) -> tensor<2x3xf32>" in once
     assert tosashape.solve(tosashape.parse(once)).apply().text == once
+
+
+def test_a_repair_does_not_swallow_what_the_op_required_of_its_input():
+    text = """func.func @main(%x: tensor<1x3x3x?xf32>) -> tensor<1x1x1x2xf32> {
+  %0 = tosa.max_pool2d %x {kernel = array<i64: 2, 2>, stride = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>}
+    : (tensor<1x3x3x?xf32>) -> tensor<1x1x1x2xf32>
+  return %0 : tensor<1x1x1x2xf32>
+}"""
+    written = tosashape.solve(tosashape.parse(text), floor_division=True).apply().text
+    assert "tosa.slice" in written and "(%x: tensor<1x3x3x2xf32>)" in written

@@ -30,7 +30,7 @@ def with_the_rewrite(tmp_path, monkeypatch):
     module, row = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/design.md").read_text(), re.M | re.S)
     (tmp_path / "splats.py").write_text(module)
     monkeypatch.setattr(rewrites, "__path__", [*rewrites.__path__, str(tmp_path)])
-    monkeypatch.setattr(table, "BEFORE_TYPES", (*table.BEFORE_TYPES, eval(row, vars(table))))
+    monkeypatch.setattr(table, "BEFORE_FOLDING", (*table.BEFORE_FOLDING, eval(row, vars(table))))
     yield
     del sys.modules["tosashape.rewrites.splats"], rewrites.splats
 

@@ -5,8 +5,9 @@ below. It is called for each function that it covers, and is imported only when 
 
 Rewrites compose through the model. Each gets a fresh patch of the model as the last one left it, which was read and
 solved again under the same facts and options, so it never sees another's edits or a stale shape. Places in
-diagnostics stay those of the user's file. The rows of `BEFORE_TYPES` run first and must leave a model that can be
-solved, but need not refine it: write-back then writes every type and folds. The rows of `AFTER_TYPES` see its output.
+diagnostics stay those of the user's file. The types are written first, so that they hold what the model requires
+before any op changes. Write-back runs again after each row of `BEFORE_FOLDING`, and only then folds. The rows of
+`AFTER_FOLDING` see its last output.
 """
 
 from __future__ import annotations
@@ -53,10 +54,10 @@ class Row(NamedTuple):
     is_wanted: Callable[[Request], object]
 
 
-BEFORE_TYPES = (
+BEFORE_FOLDING = (
     Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)),
 )
-AFTER_TYPES = (
+AFTER_FOLDING = (
     Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
     Row("reshapes", "called", lambda asked: asked.reassociate),
     Row("annotation", "solved", lambda asked: asked.annotate),
@@ -70,18 +71,12 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
         raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
     if supposed := any(each.supposes_contents for each in answers):
         warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
-    before, after = ([row for row in rows if row.is_wanted(request)] for rows in (BEFORE_TYPES, AFTER_TYPES))
+    fold = request.fold and not supposed
+    before, after = ([row for row in rows if row.is_wanted(request)] for rows in (BEFORE_FOLDING, AFTER_FOLDING))
+    model, answers = _written_back(model, answers, request.keep_signature, fold and not before)
     for row in before:
         answers = _for_model(model, answers)
-        model = _run(row, model, answers)
-    for _ in range(_MOST_ROUNDS):
-        answers = _for_model(model, answers)
-        patch, old = Patch(model.module), model.source.text
-        write_back(answers, patch, request.keep_signature, request.fold and not supposed)
-        may_teach = _may_teach_the_solver(answers)
-        model = model.patched(patch, keep_places=may_teach or bool(after))
-        if not may_teach or model.source.text == old:
-            break
+        model, answers = _written_back(_run(row, model, answers), answers, request.keep_signature, fold)
     if request.static:
         from tosashape.rewrites.static import require_static
 
@@ -98,8 +93,22 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
 
 def apply_alone(name: str, model: Model, answers: Sequence[Result]) -> Model:
     """One row's change, with no write-back."""
-    (row,) = [row for row in BEFORE_TYPES + AFTER_TYPES if row.module == name]
+    (row,) = [row for row in BEFORE_FOLDING + AFTER_FOLDING if row.module == name]
     return _with_own_places(_run(row, model, answers))
+
+
+def _written_back(
+    model: Model, answers: Sequence[Result], keep_signature: bool, fold: bool
+) -> tuple[Model, Sequence[Result]]:
+    """The refined model, and the last answers that went into it."""
+    for _ in range(_MOST_ROUNDS):
+        answers = _for_model(model, answers)
+        patch, old = Patch(model.module), model.source.text
+        write_back(answers, patch, keep_signature, fold)
+        model = model.patched(patch, keep_places=True)
+        if not _may_teach_the_solver(answers) or model.source.text == old:
+            break
+    return model, answers
 
 
 def _run(row: Row, model: Model, answers: Sequence[Result]) -> Model:
