@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Symbol
+from tosashape.solver.problem import DEFAULT_BUDGET
 
-DEFAULT_BUDGET = 2_000_000
 _PATIENCE = 3  # questions that may use up the budget before no more are asked
 GLANCE = 1000  # steps of branch and prune, which take about as long as an easy question takes Z3
 _LOOK = 20_000  # about as long as importing Z3
