@@ -152,6 +152,8 @@ class Boxes:
         free = [symbol for symbol in symbols_in(box.gaps or ()) if box.ranges[symbol][0] < box.ranges[symbol][1]]
         if not free:  # the gap that fails at the corner fails throughout
             return []
+        if lowered := _lowered(box, free):
+            return [box._replace(ranges=box.ranges | lowered, gaps=None)]
         symbol = min(free, key=lambda each: _turn(*box.ranges[each]))
         low, high = box.ranges[symbol]
         if high - low == inf:
@@ -164,6 +166,18 @@ class Boxes:
         # With one symbol fixed, a product of the others may have to be a multiple that it cannot be.
         gaps = [None if low == high and len(free) > 2 else box.gaps for low, high in parts]
         return [box._replace(ranges=box.ranges | {symbol: part}, gaps=each) for part, each in zip(parts, gaps)]
+
+
+def _lowered(box: _Box, free: list[Symbol]) -> dict[Symbol, Range]:
+    """Symbols that only use up room, as the batch does in a question about the image, each at its low end."""
+    known, unsettled = _Ranges(box.ranges.items()), set(box.gaps or ())
+    terms = [term for gap in box.stated if isinstance(gap, Poly) and gap in unsettled for term in gap.terms]
+    needed = set(atoms_in(arg for monomial, _ in terms for atom in monomial for arg in atom.args))
+    for monomial, coefficient in terms:
+        if coefficient > 0 or any(known[atom][0] < 0 for atom in monomial):
+            needed.update(monomial)
+    lows = {symbol: box.ranges[symbol][0] for symbol in free if symbol not in needed}
+    return {symbol: (low, low) for symbol, low in lows.items() if low > -inf}
 
 
 def _turn(low: float, high: float) -> tuple[int, float]:

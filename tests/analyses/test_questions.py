@@ -225,6 +225,12 @@ def test_the_largest_area_of_padded_sizes_is_decided(limit):
     assert (greatest.status, greatest.value) == ("reached", largest)
 
 
+def test_a_dim_that_only_uses_up_room_does_not_keep_an_area_undecided():
+    facts = ["a * b <= 307201", "min(a, b) >= 33", "c * ((a + 31) // 32) * ((b + 31) // 32) <= 1677721"]
+    greatest = solve(PLAIN, ["[a, b, c]"], assume=facts).bounds("a * b").greatest
+    assert (greatest.status, greatest.value) == ("reached", 307200)  # the limit is a prime
+
+
 def test_an_undecided_limit_is_no_looser_than_the_assumption():
     facts = ["a * b * c <= 10**17 + 3", "min(a, b, c) >= 10**5"]
     greatest = solve(PLAIN, ["[a, b, c]"], assume=facts, budget=1000).bounds("a * b * c").greatest
