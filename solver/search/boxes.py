@@ -18,7 +18,7 @@ from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Poly, Symbol, content, 
 from tosashape.ir.symbolic.substitution import Flattening, Substitution, atoms_in, symbols_in
 from tosashape.solver.propagation.intervals import Range, of_atom, of_poly
 
-_WINDOW = 64  # values that are tried of a range with no end
+_WINDOW = 5000  # points near the corner that are tried where ranges have no end
 _WIDE = 16  # ranges whose ends differ by this factor are cut before any is enumerated
 _MOST_TERMS = 1000
 _MOST_SUMS = 32
@@ -158,8 +158,8 @@ class Boxes:
         low, high = box.ranges[symbol]
         if high - low == inf:
             self.is_complete = False
-            start = min(max(low, 0), high)
-            parts = [(max(low, start - _WINDOW), min(high, start + _WINDOW))]
+            start, side = min(max(low, 0), high), round(_WINDOW ** (1 / len(box.ranges)))
+            parts = [(max(low, start - side), min(high, start + side))]
         else:
             middle = isqrt(int((low + 1) * (high + 1))) - 1 if 0 <= 2 * low < high else (low + high) // 2
             parts = [(low, middle), (middle + 1, high)]

@@ -56,7 +56,7 @@ class Oracle:
             answer = self._ask(1 + self.budget // 50, conditions, ())
             answer = search(self.budget // _UNITS_PER_STEP) if answer is None else answer
         answer = self.check(conditions) if answer is None else answer
-        return search(_LOOK if self._thorough else 4 * GLANCE, in_part=True) if answer is None else answer
+        return search(_LOOK, in_part=True) if answer is None else answer
 
     def _ask(self, budget: int, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
         if self._patience <= 0:

@@ -36,6 +36,6 @@ def test_a_point_is_found_just_where_there_is_one(seed):
 
 
 def test_a_range_with_no_end_is_never_called_empty():
-    boxes = Boxes([parse_condition("a >= 1 and (a * a) % 1009 == 649")])  # 200 is the first
+    boxes = Boxes([parse_condition("a >= 1 and (a * a) % 100003 == 88003")])  # 20,000 is the first
     assert boxes.search(10**6, in_part=True) is None
     assert not boxes.is_empty
