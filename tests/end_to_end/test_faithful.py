@@ -48,7 +48,6 @@ def findings():
     return SimpleNamespace(faults=by_promise, judged=judged)
 
 
-@pytest.mark.xfail(reason="write-back is not yet faithful", strict=False)
 @pytest.mark.parametrize("promise", PROMISES)
 def test_the_output(findings, promise):
     if faults := findings.faults[promise]:

@@ -11,6 +11,7 @@ from program_writer import FOREIGN
 
 import tosashape
 from support import run_tool
+from tosashape.rewrites import MissingFacts
 
 # These may refuse a program that runs, if they say why.
 _MAY_REFUSE = {"--static", "--floor-division", "--forget"}
@@ -27,8 +28,8 @@ class Fault(NamedTuple):
         return f"// seed {self.case.seed}: {self.case.command}\n// {self.detail}\n{self.case.text}"
 
 
-def infer(text, flags, facts=()):
-    solving, applying = {}, {}
+def infer(text, flags, facts=(), **solving):
+    applying = {}
     for flag in flags:
         solving |= FLAGS[flag][0]
         applying |= FLAGS[flag][1]
@@ -55,17 +56,34 @@ def _outcome(program, inputs):
         return None, None, refusal
 
 
+def _output(case, written):
+    """It must hold by the strict rules, but an operand whose rank stays unknown is left as it is."""
+    return Interpreter(written, FOREIGN, equalize_ranks="--equalize-ranks" in case.flags and "<*x" in written)
+
+
+def _is_kept_exact(case, inputs, refusal):
+    """--floor-division leaves an op exact if its padding may have been cut. Then --padding as-written must do."""
+    if "--floor-division" not in case.flags or "the stride must divide exactly" not in str(refusal):
+        return False
+    flags = [flag for flag in case.flags if flag != "--floor-division"]
+    try:
+        written = infer(case.text, flags, case.facts, padding="as-written")
+    except MissingFacts:
+        return True
+    return _outcome(_output(case, written), inputs)[2] is None
+
+
 def _compare_runs(case, written):
-    original = Interpreter(case.text, FOREIGN, **case.laxness)
-    # The output must hold by the strict rules, but an operand whose rank stays unknown is left as it is.
-    output = Interpreter(written, FOREIGN, equalize_ranks="--equalize-ranks" in case.flags and "<*x" in written)
+    original, output = Interpreter(case.text, FOREIGN, **case.laxness), _output(case, written)
     for inputs in case.grid:
         expected, values, old_refusal = _outcome(original, inputs)
         results, _, new_refusal = _outcome(output, inputs)
         if old_refusal and not new_refusal:
             yield "refuses what the original refused", f"at {_described(inputs)} only the original fails: {old_refusal}"
         elif new_refusal and not old_refusal and all(fact.holds(values) for fact in case.facts):
-            yield "accepts what the original accepted", f"at {_described(inputs)} only the output fails: {new_refusal}"
+            if not _is_kept_exact(case, inputs, new_refusal):
+                detail = f"at {_described(inputs)} only the output fails: {new_refusal}"
+                yield "accepts what the original accepted", detail
         elif not (old_refusal or new_refusal or (len(results) == len(expected) and all(map(_same, results, expected)))):
             yield "computes the same values", f"at {_described(inputs)} the results differ"
 
