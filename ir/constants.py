@@ -23,6 +23,10 @@ _LITERAL = r'dense(_resource)?\s*<\s*(?:"([^"]*)"\s*|([^>"]*))>'
 _ALIGNMENT_BYTES = 4  # a resource starts with them
 
 
+def is_constant(value: Value) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.name in CONSTANT_OPS
+
+
 def storage(element: str) -> str:
     """The type that a constant's entries are written in."""
     quantised = compiled(_QUANTISED).match(element)

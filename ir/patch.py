@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from tosashape.ir.constants import CONSTANT_OPS, Dense, values_attribute
+from tosashape.ir.constants import CONSTANT_OPS, Dense, is_constant, values_attribute
 from tosashape.ir.dialect import Version
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Block, Form, Function, Module, Operation, Value
@@ -192,7 +192,7 @@ class Patch:
         for op in reversed(self.ops(block)):
             if op.results and candidates.issuperset(op.results) and used.isdisjoint(op.results):
                 self.remove(op)
-                candidates.update(value for value in self.operands(op) if _is_constant(value))
+                candidates.update(value for value in self.operands(op) if is_constant(value))
             else:
                 used.update(self.operands(op))
                 for region in op.regions:
@@ -200,7 +200,3 @@ class Patch:
 
     def refusal(self, place: Operation | Value | Function, message: str) -> UsageError:
         return UsageError(message, self.module.locate(place))
-
-
-def _is_constant(value: Value) -> bool:
-    return isinstance(value.owner, Operation) and value.owner.name in CONSTANT_OPS

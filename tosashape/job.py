@@ -21,6 +21,7 @@ _SOURCES: dict[Padding, str] = {
     "symmetric": "if the model is from PyTorch, or from Keras with VALID or ZeroPadding",
     "same": "if the model is from TensorFlow or Keras with SAME",
 }
+_FORGET_ADVICE = "--forget is for stale types: for another size, give the model as it was exported, with --resize"
 
 
 class Job(NamedTuple):
@@ -29,6 +30,7 @@ class Job(NamedTuple):
     facts: Callable[[Module, Function], list[Given]]  # as they read for the function, or for an edited twin of it
     options: Options
     resize: bool
+    declared: Module | None  # under `--forget`, the module with its old types
 
     def run(self) -> Solution:
         padded, _ = self._padded()
@@ -58,7 +60,13 @@ class Job(NamedTuple):
     def _solve(self, explained: bool) -> Solution:
         problems = self._problems()
         if not self.resize:
-            return Solution(self.model, _solve_each(problems) if explained else list(map(Result.of, problems)))
+            answers = _solve_each(problems) if explained else list(map(Result.of, problems))
+            if self.declared:
+                from tosashape.rewrites.stale_constants import refuse_stale_constants
+
+                for answer in answers:
+                    refuse_stale_constants(self.declared, answer)
+            return Solution(self.model, answers)
         if len(problems) > 1:
             location = self.model.module.locate(problems[1].function)
             raise UsageError("--resize takes one function: name it with --function", location)
@@ -79,9 +87,14 @@ class Job(NamedTuple):
     def _advise(self, error: ShapeConflict) -> None:
         """Nothing is offered before it has been solved."""
         strided = [each for each in error.conflicts if any(fact.name.endswith(".stride") for fact in each.core)]
+        is_stale = error.conflicts[0].steps[0].rule == "forget.stale"
+        if self.declared and (is_stale or _has_edited_inputs(self.declared)):
+            error.conflicts[0].advice.append(_FORGET_ADVICE)
         if strided:
             strided[0].advice.extend(self._padding_advice(""))
-        elif not self.resize and error.conflicts[0].blame == "override" and self._may_be_baked(error):
+        elif (
+            not (self.resize or self.declared) and error.conflicts[0].blame == "override" and self._may_be_baked(error)
+        ):
             resizing = self._replace(resize=True)
             if resizing._works(self.options.spec):
                 error.conflicts[0].advice.append("the shapes fit with --resize, which rewrites the model for them")
@@ -105,6 +118,13 @@ class Job(NamedTuple):
         floored = spec._replace(exact_division=False, padding=None)
         if not modes and self._works(floored if spec.padding == "equal" else spec._replace(padding="equal")):
             yield f"the shapes fit with {flags}--padding as-written, if the model was written by hand"
+
+
+def _has_edited_inputs(module: Module) -> bool:
+    """Whether an op still gives an input another static type than the signature does."""
+    bodies = [function.body for function in module.functions]
+    uses = [use for body in bodies for op in body.ops for use in zip(op.operands, op.form.operand_types)]
+    return any(value.owner in bodies and type.is_static and type != value.type for value, type in uses)
 
 
 def _accepted(solution: Solution) -> list[str]:

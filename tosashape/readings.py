@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tosashape.ir.errors import Location
+from tosashape.ir.program import Module, Operation
 
 InputAxis = tuple[int, int]  # an input's position, and one of its axes
 _MOST_LISTED = 4
@@ -20,15 +21,21 @@ class Reading(NamedTuple):
 
     kind: str
     text: str
-    locations: list[Location]
+    ops: list[tuple[Module, Operation]]
+
+    @property
+    def lines(self) -> list[int]:
+        """Empty for a binary file."""
+        return sorted({line for module, op in self.ops if (line := module.source.line(module.place(op)))})
 
     def __str__(self) -> str:
-        places = list(dict.fromkeys(str(each.line or each.excerpt) for each in self.locations))
-        noun = f"line{'s' * (len(places) > 1)} " if self.locations[0].line else ""
-        return f"{self.text} ({noun}{_listed(places)})"
+        if lines := self.lines:
+            return f"{self.text} (line{'s' * (len(lines) > 1)} {_listed(list(map(str, lines)))})"
+        (module, first), *others = self.ops
+        return f"{self.text} ({module.locate(first).excerpt}{f' and {len(others)} more' * bool(others)})"
 
     def to_json(self) -> dict[str, object]:
-        return {"kind": self.kind, "text": self.text, "lines": [each.line for each in self.locations]}
+        return {"kind": self.kind, "text": self.text, "lines": self.lines}
 
 
 class Pin(NamedTuple):

@@ -73,7 +73,9 @@ def solve(
         from tosashape.user_rules import with_builtin
 
         options = options._replace(rules=with_builtin(rules))
-    model_shapes = model.shapes
+    if forget and resize:
+        raise UsageError("--resize reads the old sizes from the types that --forget would drop: give only one of them")
+    model_shapes, declared = model.shapes, model.module if forget else None
     if forget:
         from tosashape.rewrites.type_erasure import forget_types
 
@@ -89,7 +91,7 @@ def solve(
         givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
         return givens + exponent_limits(givens)
 
-    return Job(model, function, facts_for, options, resize).run()
+    return Job(model, function, facts_for, options, resize, declared).run()
 
 
 def options_for(

@@ -19,6 +19,7 @@ from tosashape.solver.explanation.nearest import Wish, nearest
 from tosashape.solver.explanation.records import InputShapes
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.leaks import leaks
 from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem, default_functions, format_shape
 from tosashape.solver.result import Result
 from tosashape.solver.search.inquiry import Inquiry
@@ -114,9 +115,11 @@ class Alternatives:
         inputs = {f"arg{at}": value for at, value in enumerate(problem.function.body.arguments)}
         wishes = [wish for given in problem.givens for wish in self._wishes(given)]
         wishes += [wish for given in self._unmet for wish in self._least(given)]
-        for runs in nearest(inquiry.runs, wishes):
+        for runs in self._nearest(inquiry.runs, wishes):
             runs, _ = runs.first(inquiry.varying)
             shapes = dict(inquiry.example(runs))
+            if shapes in self.suggestions:
+                continue
             revised = [(given, self._revised(given, runs)) for given in problem.givens]
             whole = [GivenShape(inputs[name], dims, "--input", name) for name, dims in shapes.items()]
             if solved(problem._replace(givens=[*whole, *[new for _, new in revised if new]])):
@@ -126,6 +129,13 @@ class Alternatives:
                     told = [each for each in whole if not each.value.type.is_static]
                 if flags := " ".join(dict.fromkeys(filter(None, map(self._flag, told)))):
                     self._flags.append(flags + self._function_flag())
+
+    def _nearest(self, runs: Runs, wishes: list[Wish]) -> list[Runs]:
+        """A size at which no -1 leaks into the batch comes first, however far it is."""
+        traced = runs
+        for condition in [each for leak in leaks(self.base) for each in leak.traced]:
+            traced = traced.where(condition.map(self.base.meanings(condition.dims))) or traced
+        return ([] if traced is runs else nearest(traced, wishes)[:1]) + nearest(runs, wishes)
 
     def _function_flag(self) -> str:
         """Facts apply to every entry function, and these were solved for one."""

@@ -9,8 +9,9 @@ from functools import cache, partial
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import Error, shorten
 from tosashape.ir.program import Form, Module, Operation, Value
-from tosashape.ir.symbolic.conditions import at_least
+from tosashape.ir.symbolic.conditions import at_least, equal
 from tosashape.solver.facts import Contradiction, Gap
+from tosashape.solver.leaks import has_open_batch, leaks, suspects
 from tosashape.solver.problem import Stage
 from tosashape.solver.result import Result
 
@@ -21,7 +22,20 @@ _MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
 
 
 def warnings(answer: Result) -> list[Gap]:
-    return answer.dead_regions + _baked_means(answer) + list(filter(None, [impossible_size(answer)]))
+    return answer.dead_regions + _baked_means(answer) + _leaks(answer) + list(filter(None, [impossible_size(answer)]))
+
+
+def _leaks(answer: Result) -> list[Gap]:
+    is_suspect = any(has_open_batch(answer, op) for op in suspects(answer.module, answer.function))
+    found = []
+    for op, _ in leaks(free) if is_suspect and (free := _without_facts(answer)) else ():
+        (before, *_), (after, *_) = (answer.simplified_dims(value) or () for value in (op.operands[0], op.results[0]))
+        if not answer.always(equal(before, after)):
+            text = f"this -1 lets a height or a length leak into the batch, which goes from {answer.public(before)} to "
+            found.append(
+                Gap(op, f"{text}{answer.public(after)}: the other sizes here were traced, and --resize frees them")
+            )
+    return found
 
 
 def impossible_size(answer: Result) -> Gap | None:

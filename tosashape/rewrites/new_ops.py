@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from tosashape.ir.constants import Dense
@@ -166,7 +166,12 @@ def sizes_of(entries: Sequence[Entry]) -> DeclaredDims:
 
 
 def _numbers(entries: Sequence[Entry]) -> Dense:
-    return Dense.of(shape_type(len(entries)), [entry for entry in entries if isinstance(entry, int)])
+    return _shape_constant(*[entry for entry in entries if isinstance(entry, int)])
+
+
+@lru_cache(1024)
+def _shape_constant(*numbers: int) -> Dense:
+    return Dense.of(shape_type(len(numbers)), numbers)
 
 
 def _constant_op(contents: Dense) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from tosashape.ir.errors import Location, shorten
+from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Module, Operation
 from tosashape.ir.symbolic.conditions import Equal
@@ -32,7 +32,7 @@ class Attempt:
         self.pins: list[Pin] = []
         self.misfits: list[Pin] = []  # where two numbers do not agree
         self.is_whole = True  # else the model is of no use
-        self._readings: dict[str, list[Location]] = {}
+        self._readings: dict[str, list[tuple[Module, Operation]]] = {}
         self._position = own.module.functions.index(own.function)
         arguments = own.function.body.arguments
         batch = {at: dim for at, dim in sizes.items() if at[1] == 0 and (own.sizes(arguments[at[0]]) or ())[0] == 1}
@@ -85,7 +85,7 @@ class Attempt:
 
     def _accept(self, ledger: Ledger, patch: Patch) -> None:
         for kind, ops in ledger.readings.items():
-            self._readings.setdefault(kind, []).extend(map(patch.module.locate, ops))
+            self._readings.setdefault(kind, []).extend((patch.module, op) for op in ops)
         self.model = self.model.patched(patch, keep_places=True)
 
 

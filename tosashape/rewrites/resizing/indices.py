@@ -52,13 +52,14 @@ class Indices:
     def _operand(self, user: Operation, index: int, lane: _Lane) -> Affine | None:
         value, leaves = user.operands[index], leaves_of(self._structure.operands[user][index])
         op = value.owner
-        if len(set(leaves)) < len(leaves) or len(self.visited) > _MOST_VISITED:
+        moving = self._sizing.moving(leaves)
+        if len(set(moving)) < len(moving) or len(self.visited) > _MOST_VISITED:
             return None
         if isinstance(op, Operation) and op.name in CONSTANT_OPS:
             found = self._constant(value, leaves, lane)
         else:
             found = self._computed(op, lane) if isinstance(op, Operation) and op not in self._structure.opaque else None
-        return found or (_OTHER if value in self._structure.dependent or not self._sizing.moving(leaves) else None)
+        return found or (_OTHER if value in self._structure.dependent or not moving else None)
 
     def _constant(self, value: Value, leaves: Sequence[Factor], lane: _Lane) -> Affine | None:
         contents = read_constant(self._module, value)

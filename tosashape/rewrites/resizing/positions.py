@@ -51,7 +51,7 @@ class Positions:
             if indices and list(indices.steps.values()) == [1] and indices.offset is not None:
                 (leaf,) = indices.steps
                 self._longest[leaf] = min(rows.size - indices.offset, self._longest.get(leaf, rows.size))
-        elif indices == Affine(strides, 0) and count.leaves() == rows.leaves():
+        elif indices == Affine(strides, 0) and count.leaves() == rows.leaves() == list(strides):
             self.copies.add(op)
         elif indices and self._keeps_strides(indices, rows, strides):
             sizing.ledger.read("gather", op)

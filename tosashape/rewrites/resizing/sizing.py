@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from math import isqrt
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from math import isqrt, prod
 from typing import Literal
 
 from tosashape.ir.program import Operation, Value
-from tosashape.ir.symbolic.dims import Dim, floordiv, product
+from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.ir.symbolic.substitution import Flattening
 from tosashape.readings import InputAxis
 from tosashape.rewrites.resizing import families
@@ -36,7 +37,9 @@ class Sizing:
         self._causes: dict[Factor, Cause] = {}
         self._moved: set[Factor] = set()
         self._origins: dict[Cause, frozenset[InputAxis]] = {}
-        self._dims: dict[Factor, tuple[Dim, bool]] = {}
+        # These two are for when all sizes are settled.
+        self.dim: Callable[[Factor], Dim] = cache(self._current)
+        self.moves: Callable[[Factor], bool] = cache(lambda factor: not self._moved.isdisjoint(factor.leaves()))
         self._size_inputs(wanted)
         waiting = structure.derivations
         while len(left := [each for each in waiting if not self._derive(each)]) < len(waiting):
@@ -44,17 +47,8 @@ class Sizing:
         for each in waiting:
             self._check_unsized(each)
 
-    def dim(self, factor: Factor) -> Dim:
-        return (self._dims.get(factor) or self._remember(factor))[0]
-
-    def moves(self, factor: Factor) -> bool:
-        return (self._dims.get(factor) or self._remember(factor))[1]
-
-    def _remember(self, factor: Factor) -> tuple[Dim, bool]:
-        return self._dims.setdefault(factor, (self._current(factor), not self._moved.isdisjoint(factor.leaves())))
-
     def _current(self, factor: Factor) -> Dim:
-        return product([self._sizes.get(leaf, leaf.size) for leaf in factor.leaves()])
+        return prod([self._sizes.get(leaf, leaf.size) for leaf in factor.leaves()])
 
     def moving(self, factors: Iterable[Factor]) -> list[Factor]:
         """Those of their leaves that change."""
@@ -100,7 +94,7 @@ class Sizing:
             self.inputs[value][place[1]] = dim
             if dim == factor.size and self.moving([factor]):
                 self.pin(value, f"its dim {place[1]} is the same size, so it has to change too", [factor])
-            elif dim != factor.size and len(self.structure.axes[value]) == 3 and _is_square(factor):
+            elif dim != factor.size and _is_square(factor):
                 self._pin(value, "it is reshaped into a square, whose sides may both change or not", [place])
             else:
                 self._assign(value, place, factor, dim, dim != factor.size)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
-from tosashape.ir.constants import CONSTANT_OPS, is_float
+from tosashape.ir.constants import is_constant, is_float
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Dim, product, total
-from tosashape.ir.types import Type
+from tosashape.ir.types import DeclaredDims, Type
 from tosashape.rewrites.new_ops import new_ops
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.constants import Constants
@@ -38,17 +39,21 @@ class _Stretching:
         self.positions = Positions(sizing)
         self.constants = Constants(sizing, run_time, self.positions)
         self.sums = Sums(sizing, run_time)
-        self._types: dict[tuple[Type, Axes], Type] = {}
+        self._sizes: dict[Axes, DeclaredDims | None] = {}  # None where they stay
+        self._with_dims = cache(Type.with_dims)  # one object for each type, by which a patch remembers its work
 
     def run(self) -> None:
         structure, positions, moves = self.structure, self.positions, self.sizing.moves
+        moving: dict[int, list[int]] = {}
         for op, operands in structure.operands.items():
             if op in positions.idle or op in structure.opaque:
                 continue
             self.new.at(op)
-            moved = [index for index, axes in enumerate(operands) if any(map(moves, axes))]
+            if id(operands) not in moving:  # repeated ops share their list
+                moving[id(operands)] = [index for index, axes in enumerate(operands) if any(map(moves, axes))]
+            moved = moving[id(operands)]
             for index in moved:
-                if _is_constant(op.operands[index]) and not (index and op in positions.copies):
+                if is_constant(op.operands[index]) and not (index and op in positions.copies):
                     self.constants.resize(op, index)
             if op.name == "func.return":
                 self._results(op)
@@ -58,16 +63,15 @@ class _Stretching:
             self.sums.follow(op)
         self.sums.finish()
         for op in positions.idle:
-            self.new.released.update(op.results, filter(_is_constant, op.operands))
+            self.new.released.update(op.results, filter(is_constant, op.operands))
 
     def _retype(self, value: Value) -> bool:
         axes = self.structure.axes[value]
-        if not any(map(self.sizing.moves, axes)):
-            return False
-        if (type := self._types.get((value.type, axes))) is None:
-            type = self._types[value.type, axes] = value.type.with_dims(declared(self._dims(axes)))
-        self.patch.retype(value, type)
-        return True
+        if axes not in self._sizes:
+            self._sizes[axes] = declared(self._dims(axes)) if any(map(self.sizing.moves, axes)) else None
+        if sizes := self._sizes[axes]:
+            self.patch.retype(value, self._with_dims(value.type, sizes))
+        return bool(sizes)
 
     def _dims(self, axes: Axes) -> list[Dim]:
         return list(map(self.sizing.dim, axes))
@@ -117,7 +121,7 @@ class _Stretching:
         if op in self.positions.copies:
             self.read("gather", op)
             self.patch.replace(op, "tosa.identity", self.patch.operands(op)[:1])
-            self.new.released.update(filter(_is_constant, op.operands[1:]))
+            self.new.released.update(filter(is_constant, op.operands[1:]))
 
     def window(self, op: Operation) -> None:
         source, strides = self.structure.operands[op][0], self.structure.numbers(op, "stride") or ()
@@ -150,7 +154,7 @@ class _Stretching:
             )
         if is_mean:
             value = self.run_time.multiply(value, self.run_time.inverse(product(kernel), "f32", 4), declared(dims))
-        self.new.released.update(filter(_is_constant, op.operands))
+        self.new.released.update(filter(is_constant, op.operands))
         return self.patch.replace(op, "tosa.identity", [self.run_time.cast(value, op.results[0].type.element)])
 
     def resize(self, op: Operation) -> None:
@@ -161,7 +165,7 @@ class _Stretching:
                 self.read("tile", op)
                 multiples = self.new.shape(self.run_time.entries([1, *self._dims(result[1:3]), 1]))
                 self.patch.replace(op, "tosa.tile", [self.patch.operands(op)[0], multiples])
-                self.new.released.update(filter(_is_constant, op.operands[1:]))
+                self.new.released.update(filter(is_constant, op.operands[1:]))
             return
         for before, after, numerator, denominator in zip(source[1:3], result[1:3], scale[::2], scale[1::2]):
             if before.size == 1 or numerator % denominator or before.size * numerator != after.size * denominator:
@@ -169,10 +173,6 @@ class _Stretching:
                 self.sizing.pin(op, reason, [before, after])
             elif self.sizing.moves(before):
                 self.read("upsampling", op)
-
-
-def _is_constant(value: Value) -> bool:
-    return isinstance(value.owner, Operation) and value.owner.name in CONSTANT_OPS
 
 
 _WRITERS: dict[str, Callable[[_Stretching, Operation], None]] = {

@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, cast
 
-from tosashape.ir.constants import CONSTANT_OPS
+from tosashape.ir.constants import CONSTANT_OPS, is_constant
 from tosashape.ir.errors import shorten
-from tosashape.ir.program import Operation, Value
+from tosashape.ir.program import Form, Operation, Value
+from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup
 from tosashape.rules import BUILTIN_RULES
@@ -18,6 +19,7 @@ from tosashape.rules.op import as_values
 from tosashape.solver.result import Result
 
 _MOST_COMPARED = 64  # concatenations, for one slice
+_REPEATABLE = {*families.ELEMENTWISE, *families.REDUCTIONS, *families.MATMULS, "tosa.reshape", "tosa.transpose"}
 _WEIGHTS = "its weights are made for that size"
 _TANGLED = "the old sizes do not say how a reshape divides that dim among its axes"
 
@@ -40,6 +42,9 @@ class Structure:
     def __init__(self, result: Result) -> None:
         self.result = result
         body = result.function.body
+        self._sizes: dict[Type, tuple[int, ...]] = {}
+        self._followed: set[Form] = set()  # of ops whose types alone show that
+        self._computes_lists = any(value.type.kind == "shape" and not is_constant(value) for value in body.values())
         self.axes: dict[Value, Axes] = {value: new_axes(self.sizes(value) or ()) for value in body.arguments}
         # Exporters merge equal constants that mean different things, so each use of one has axes of its own.
         self.operands: dict[Operation, list[Axes]] = {}
@@ -51,6 +56,7 @@ class Structure:
         self.spatial: list[Factor] = []  # the heights and widths of images
         self.skipped: dict[tuple[Operation, int], Axes] = {}  # where a slice takes a piece: the pieces before it
         self._pieces: dict[int, list[tuple[Factor, Axes]]] = {}  # of each concatenation, by its size
+        self._outcomes: dict[tuple[object, ...], tuple[Operation, list[Fixed]]] = {}
         self._op: Operation
         for op in body.ops:
             if op.name not in CONSTANT_OPS:
@@ -58,8 +64,14 @@ class Structure:
 
     def sizes(self, value: Value) -> tuple[int, ...] | None:
         """None unless they are all known. What is no tensor has none."""
+        return self._sizes.get(value.type) or self._solved_sizes(value)
+
+    def _solved_sizes(self, value: Value) -> tuple[int, ...] | None:
         sizes = self.result.sizes(value) if value.type.kind == "tensor" else ()
-        return None if sizes is None or None in sizes or 0 in sizes else cast("tuple[int, ...]", sizes)
+        if sizes is None or None in sizes or 0 in sizes:
+            return None
+        known = cast("tuple[int, ...]", sizes)
+        return self._sizes.setdefault(value.type, known) if value.type.is_static else known
 
     def numbers(self, op: Operation, name: str) -> tuple[int, ...] | None:
         """One of the op's lists, if it is constant."""
@@ -73,10 +85,24 @@ class Structure:
     def _add(self, op: Operation) -> None:
         self._op, known = op, self.axes
         values = op.operands + captured(op) if op.regions else op.operands
-        operands = self.operands[op] = [known.get(value) or self._own_axes(value) for value in values]
-        if not self.dependent.isdisjoint(values) or op.name == "tosa.variable_read":
+        is_dependent = not self.dependent.isdisjoint(values) or op.name == "tosa.variable_read"
+        if is_dependent:
             self.dependent.update(op.results)
-        follow = _FOLLOWERS.get(op.name) if self._is_followed(op) else None
+        # Deep models repeat themselves, and an op on the same axes as an earlier one says nothing new of them.
+        key = op.form, *map(known.get, values)
+        if is_dependent and key in self._outcomes:
+            earlier, fixed = self._outcomes[key]
+            self.operands[op], known[op.results[0]] = self.operands[earlier], known[earlier.results[0]]
+            self.fixed += [Fixed(op, factors, reason) for _, factors, reason in fixed]
+            return
+        count = len(self.fixed)
+        self._follow(op, [known.get(value) or new_axes(self.sizes(value) or ()) for value in values])
+        if is_dependent and op.form in self._followed and op.name in _REPEATABLE:
+            self._outcomes[key] = op, self.fixed[count:]
+
+    def _follow(self, op: Operation, operands: list[Axes]) -> None:
+        known, self.operands[op] = self.axes, operands
+        follow = _FOLLOWERS.get(op.name) if op.form in self._followed or self._is_followed(op) else None
         if follow:
             known[op.results[0]] = follow(self, operands, self.sizes(op.results[0]) or ())
         elif op.name != "func.return":
@@ -85,17 +111,18 @@ class Structure:
             touched = [axis for axes in [*operands, *map(known.__getitem__, op.results)] for axis in axes]
             self._fix(touched, f"sizes are not followed through '{shorten(op.form.written_name)}'")
 
-    def _own_axes(self, value: Value) -> Axes:
-        return new_axes(self.sizes(value) or ())
-
     def _is_followed(self, op: Operation) -> bool:
         """A user's own rule may mean anything, and so may a list that only a run can tell."""
         if self.result.options.rules.get(op.name) is not BUILTIN_RULES.get(op.name):
             return False
         lists = [value for value in op.operands if value.type.kind == "shape"]
-        if any(not isinstance(value.owner, Operation) or value.owner.name not in CONSTANT_OPS for value in lists):
+        if not all(map(is_constant, lists)):
             return False
-        return None not in map(self.sizes, op.operands + op.results)
+        if None in map(self.sizes, op.operands + op.results):
+            return False
+        if not (lists and self._computes_lists) and all(value.type.is_static for value in op.operands + op.results):
+            self._followed.add(op.form)
+        return True
 
     def _fix(self, factors: Sequence[Factor], reason: str) -> None:
         if factors:

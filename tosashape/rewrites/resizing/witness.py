@@ -12,6 +12,7 @@ from tosashape.model import Model
 from tosashape.readings import InputAxis
 from tosashape.rewrites.writeback import write_back
 from tosashape.solver.facts import Contradiction
+from tosashape.solver.leaks import leaks
 from tosashape.solver.problem import GivenCondition, Problem, input_name
 from tosashape.solver.result import Result
 
@@ -21,7 +22,9 @@ _Sizes = dict[InputAxis, Dim]
 
 def at_one_size(model: Model, own: Result, wanted: _Sizes | None) -> tuple[Model, Result, _Sizes | None]:
     """Also gives its answer, and the sizes wanted of it. Where only a batch of 1 changes, it stays as it is."""
-    arguments = own.function.body.arguments
+    arguments, dynamic = own.function.body.arguments, own
+    for condition in [each for leak in leaks(own) for each in leak.traced]:
+        own = _narrowed(own, condition)
     dims = {(at, axis): dim for at, value in enumerate(arguments) for axis, dim in enumerate(own.dims(value) or ())}
     changing = [
         place
@@ -29,7 +32,7 @@ def at_one_size(model: Model, own: Result, wanted: _Sizes | None) -> tuple[Model
         if isinstance(dim, int) and (wanted is None or wanted.get(place, dim) != dim)
     ]
     if wanted is not None and all(place[1] == 0 and dims[place] == 1 for place in changing):
-        return model, own, wanted
+        return model, dynamic, wanted
     names: dict[Dim, Dim] = {}
     for place, dim in dims.items():
         if not isinstance(dim, int):

@@ -1,0 +1,89 @@
+"""The slices, means and paddings that a model's forgotten types show to be made for other sizes than it now has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import prod
+
+from tosashape.conflict import ShapeConflict
+from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.rewrites.resizing import families
+from tosashape.rewrites.resizing.scalars import is_near, scalar, sources
+from tosashape.rewrites.resizing.sizing import slice_kind
+from tosashape.rules import BUILTIN_RULES
+from tosashape.rules.op import Entries
+from tosashape.solver.explanation.explain import Conflict, Step
+from tosashape.solver.result import Result
+
+
+def refuse_stale_constants(declared: Module, answer: Result) -> None:
+    """`declared` is the module before its types were erased."""
+    function = declared.functions[answer.module.functions.index(answer.function)]
+    steps = []
+    for op, text in _Comparison(declared, function, answer).faults():
+        steps.append(Step(declared.locate(op), None, op.name, "forget.stale", text, None, (), ()))
+    if steps:
+        message = f"this '{steps[0].op}' was made for another size: {steps[0].text}"
+        conflict = Conflict(message, "annotation", steps[0].location, function.name, steps, [], None, [], [])
+        raise ShapeConflict([conflict], [answer.problem])
+
+
+class _Comparison:
+    def __init__(self, declared: Module, function: Function, answer: Result) -> None:
+        self._module, self._function, self._answer = declared, function, answer
+
+    def faults(self) -> Iterator[tuple[Operation, str]]:
+        for op in self._function.body.ops:
+            if op.name == "tosa.slice":
+                yield from ((op, text) for text in self._slice(op))
+            elif op.name in ("tosa.mul", "tosa.intdiv", "tosa.rescale"):
+                yield from ((op, text) for text in self._mean(op))
+            elif op.name in families.CONVOLUTIONS[:-1] + families.POOLS:
+                yield from ((op, text) for text in self._window(op))
+
+    def _twin(self, value: Value) -> Value:
+        return self._answer.function.values_by_name.get(value.name, [value])[0]
+
+    def _changes(self, op: Operation) -> dict[int, tuple[int, object]]:
+        """By axis, the size that the op's own type gave its first operand, and the dim that this has now."""
+        pairs = zip(op.form.operand_types[0].dims or (), self._answer.dims(self._twin(op.operands[0])) or ())
+        return {axis: (old, new) for axis, (old, new) in enumerate(pairs) if old is not None and old != new}
+
+    def _list(self, op: Operation, name: str) -> Entries:
+        index = BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)
+        if index is None:
+            return op.form.attributes.integers(name)
+        return self._answer.contents(self._twin(op.operands[index])) or ()
+
+    def _slice(self, op: Operation) -> Iterator[str]:
+        changes = self._changes(op)
+        parts = zip(self._list(op, "start"), self._list(op, "size"), op.form.result_types[0].dims or ())
+        for axis, (start, size, old_size) in enumerate(parts):
+            if axis in changes and isinstance(start, int) and isinstance(size, int) and size == old_size:
+                old, new = changes[axis]
+                if size == old or slice_kind(old, start, size) in ("crop", "last"):
+                    yield f"it takes {size} of the {old} that dim {axis} had, and that is now {new}"
+
+    def _mean(self, op: Operation) -> Iterator[str]:
+        for summed, factor in (op.operands[:2], op.operands[1::-1]) if len(op.operands) > 1 else ():
+            sums = []
+            while isinstance(total := list(sources(summed))[-1].owner, Operation) and total.name == "tosa.reduce_sum":
+                sums.append((total, total.form.attributes.integer("axis")))
+                summed = total.operands[0]
+            if any(axis in self._changes(total) for total, axis in sums):
+                count = prod((total.form.operand_types[0].dims or ())[axis] or 0 for total, axis in sums)
+                number, element = scalar(self._module, factor) or 0, factor.type.element
+                if op.name == "tosa.rescale":
+                    yield f"it rescales a sum that had {count} elements"
+                elif number == count or any(is_near(number * each, 1, element) for each in (count, count - 1)):
+                    yield f"it makes a mean of {count} elements, and there are now more or fewer"
+
+    def _window(self, op: Operation) -> Iterator[str]:
+        for axis, (old, new) in self._changes(op).items():
+            strides, pad = self._list(op, "stride"), self._list(op, "pad")
+            if not 0 < axis <= len(strides) or not isinstance(stride := strides[axis - 1], int):
+                continue
+            if op.name in families.POOLS and self._list(op, "kernel")[axis - 1] == old:
+                yield f"it pools the whole {old} that dim {axis} had, and that is now {new}"
+            elif isinstance(new, int) and (new - old) % stride and pad[2 * axis - 2] != pad[2 * axis - 1]:
+                yield f"its padding was cut to fit the {old} that dim {axis} had, and that is now {new}"
