@@ -5,10 +5,10 @@ import random
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from arm_tools import as_json, evaluated, main_block, schema
 
 import tosashape
 from support import EXAMPLES, MODELS, ROOT, cli, needs_shared, one_op, texts, tool
@@ -45,16 +45,6 @@ func.func @main(%p: tensor<i1>, %a: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf
 ODD = 'serving/x:0 é"%'
 
 
-def schema():
-    return Path(tool("tosa-opt")).with_name("tosa.fbs")
-
-
-def as_json(path):
-    command = [tool("flatc"), "--json", "--strict-json", "--raw-binary", "-o", path.parent, schema(), "--", path]
-    subprocess.run(command, check=True)
-    return json.loads(path.with_suffix(".json").read_text())
-
-
 def from_json(path, graph):
     path.with_suffix(".json").write_text(json.dumps(graph))
     subprocess.run([tool("flatc"), "-b", "-o", path.parent, schema(), path.with_suffix(".json")], check=True)
@@ -64,10 +54,6 @@ def from_json(path, graph):
 def serialized(path, text):
     subprocess.run([tool("tosa-translate"), "--serialize", "-o", path], input=text.encode(), check=True)
     return path
-
-
-def main_block(graph):
-    return graph["regions"][0]["blocks"][0]
 
 
 def operator(name, table, inputs, outputs, **attribute):
@@ -104,19 +90,6 @@ def tiling():
 @pytest.fixture
 def tiled(tmp_path):
     return from_json(tmp_path / "m.tosa", tiling())
-
-
-def evaluated(path, inputs):
-    """The reference model's outputs."""
-    outputs = main_block(as_json(path))["outputs"]
-    for index, array in enumerate(inputs.values()):
-        np.save(path.parent / f"in{index}.npy", array)
-    job = {"tosa_file": path.name, "ifm_name": list(inputs), "ifm_file": [f"in{at}.npy" for at in range(len(inputs))]}
-    job |= {"ofm_name": outputs, "ofm_file": [f"out{at}.npy" for at in range(len(outputs))]}
-    (path.parent / "desc.json").write_text(json.dumps(job))
-    done = subprocess.run([tool("tosa_reference_model"), "--test_desc", path.parent / "desc.json"], capture_output=True)
-    assert done.returncode == 0, done.stderr[-2000:]
-    return [np.load(path.parent / name) for name in job["ofm_file"]]
 
 
 def refined(path, *facts, **options):

@@ -77,7 +77,7 @@ class _Batching:
         self._batched = set(inputs)
         self._held: dict[Value, _Held] = {}
         self._reshaped: dict[Value, _Held] = {}  # the source of each reshape
-        self._crossing: set[tuple[Operation, int]] = set()  # operands that a region or its op receives as batched
+        self._crossing: dict[tuple[Operation, int], Value] = {}  # operands, with the batched value that receives each
         self._op: Operation
 
     def block(self, block: Block) -> None:
@@ -97,8 +97,10 @@ class _Batching:
             raise _Refused("a variable would be shared by all the samples")
         self._op = op
         self.new.at(op, block)
-        if op.regions:
+        if op.name in ("tosa.cond_if", "tosa.while_loop"):
             self._control_flow(op)
+        elif op.regions and not self._held.keys().isdisjoint(op.operands + captured(op)):
+            raise _Refused(f"there is no way to run '{shorten(op.form.written_name)}' on a batch")
         elif op.name == "tosa.yield" or not self._held.keys().isdisjoint(op.operands):
             rule = _RULES.get(op.name)
             if rule is None or self.result.options.rules.get(op.name) is not BUILTIN_RULES.get(op.name):
@@ -268,16 +270,17 @@ class _Batching:
 
     def passed_on(self, op: Operation) -> None:
         for index in range(len(op.operands)):
-            if (op, index) in self._crossing:
+            if receiver := self._crossing.get((op, index)):
+                given, taken = self._dims(op.operands[index]), self._dims(receiver)
+                if len(given) != len(taken) or any(isinstance(b, int) and a != b for a, b in zip(given, taken)):
+                    raise _Refused(f"{receiver.name} does not have the shape of all that may be passed to it")
                 self._take_all(index)
 
     def _control_flow(self, op: Operation) -> None:
         _spread([op], self._batched)
         if (op.regions[0].ops[-1] if op.name == "tosa.while_loop" else op).operands[0] in self._batched:
             raise _Refused("its condition differs from sample to sample")
-        self._crossing.update(
-            use for uses, receivers in _crossings(op) if receivers[0] in self._batched for use in uses
-        )
+        self._crossing.update((use, receivers[-1]) for uses, receivers in _crossings(op) if receivers[0] in self._batched for use in uses)
         self.passed_on(op)
         for region in op.regions:
             self.block(region)
