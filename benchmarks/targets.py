@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,25 @@ def weights(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         yield _memory(f"infer, 200 MB of {kind} weights", ours, theirs, 0.5)
     huge = write(scratch / "dynamic.mlir", networks.residual_network(networks.of_megabytes(2000), weights="resource"))
     yield _memory("infer, 2 GB of weights beside 200 MB", *processes(_infer(huge, scratch), rounds=1), ours, 1.2)
+
+
+def resizing(scratch: Path, models: Path | None) -> Iterator[Ratio]:
+    sized = write(scratch / "sized.mlir", networks.residual_network(networks.of_megabytes(200), True, "inline"))
+    ours = [TOSASHAPE, "infer", sized, "--resize", "-i", "arg0:4x161x193x3", "-o", scratch / "ours.mlir"]
+    theirs = [MLIR_OPT, "--tosa-infer-shapes", sized, "-o", scratch / "theirs.mlir"]
+    yield _time("infer --resize, 200 MB of weights", *processes(ours, theirs, rounds=5), 0.5)
+    ratios = []
+    for path in sorted(models.rglob("*.static.*")) if models else ():
+        model = tosashape.load(path)
+        inputs = tosashape.solve(model).inputs
+        batch = max(shape[0] for shape in inputs)
+        facts = ",".join(f"arg{at}:{[3, *shape[1:]]}" for at, shape in enumerate(inputs) if shape[0] == batch)
+        with suppress(tosashape.ShapeConflict):
+            tosashape.solve(model, facts, resize=True)
+            plain = [TOSASHAPE, "infer", path, "-o", scratch / f"ours{path.suffix}"]
+            work = f"infer --resize to batch 3 beside infer, {path.parent.name}/{path.name} (among the 3 slowest)"
+            ratios.append(_time(work, *processes([*plain, "--resize", "-i", facts], plain, rounds=3), 3))
+    yield from sorted(ratios, key=lambda each: -each.ours / each.beside)[:3]
 
 
 def graphs(scratch: Path, models: Path | None) -> Iterator[Ratio]:
@@ -145,4 +165,4 @@ def scaling(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         yield Ratio(f"{work}: memory", "MB", *[allocated(run) / 1e6 for run in runs], 12)
 
 
-GROUPS = {group.__name__: group for group in (weights, graphs, symbolic, new_sizes, real_models, scaling)}
+GROUPS = {group.__name__: group for group in (weights, resizing, graphs, symbolic, new_sizes, real_models, scaling)}

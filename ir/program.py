@@ -69,6 +69,10 @@ class Operation:
     def name(self) -> str:
         return self.form.name
 
+    def inputs(self) -> tuple[Value, ...]:
+        """Its operands, and the values from outside that its regions use."""
+        return (*self.operands, *[value for region in self.regions for value in region.captured()])
+
     def __repr__(self) -> str:
         return f"{', '.join(value.name for value in self.results)} = {self.name}" if self.results else self.name
 
@@ -97,6 +101,11 @@ class Block:
             yield from op.results
             for region in op.regions:
                 yield from region.values()
+
+    def captured(self) -> list[Value]:
+        """The values from outside that it uses."""
+        own = set(self.values())
+        return list(dict.fromkeys(value for op in self.walk() for value in op.operands if value not in own))
 
     @property
     def terminator(self) -> Operation | None:

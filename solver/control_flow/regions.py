@@ -28,12 +28,6 @@ def reason(op: Operation, name: str) -> Reason:
     return requirement(op, name, REQUIREMENTS[name])
 
 
-def _captured(block: Block) -> list[Value]:
-    ops = list(block.walk())
-    owners = {block, *ops, *[region for op in ops for region in op.regions]}
-    return list(dict.fromkeys(value for op in ops for value in op.operands if value.owner not in owners))
-
-
 class Region:
     """It starts from the states of its arguments. `leave` states what the op asks of the values that it yields."""
 
@@ -51,7 +45,7 @@ class Region:
         self._inside = outer.store
         store = GuardedStore(outer.store)
         self.walker = walker = outer.regions[block] = outer.nested(op, outer.function, store)
-        walker.role, walker.captured, walker.invented = role, _captured(block), outer.invented
+        walker.role, walker.captured, walker.invented = role, block.captured(), outer.invented
         try:
             self._enter()
             walker.walk(block.ops)

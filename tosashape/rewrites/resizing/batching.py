@@ -21,6 +21,8 @@ from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Dims, as_values
 from tosashape.solver.result import Result
 
+_CONTROL_FLOW = ("tosa.cond_if", "tosa.while_loop")
+
 
 class _Refused(Exception):
     """With the reason."""
@@ -47,14 +49,14 @@ def _spread(ops: Sequence[Operation], batched: set[Value]) -> None:
     """Add each value that depends on one of these."""
     for op in ops:
         count = -1
-        while op.regions and count != len(batched):
+        while op.name in _CONTROL_FLOW and count != len(batched):
             count = len(batched)
             for uses, receivers in _crossings(op):
                 if any(user.operands[index] in batched for user, index in uses):
                     batched.update(receivers)
             for region in op.regions:
                 _spread(region.ops, batched)
-        if not op.regions and op.name != "tosa.dim" and not batched.isdisjoint(op.operands):
+        if op.name not in (*_CONTROL_FLOW, "tosa.dim") and not batched.isdisjoint(op.inputs()):
             batched.update(op.results)
 
 
@@ -97,9 +99,9 @@ class _Batching:
             raise _Refused("a variable would be shared by all the samples")
         self._op = op
         self.new.at(op, block)
-        if op.name in ("tosa.cond_if", "tosa.while_loop"):
+        if op.name in _CONTROL_FLOW:
             self._control_flow(op)
-        elif op.regions and not self._held.keys().isdisjoint(op.operands + captured(op)):
+        elif op.regions and not self._held.keys().isdisjoint(op.inputs()):
             raise _Refused(f"there is no way to run '{shorten(op.form.written_name)}' on a batch")
         elif op.name == "tosa.yield" or not self._held.keys().isdisjoint(op.operands):
             rule = _RULES.get(op.name)
@@ -280,7 +282,9 @@ class _Batching:
         _spread([op], self._batched)
         if (op.regions[0].ops[-1] if op.name == "tosa.while_loop" else op).operands[0] in self._batched:
             raise _Refused("its condition differs from sample to sample")
-        self._crossing.update((use, receivers[-1]) for uses, receivers in _crossings(op) if receivers[0] in self._batched for use in uses)
+        self._crossing.update(
+            (use, receivers[-1]) for uses, receivers in _crossings(op) if receivers[0] in self._batched for use in uses
+        )
         self.passed_on(op)
         for region in op.regions:
             self.block(region)

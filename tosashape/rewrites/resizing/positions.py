@@ -72,8 +72,7 @@ class Positions:
             if is_pure and op.results[0] in used_before and op.results[0] not in used:
                 idle.add(op)
             else:
-                used.update(op.operands[:1] if op in self.copies else op.operands)
-                used.update(value for region in op.regions for inner in region.walk() for value in inner.operands)
+                used.update(op.operands[:1] if op in self.copies else op.inputs() if op.regions else op.operands)
         return idle
 
     def follow(self, op: Operation) -> None:

@@ -84,7 +84,7 @@ class Structure:
 
     def _add(self, op: Operation) -> None:
         self._op, known = op, self.axes
-        values = op.operands + captured(op) if op.regions else op.operands
+        values = op.inputs() if op.regions else op.operands
         is_dependent = not self.dependent.isdisjoint(values) or op.name == "tosa.variable_read"
         if is_dependent:
             self.dependent.update(op.results)
@@ -246,13 +246,6 @@ class Structure:
         self._fix([rows], "its indices are made for that size")
         self._joined([(batch, indices[1], width), (*indices, width), written])
         return operands[0]
-
-
-def captured(op: Operation) -> tuple[Value, ...]:
-    """The values from outside that the op's regions use."""
-    inner = {value for region in op.regions for value in region.values()}
-    used = [value for region in op.regions for each in region.walk() for value in each.operands]
-    return tuple(dict.fromkeys(value for value in used if value not in inner))
 
 
 _FOLLOWERS: dict[str, Callable[[Structure, list[Axes], Sequence[int]], Axes]] = {

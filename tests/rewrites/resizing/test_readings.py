@@ -1,0 +1,238 @@
+"""Each reading, on a model that a function writes for any length. Resizing it must give what that function writes."""
+
+import json
+from random import Random
+
+import numpy as np
+import pytest
+from interpreter import run
+from program_writer import Attribute, Writer, axis_attribute, list_attribute, plain_attribute, sample, tensor_type
+
+import tosashape
+from support import EXAMPLES, ROOT, cli, verified
+
+OLD, CHANNELS = 12, 5
+CASES = ROOT / "tests/data/resize"
+
+
+class Exporter(Writer):
+    """Writes static types, as an exporter does."""
+
+    def __init__(self):
+        super().__init__(Random(0), {})
+        self.form = "LLVM 22"
+
+    def loose_type(self, shape, static_odds=5):
+        return tensor_type(shape)
+
+    def reshape(self, x, *sizes):
+        return self.op("reshape", [x, self.const_shape(*sizes)])
+
+    def part(self, x, start, size):
+        return self.op("slice", [x, self.const_shape(0, start, 0), self.const_shape(1, size, CHANNELS)])
+
+    def plus(self, x, numbers):
+        return self.op("add", [x, self.constant(np.asarray(numbers, "f4"))])
+
+    def times(self, x, number):
+        return self.op("mul", [x, self.constant([[[float(number)]]]), self.constant([0], "i8")])
+
+    def total(self, x, axis=1):
+        return self.op("reduce_sum", [x], axis_attribute(axis))
+
+    def swapped(self, x):
+        return self.op("transpose", [x], list_attribute("perms", [0, 2, 1], 32))
+
+    def matmul(self, x, y):
+        return self.op("matmul", [x, y, *[self.constant([0.0])] * 2])
+
+    def pool(self, name, x, kernel):
+        image, zeros = self.reshape(x, 1, -1, 1, CHANNELS), [self.constant([0.0])] * 2 * (name == "avg")
+        lists = [list_attribute(*each) for each in (("kernel", [kernel, 1]), ("stride", [kernel, 1]), ("pad", [0] * 4))]
+        return self.op(f"{name}_pool2d", [image, *zeros], *lists, *[plain_attribute("acc_type", "f32")] * bool(zeros))
+
+    def resize(self, image, numerator, denominator, border):
+        lists = [self.const_shape(numerator, denominator, 1, 1), self.const_shape(0, 0), self.const_shape(border, 0)]
+        return self.op("resize", [image, *lists], Attribute("mode", "NEAREST_NEIGHBOR", ""))
+
+    def positions(self, n):
+        counted = self.constant([[[at] for at in range(n)]], "i32")
+        return self.op("cast", [counted], declared=tensor_type([1, n, 1]))
+
+    def rows(self, values, indices):
+        return self.op("gather", [values, self.constant([list(indices)], "i32")])
+
+
+def exported(model, n):
+    w = Exporter()
+    result = model(w, w.new_input(sample((1, n, CHANNELS))), n)
+    return w.function("@main", w.inputs, w.lines, [result])
+
+
+def table(n, columns=CHANNELS):
+    return sample((1, 20, columns))[:, :n]
+
+
+FOLLOWED = {
+    "reshape": lambda w, x, n: w.total(w.reshape(x, n // 2, 2, CHANNELS)),
+    "tile": lambda w, x, n: w.op(
+        "concat", [x, w.op("tile", [w.part(x, 0, 1), w.const_shape(1, n, 1)])], axis_attribute(2)
+    ),
+    "whole": lambda w, x, n: w.op("slice", [x, w.const_shape(0, 0, 1), w.const_shape(1, n, 2)]),
+    "crop": lambda w, x, n: w.part(x, 1, n - 3),
+    "end": lambda w, x, n: w.op("sub", [w.part(x, n - 1, 1), w.part(x, 0, 1)]),
+    "uniform": lambda w, x, n: w.plus(x, np.tile(table(1), (1, n, 1))),
+    "range": lambda w, x, n: w.op("add", [x, w.positions(n)]),
+    "triangle": lambda w, x, n: w.plus(w.matmul(x, w.swapped(x)), np.triu(np.full((1, n, n), -99), 1)),
+    "mean": lambda w, x, n: w.times(w.total(w.total(x, 2)), 1 / (n * CHANNELS)),
+    "variance": lambda w, x, n: w.times(w.total(x), 1 / (n - 1)),
+    "sum": lambda w, x, n: w.total(x),
+    "global": lambda w, x, n: w.reshape(w.op("add", [w.pool("avg", x, n), w.pool("max", x, n)]), 1, CHANNELS),
+    "upsampling": lambda w, x, n: w.resize(w.reshape(x, 1, n, 1, CHANNELS), 2, 1, 1),
+    "stride": lambda w, x, n: w.pool("max", x, 2),
+    "gather": lambda w, x, n: w.rows(x, range(n)),
+    "table": lambda w, x, n: w.plus(x, table(n)),
+}
+PINNED = {
+    "weights are made": lambda w, x, n: w.matmul(w.swapped(x), w.constant(table(n, 3))),
+    "no crop": lambda w, x, n: w.part(x, 0, n // 2),
+    "scales a sum of 12 by 0.288": lambda w, x, n: w.times(w.total(x), n**-0.5),
+    "before a sum": lambda w, x, n: w.total(w.times(x, 1 / n)),
+    "on a sum of 12": lambda w, x, n: w.plus(w.total(x), [[[n]]]),
+    "on positions": lambda w, x, n: w.op("add", [x, w.times(w.positions(n), 1 / (n - 1))]),
+    "steps that may depend": lambda w, x, n: w.plus(x, np.linspace(-1, 1, n).reshape(1, n, 1)),
+    "indices were computed": lambda w, x, n: w.rows(x, reversed(range(n))),
+    "fixed size or aligned corners": lambda w, x, n: w.resize(w.reshape(x, 1, n, 1, CHANNELS), 2 * n - 1, n - 1, 0),
+    "averages down to 2": lambda w, x, n: w.pool("avg", x, n // 2),
+    "a 1 fits anywhere": lambda w, x, n: w.pool("max", x, n),
+    "how a reshape divides": lambda w, x, n: w.reshape(x, 10, n // 2),
+    "tiled 12 times": lambda w, x, n: w.op("tile", [w.part(x, 0, 1), w.const_shape(1, n, 1)]),
+    "may have been made for that size": lambda w, x, n: w.positions(n),
+}
+
+
+def resize(model, *shape):
+    return tosashape.solve(tosashape.parse(exported(model, OLD)), [shape], resize=True)
+
+
+@pytest.mark.parametrize("kind", FOLLOWED)
+@pytest.mark.parametrize("is_dynamic", [False, True])
+def test_a_reading_gives_the_model_that_the_source_would(kind, is_dynamic):
+    for n in [8] if kind == "table" else [8, 18]:
+        solution = resize(FOLLOWED[kind], *(("N", "S") if is_dynamic else (2, n)), CHANNELS)
+        assert (kind in [each.kind for each in solution.readings], solution.pins) == (True, [])
+        verified(text := solution.apply().text)
+        inputs = sample((2, n, CHANNELS))
+        expected = [run(exported(FOLLOWED[kind], n), each[None])[0] for each in inputs]
+        np.testing.assert_allclose(run(text, inputs)[0], np.concatenate(expected), rtol=1e-5, atol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize("reason", PINNED)
+def test_what_the_file_does_not_determine_is_refused(reason):
+    with pytest.raises(tosashape.ShapeConflict, match=reason) as raised:
+        resize(PINNED[reason], 1, 2 * OLD, CHANNELS)
+    assert raised.value.conflicts[0].suggestions == [{"arg0": (1, OLD, CHANNELS)}]
+    solution = resize(PINNED[reason], 1, "S", CHANNELS)
+    assert solution.inputs == [(1, OLD, CHANNELS)]
+    assert reason in solution.pins[0].reason
+
+
+@pytest.mark.parametrize(
+    ("model", "longest"),
+    [(FOLLOWED["table"], OLD), (lambda w, x, n: w.op("add", [x, w.rows(w.constant(table(15)), range(n))]), 15)],
+)
+def test_a_table_bounds_the_length(model, longest):
+    assert resize(model, 1, "S", CHANNELS).bounds("S").greatest.value == longest
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        resize(model, 1, longest + 1, CHANNELS)
+    assert raised.value.conflicts[0].suggestions == [{"arg0": (1, longest, CHANNELS)}]
+
+
+def test_a_class_token_that_is_dropped_again_gives_the_map_back():
+    def export(height, width):
+        w = Exporter()
+        tokens = w.reshape(w.new_input(sample((1, height, width, CHANNELS))), 1, height * width, CHANNELS)
+        tokens = w.part(w.op("concat", [w.constant(table(1)), tokens], axis_attribute(1)), 1, height * width)
+        return w.function("@main", w.inputs, w.lines, [w.reshape(tokens, 1, height, width, CHANNELS)])
+
+    solution = tosashape.solve(tosashape.parse(export(4, 4)), [(1, 2, 6, CHANNELS)], resize=True)
+    assert solution.apply().text.count("1x2x6x5") == export(2, 6).count("1x2x6x5")
+
+
+def test_a_refusal_lists_every_op_that_pins():
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        resize(lambda w, x, n: w.op("add", [w.times(w.total(x), 0.3), w.total(w.part(x, 0, 4))]), 1, 20, CHANNELS)
+    assert [step.op for step in raised.value.conflicts[0].steps] == ["tosa.mul", "tosa.slice"]
+
+
+def test_a_plain_network_changes_in_its_constants_and_types_only():
+    model = tosashape.load(EXAMPLES / "resnet.mlir")
+    resized = tosashape.solve(model, "arg0:4x96x128x3", resize=True).apply()
+    before, after = ([op.name for op in each.module.functions[0].body.ops] for each in (model, resized))
+    assert before == after
+
+
+def test_the_command_line_gives_readings_and_pins_by_the_files_own_lines():
+    (function,) = json.loads(cli("show", EXAMPLES / "resnet.mlir", "--resize", "--json").stdout)["functions"]
+    lines = (EXAMPLES / "resnet.mlir").read_text().splitlines()
+    (mean,) = [each["lines"] for each in function["readings"] if each["kind"] == "mean"]
+    assert ["tosa.mul" in lines[line - 1] for line in mean] == [True]
+    assert [(pin["op"], pin["dims"]) for pin in function["pins"]] == [("tosa.conv2d", [{"input": 0, "axis": 3}])]
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        (["bounds", "H", "--assume", "H <= 100"], "96"),
+        (["sample", "-n", "1"], "1x16x16x3"),
+        (["why", "%69[1]"], "16"),
+        (["prove", "%69[1] == H // 16"], "proved"),
+        (["report"], "H % 16 == 0"),
+        (["infer"], "tensor<1x64x64x3xf32>"),
+    ],
+)
+def test_every_command_works_under_it(words, answer):
+    done = cli(words[0], EXAMPLES / "resnet.mlir", "--resize", *words[1:])
+    assert (done.returncode, answer in done.stdout) == (0, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "result"),
+    [("batch_baked_into_reshape", "8x18x4x4", (8, 3, 6, 4, 4)), ("static_pool", "1x12x12x4", (1, 6, 6, 4))],
+)
+def test_a_clash_names_the_flag_that_resolves_it(name, shape, result):
+    model = tosashape.load(CASES / f"{name}.mlir")
+    with pytest.raises(tosashape.ShapeConflict, match="fit with --resize"):
+        tosashape.solve(model, [shape])
+    assert tosashape.solve(model, [shape], resize=True).results == [result]
+
+
+def test_the_flag_is_not_named_where_it_would_fail():
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        tosashape.solve(tosashape.load(EXAMPLES / "lenet.mlir"), ["1x128x128x3"])
+    assert "--resize" not in str(raised.value)
+
+
+def test_a_height_that_leaks_into_the_batch():
+    model = tosashape.load(CASES / "pixel_shuffle_baked.mlir")
+    assert ["leak into the batch" in each.message for each in tosashape.solve(model, ["1x12x8x4"]).warnings] == [True]
+    assert tosashape.solve(model, ["1x6x8x4"]).warnings == []
+    assert tosashape.solve(model, ["1x12x8x4"], resize=True).results == [(1, 24, 16, 1)]
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        tosashape.solve(model, ["1x11x8x4"])
+    assert raised.value.conflicts[0].suggestions[0] == {"arg0": (1, 6, 8, 4)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "size"),
+    [("whole", "3x12x5"), ("crop", "1x20x5"), ("mean", "1x20x5"), ("global", "1x24x5"), ("reshape", "1x20x5")],
+)
+def test_forgetting_types_is_no_way_to_another_size(kind, size):
+    edited = exported(FOLLOWED[kind], OLD).replace("1x12x5", size, 1)
+    with pytest.raises(tosashape.ShapeConflict, match="with --resize"):
+        tosashape.solve(tosashape.parse(edited), forget=True)
+
+
+def test_forgetting_types_still_repairs_what_holds_no_size():
+    edited = exported(FOLLOWED["sum"], OLD).replace("1x12x5", "3x20x5", 1)
+    assert tosashape.solve(tosashape.parse(edited), forget=True).results == [(3, 1, 5)]
