@@ -67,7 +67,9 @@ class RuleRun(Op):
                     self.require("fits", not isinstance(dim, int), ("a dim is {}", dim))
                 self.positive.add(dim)
         if "!" in type.element and type.block_size > 1:
-            self.require("block_scaled", bool(dims) and multiple_of(dims[-1], type.block_size))
+            text = f"the last dim of {value.name} is {{}}, and a block holds {type.block_size}"
+            detail = (text, dims[-1]) if dims else (f"{value.name} has no axis",)
+            self.require("block_scaled", bool(dims) and multiple_of(dims[-1], type.block_size), detail)
         if self.spec.level and type.kind == "shape":
             self.limit("shape_length", dims)
         elif self.spec.level and type.kind == "tensor":

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+
+from tosashape.ir.limits import MAX_NESTING
 from tosashape.ir.program import Operation
 from tosashape.solver.control_flow import branches, calls, loops, variables
 from tosashape.solver.walk import Walker
@@ -14,15 +17,17 @@ _WALKS = {
     "tosa.variable_read": variables.access,
     "tosa.variable_write": variables.access,
 }
-_MOST_NESTED = 100  # regions and calls together; Python's stack sets this
+_FRAMES_PER_LEVEL = 15  # of Python's stack, for each region or call inside another
 
 
 def follow(walker: Walker, op: Operation) -> bool:
     """Whether it is one of these ops."""
     if op.name not in _WALKS:
         return False
-    if len(walker.callers) > _MOST_NESTED:
-        walker.step_over(op, f"regions and calls are followed only {_MOST_NESTED} deep")
+    # Python's default of 1,000 frames stays for the callers and the rules.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * (len(walker.callers) - 1)))
+    if len(walker.callers) > MAX_NESTING:
+        walker.step_over(op, f"regions and calls are followed only {MAX_NESTING} deep")
     else:
         _WALKS[op.name](walker, op)
     return True

@@ -10,8 +10,9 @@ from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, Equal, all_of, any_of, equal
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.symbolic.substitution import Flattening
+from tosashape.rules.op import Detail
 from tosashape.solver.control_flow import regions
-from tosashape.solver.control_flow.regions import CONDITIONAL, Region, reason
+from tosashape.solver.control_flow.regions import CONDITIONAL, Region, as_detail, reason
 from tosashape.solver.facts import UNKNOWN_RANK
 from tosashape.solver.walk import Walker
 
@@ -58,6 +59,7 @@ def _leave(outer: Walker, op: Operation, inner: Walker, yielded: Sequence[Value]
 
 def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
     outcomes: list[list[Claim]] = [list(first.walker.needs), list(second.walker.needs)]
+    differences: list[Detail] = []
     if first.walker.needs.keys() != second.walker.needs.keys():
         walker.inexact(op, CONDITIONAL)
     for index, result in enumerate(op.results):
@@ -74,9 +76,20 @@ def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
                 walker.unsettle(op)
                 outcomes[0].append(Equal(dims[-1], a))
                 outcomes[1].append(Equal(dims[-1], b))
+                text = f"dim {axis} of {result.name} is {{}}, where one branch gives {{}} and the other {{}}"
+                differences.append((text, dims[-1], a, b))
         states = [each.walker.states[each.yielded[index]] for each in (first, second)]
         walker.give(result, dims, reason(op, "branch"), states[0].entries if states[0] is states[1] else None)
-    walker.state(any_of(map(all_of, outcomes)), reason(op, "branch"))
+    walker.state(any_of(map(all_of, outcomes)), reason(op, "branch"), _in_words(differences, [first, second]))
+
+
+def _in_words(differences: Sequence[Detail], branches: Sequence[Region]) -> Detail:
+    """What stands between the branches and the results."""
+    clauses = [text for text, *_ in differences]
+    for each in branches:
+        if texts := dict.fromkeys(fact.text for fact in each.walker.needs.values()):
+            clauses.append(as_detail(f"in the {each.walker.role}, {' and '.join(texts)}"))
+    return "; ".join(clauses), *[dim for difference in differences for dim in difference[1:]]
 
 
 def _gives_the_results(walker: Walker, op: Operation, region: Region) -> None:

@@ -28,6 +28,11 @@ def reason(op: Operation, name: str) -> Reason:
     return requirement(op, name, REQUIREMENTS[name])
 
 
+def as_detail(text: str) -> str:
+    """A detail is a format string."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 class Region:
     """It starts from the states of its arguments. `leave` states what the op asks of the values that it yields."""
 
@@ -124,7 +129,7 @@ def check_passed(walker: Walker, op: Operation, values: Sequence[Value], receive
     for value, receiver in zip(values, receivers):
         if not compatible(value.type, receiver.type):
             text = f"{value.name}, a {value.type}, goes to {receiver.name}, a {receiver.type}"
-            walker.state(False, reason(op, "carried"), (text.replace("{", "{{").replace("}", "}}"),))
+            walker.state(False, reason(op, "carried"), (as_detail(text),))
 
 
 def compatible(one: Type, other: Type) -> bool:

@@ -107,6 +107,18 @@ def test_it_is_a_conflict_if_neither_branch_can_run():
         solve(branches(reshape_to(6), reshape_to(7)), {1: "N"}, assume="N > 7")
 
 
+@pytest.mark.parametrize(
+    ("then", "otherwise", "facts", "words"),
+    [
+        (SAME, DOUBLE, {"inputs": {1: "N"}, "assume": "N > 9", "results": {0: [5]}}, "where one branch gives"),
+        (reshape_to(6), reshape_to(7), {"inputs": {1: "N"}, "assume": "%0[0] > 9"}, "in the else branch, "),
+    ],
+)
+def test_a_conflict_of_branches_is_told_in_words(then, otherwise, facts, words):
+    with pytest.raises(tosashape.ShapeConflict, match=words):
+        solve(branches(then, otherwise), **facts)
+
+
 def test_a_constant_condition_makes_its_branch_sure():
     constant = '%p = "tosa.const"() <{values = dense<true> : tensor<i1>}> : () -> tensor<i1>\n  %0 ='
     text = branches(reshape_to(6), DOUBLE).replace("%p: tensor<i1>, ", "").replace("%0 =", constant)
