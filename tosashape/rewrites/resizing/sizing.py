@@ -94,7 +94,7 @@ class Sizing:
             self.inputs[value][place[1]] = dim
             if dim == factor.size and self.moving([factor]):
                 self.pin(value, f"its dim {place[1]} is the same size, so it has to change too", [factor])
-            elif dim != factor.size and _is_square(factor):
+            elif dim != factor.size and len(self.structure.axes[value]) == 3 and _is_square(factor):
                 self._pin(value, "it is reshaped into a square, whose sides may both change or not", [place])
             else:
                 self._assign(value, place, factor, dim, dim != factor.size)
