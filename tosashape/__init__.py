@@ -11,7 +11,7 @@ from tosashape.shape import Shape, declared_shape
 from tosashape.solution import Solution
 from tosashape.solving import solve
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Condition",
     "Dim",

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import networkx as nx
 import pytest
 
 from support import EXAMPLES, ROOT
@@ -74,3 +75,10 @@ def test_plain_runs_load_nothing_heavy(words):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "tosashape.solver.walk" in loaded
     assert not loaded & {"z3", "networkx", "jinja2", "flatbuffers", "numpy", "dataclasses"}
+
+
+def test_no_files_import_each_other():
+    imports = pytest.importorskip("grimp").build_graph("tosashape", cache_dir=None)
+    graph = nx.DiGraph({module: imports.find_modules_directly_imported_by(module) for module in imports.modules})
+    assert len(graph) > 100
+    assert [files for files in nx.strongly_connected_components(graph) if len(files) > 1] == []
