@@ -21,11 +21,12 @@ Dataflow: TypeAlias = "nx.DiGraph[Value | Operation]"
 CallGraph: TypeAlias = "nx.DiGraph[Function]"
 
 
-def dataflow_graph(function: Function) -> Dataflow:
+def dataflow_graph(function: Function, attributes: bool = True) -> Dataflow:
     """Edges run from a value to each op that uses it, and from an op to its results and its regions' arguments.
 
     What a region yields flows into the results of its op, so the graph has no cycle even where the program loops.
     An edge's `positions` are those of its value among the operands, results or arguments: `(0, 1)` in `add %x, %x`.
+    Without `attributes`, those of each op are left empty, which saves the time of decoding them.
     """
     graph: Dataflow = nx.DiGraph(name=function.name)
     graph.add_nodes_from((value, {"kind": "value", "name": value.name}) for value in function.body.values())
@@ -35,7 +36,7 @@ def dataflow_graph(function: Function) -> Dataflow:
         graph.add_edges_from((op, value, {"positions": (index,)}) for index, value in enumerate(values))
 
     for op in function.body.walk():
-        graph.add_node(op, kind="op", name=op.name, attributes=dict(decoded(op.form.attributes)))
+        graph.add_node(op, kind="op", name=op.name, attributes=dict(decoded(op.form.attributes)) if attributes else {})
         positions: dict[Value, list[int]] = {}
         for index, value in enumerate(op.operands):
             positions.setdefault(value, []).append(index)

@@ -209,6 +209,13 @@ class Result:
         return fewest(symbols, self.conditions, self._conclusions.implied_ranges, self._conclusions.oracle)
 
     @_locked
+    def winners(self, dims: Sequence[Dim]) -> list[Dim]:
+        """These simplified dims, less some that never exceed all the others."""
+        from tosashape.solver.search.maxima import winners
+
+        return winners(dims, self._conclusions.store, self.options.budget)
+
+    @_locked
     def checker(self, names: Sequence[str]) -> Checker:
         """What judges numbers for these names by arithmetic alone."""
         from tosashape.solver.checker import Checker
