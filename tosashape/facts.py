@@ -10,8 +10,8 @@ from typing import TypeAlias, TypeVar
 from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.program import Function, Module, Value
 from tosashape.ir.symbolic.conditions import AllOf, Condition, Equal, as_condition, between
-from tosashape.ir.symbolic.dims import MAX_EXPONENT, Dim, Exp2, symbol
-from tosashape.ir.symbolic.substitution import atoms_in
+from tosashape.ir.symbolic.dims import MAX_EXPONENT, Dim, Exp2, Symbol, symbol
+from tosashape.ir.symbolic.substitution import atoms_in, symbols_in
 from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, read_contents, read_dim, read_shape, split_facts
 from tosashape.solver.problem import Given, GivenCondition, GivenShape, default_functions, format_list, format_shape
 
@@ -21,6 +21,7 @@ ShapeFacts: TypeAlias = (
     "Mapping[str, ShapeLike] | Mapping[int, ShapeLike] | Mapping[Key, ShapeLike] | Sequence[ShapeLike | None] | str"
 )
 _Fact = TypeVar("_Fact")
+FIGURES = ("macs", "weight_bytes", "peak_bytes")
 
 
 def _no_function(module: Module) -> UsageError:
@@ -178,6 +179,14 @@ def settings(values: Iterable[tuple[str, DimLike]], flag: str = "--set") -> list
             raise UsageError(f"'{shorten(name)}' needs a value, as in {shorten(name)}=2")
         found.append(GivenCondition(Equal(symbol(name), dim), flag, shorten(f"{name} is {dim}", 200)))
     return found
+
+
+def figures_in(dims: Iterable[Dim], givens: Iterable[Given]) -> list[Symbol]:
+    """The symbols that stand for a figure of the cost, since the user gave no dim that name."""
+    figures = [each for each in symbols_in(dims) if each.name in FIGURES]
+    shapes = [given for given in givens if isinstance(given, GivenShape)] if figures else []
+    own = symbols_in(dim for given in shapes for dim in given.dims + (given.entries or ()) if dim is not None)
+    return [each for each in figures if each not in own]
 
 
 def exponent_limits(givens: Iterable[Given]) -> list[GivenCondition]:

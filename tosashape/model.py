@@ -14,7 +14,7 @@ from tosashape.ir.formats.output import write_whole
 from tosashape.ir.formats.text.patching import apply_patch
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Module
+from tosashape.ir.program import Function, Module
 from tosashape.ir.source import Source
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class Model:
         self.suffix = source.suffix
         self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
         # Of a model that was resized.
+        self.resized_from: Function | None = None
         self.readings: Sequence[Reading] = ()
         self.pins: Sequence[Pin] = ()
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tosashape.conflict import ShapeConflict, explain
-from tosashape.facts import assumptions, read_condition, settings
+from tosashape.facts import assumptions, figures_in, read_condition, settings
 from tosashape.findings import Findings
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.model import Model
 from tosashape.rewrites.table import Request, apply
@@ -21,6 +22,7 @@ from tosashape.solver.facts import Contradiction
 from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
+    from tosashape.analyses.cost.figures import Cost
     from tosashape.analyses.points import Points
     from tosashape.solver.explanation.explain import Why
     from tosashape.solver.graph import Dataflow
@@ -43,6 +45,13 @@ class Solution(Findings):
         for value in self.answer.function.body.values():
             graph.nodes[value]["shape"] = self[value]
         return graph
+
+    @cached_property
+    def cost(self) -> Cost:
+        """Multiply-accumulates, and the bytes of the weights and of the activations at their peak."""
+        from tosashape.analyses.cost.figures import Cost
+
+        return Cost(self)
 
     @cached_property
     def _points(self) -> Points:
@@ -83,13 +92,14 @@ class Solution(Findings):
         """Whether a condition on symbols and dims, such as `%42[1] == H // 2`, holds in every valid run."""
         from tosashape.solver.search.questions import prove
 
-        return prove(self.answer, read_condition(claim), str(claim))
+        return prove(self.answer, self._condition(read_condition(claim)), str(claim))
 
     def bounds(self, expression: DimLike) -> Bounds:
         """The least and the greatest value of an expression in a valid run, each with an input that reaches it."""
         from tosashape.solver.search.questions import bounds
 
-        return bounds(self.answer, read_dim(expression), str(expression))
+        dim = read_dim(expression)
+        return bounds(self.answer, dim and self._formulas([dim])(dim), str(expression))
 
     def sample(
         self,
@@ -105,7 +115,19 @@ class Solution(Findings):
         """
         from tosashape.solver.search.questions import sample
 
-        return list(sample(self.answer, n, seed, largest, [given.condition for given in assumptions(where)]))
+        conditions = [self._condition(given.condition) for given in assumptions(where)]
+        return list(sample(self.answer, n, seed, largest, conditions))
+
+    def _condition(self, condition: Condition) -> Condition:
+        return condition.map(self._formulas(condition.dims))
+
+    def _formulas(self, dims: Sequence[Dim]) -> Callable[[Dim], Dim]:
+        """What puts in the formula of each figure that these name, such as `macs`."""
+        if figures := figures_in(dims, self.answer.givens):
+            from tosashape.analyses.cost.asking import formulas
+
+            return formulas(self, self.cost, figures)
+        return lambda dim: dim
 
     def to_smtlib(self) -> str:
         """The rules' constraints and the given facts, as a script for an SMT solver."""

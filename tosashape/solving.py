@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
-from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, settings
+from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, figures_in, settings
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.patch import Patch
@@ -88,10 +88,17 @@ def solve(
     def facts_for(module: Module, entry: Function) -> list[Given]:
         reader = GivenReader(module, entry)
         givens: list[Given] = [*reader.inputs(model_shapes), *reader.inputs(inputs), *reader.results(results)]
-        givens += [*reader.shapes(shapes), *reader.values(values), *conditions]
-        return givens + exponent_limits(givens)
+        givens += [*reader.shapes(shapes), *reader.values(values)]
+        givens += [given for given in conditions if not figures_in(given.condition.dims, givens)]
+        return givens + exponent_limits(dict.fromkeys([*givens, *conditions]))
 
-    return Job(model, function, facts_for, options, resize, declared).run()
+    solution = Job(model, function, facts_for, options, resize, declared).run()
+    # A cost is known only once the shapes are, so conditions on it come last.
+    if late := [given for given in conditions if figures_in(given.condition.dims, solution.answer.givens)]:
+        from tosashape.analyses.cost.asking import assuming
+
+        return Solution(solution.model, [assuming(each, late) for each in solution.functions])
+    return solution
 
 
 def options_for(

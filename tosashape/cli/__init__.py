@@ -16,6 +16,7 @@ from tosashape import __version__
 from tosashape.cli import diagnostics
 from tosashape.cli.common import CONFLICT, UNDECIDED, USAGE, print_json
 from tosashape.cli.progress import Progress
+from tosashape.cli.strict import Objected, enforce
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Error, Location, Undecided
 
@@ -26,7 +27,8 @@ COMMANDS = {
     "prove": "decide whether a claim about shapes holds for every accepted input",
     "bounds": "print the least and the greatest value of an expression",
     "sample": "print input shapes that the model accepts",
-    "export": "write the constraints as an SMT-LIB script",
+    "cost": "print the multiply-accumulates, and the memory for weights and activations",
+    "export": "write the constraints as an SMT-LIB script, or as a check in C or Python",
     "report": "write a page to explore the model's shapes in a browser",
     "opt": "stand in for mlir-opt's TOSA shape passes, with their flags",
 }
@@ -87,7 +89,13 @@ def _run_words(words: list[str]) -> int:
 
 def _run_command(args: argparse.Namespace) -> int:
     try:
-        return int(args.run(args))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        enforce(args)
+        return status
+    except Objected as error:
+        diagnostics.report(error)
+        return CONFLICT
     except ShapeConflict as conflict:
         diagnostics.report(conflict)
         if getattr(args, "json", False):

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 
 from tosashape.cli.common import OK, add_model_and_facts, print_json, solve_model
+from tosashape.cli.strict import enforce
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Module
@@ -53,6 +54,7 @@ def write_answer(
     except ShapeConflict as conflict:
         _write(render(conflict), args.output, conflict.problems[0].module)
         raise
+    enforce(args)
     _write(render(solution), args.output, solution.model.module)
     return OK
 

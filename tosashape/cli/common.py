@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.files import add_model, load_model
+from tosashape.cli.strict import inexactness
 from tosashape.ir.errors import UsageError
 from tosashape.model import Model
 from tosashape.saving import refuse_to_replace
@@ -47,6 +48,7 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     options.add_argument("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast")
     options.add_argument("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation")
     options.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
+    options.add_argument("--strict", action="store_true", help="exit with 1 on an inexact answer or a warning")
 
 
 def solve_model(args: Namespace, model: Model | None = None) -> Solution:
@@ -55,7 +57,7 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
     for path in args.rules if getattr(args, "output", "-") != "-" else ():
         refuse_to_replace(args.output, path, "the rules")
     model = model or load_model(args)
-    return solve(
+    solution = solve(
         model,
         ",".join(args.input),
         results=",".join(args.result),
@@ -75,6 +77,8 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
         engine=args.engine,
         budget=args.budget,
     )
+    args.objections = inexactness(solution) + solution.warnings if args.strict else []
+    return solution
 
 
 def print_json(data: object) -> None:

@@ -8,9 +8,11 @@ from argparse import ArgumentParser, Namespace
 from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, solve_model
 from tosashape.cli.diagnostics import diagnose, report, report_warnings
 from tosashape.cli.files import write_model
+from tosashape.cli.strict import enforce, inexactness
+from tosashape.findings import Note
+from tosashape.ir.errors import Location
 from tosashape.model import Model
 from tosashape.rewrites.missing import MissingFacts
-from tosashape.solution import Solution
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,33 +49,23 @@ def run(args: Namespace) -> int:
     except MissingFacts as error:
         report(error)
         return CONFLICT
-    write_model(model, args.output, args.mlir_opt)
     report_warnings(solution)
-    _warn_of_gaps(solution)
-    for pin in {pin.axes: pin for pin in reversed(solution.pins)}.values():
-        _warn(pin.location, pin.message)
+    others = inexactness(solution)
+    others += [Note(pin.location, pin.message) for pin in {pin.axes: pin for pin in reversed(solution.pins)}.values()]
+    others += [Note(Location("tosashape"), str(each.message)) for each in caught]
+    if args.spec is not None and solution.spec != "0.80":
+        others += _ops_outside(model, solution.spec, "<stdout>" if args.output == "-" else args.output)
+    for location, message in others:
+        diagnose(f"{location}: warning: {message}")
+    args.objections = others + solution.warnings if args.strict else []
+    enforce(args)
+    write_model(model, args.output, args.mlir_opt)
     for reading in solution.readings:
         diagnose(f"{solution.model.source.name}: note: {reading}")
-    for each in caught:
-        _warn("tosashape", str(each.message))
-    if args.spec is not None and solution.spec != "0.80":
-        _warn_of_ops(model, solution.spec, "<stdout>" if args.output == "-" else args.output)
     return OK
 
 
-def _warn(where: object, message: str) -> None:
-    diagnose(f"{where}: warning: {message}")
-
-
-def _warn_of_gaps(solution: Solution) -> None:
-    for each in solution.functions:
-        if gaps := each.answer.gaps:
-            more = f" (and {len(gaps) - 1} more: see tosashape show)" if len(gaps) > 1 else ""
-            _warn(solution.model.module.locate(gaps[0].site), f"the answer is inexact: {gaps[0].reason}{more}")
-
-
-def _warn_of_ops(written: Model, spec: str, path: str) -> None:
+def _ops_outside(written: Model, spec: str, path: str) -> list[Note]:
     from tosashape.rewrites import ops_outside
 
-    for location, objection in ops_outside(written, spec):
-        _warn(location._replace(file=path), objection)
+    return [Note(location._replace(file=path), objection) for location, objection in ops_outside(written, spec)]

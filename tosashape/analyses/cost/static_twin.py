@@ -1,0 +1,87 @@
+"""How the static model that `infer` writes for given sizes differs from the one that was solved.
+
+With symbols left, `--resize` adds ops that stand in for constants and attributes. `--padding` leaves remainders, which
+`infer` cuts off. The figures are those of the static model.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from tosashape.analyses.cost.units import CONSTANTS
+from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.symbolic.dims import Dim, maximum, minimum, total
+from tosashape.rewrites.strided import STRIDED, NotKnown, Window, producer, sites
+from tosashape.rules import windows
+from tosashape.rules.op import Dims
+from tosashape.solver.result import Result
+
+
+def stand_ins(resized: Function, original: Function) -> set[Operation]:
+    """A tile of an activation is for a batch, and the static model has it too."""
+    named = original.values_by_name
+    new = [op for op in resized.body.walk() if len(op.results) == 1 and op.results[0].name not in named]
+    return {op for op in new if op.name != "tosa.tile"}
+
+
+def constants(resized: Function, original: Function) -> Iterator[tuple[Value, Value]]:
+    """For each use of a constant in the original: that constant, and the value that has its new size."""
+    for op in original.body.walk():
+        twins = resized.values_by_name.get(op.results[0].name, []) if op.results else []
+        twin = producer(twins[0], op.name) if len(twins) == 1 else None
+        for old, new in zip(op.operands, (twin or op).operands):
+            if producer(old, *CONSTANTS):
+                source = new
+                while copying := producer(source, "tosa.reshape", "tosa.tile"):
+                    source = copying.operands[0]
+                yield old, old if source.name == old.name else new
+
+
+class Cut(NamedTuple):
+    """A slice that `infer` puts before a strided op, to drop the rows that no window reads."""
+
+    kept: Dims
+    is_made: Dim  # 1 at the sizes that need it, else 0
+
+
+class Remainders:
+    def __init__(self, answer: Result) -> None:
+        self.cuts: dict[Operation, Cut] = {}
+        self.shortened: dict[Value, Dims] = {}  # where the rows come off a `tosa.pad` before the op instead
+        self._answer, self._spec = answer, answer.options.spec
+        for site in sites(answer):
+            is_window = site.op.name in STRIDED and site.op.name != "tosa.resize"
+            if site.view is answer and is_window and windows.floors(self._spec, site.op.form.attributes):
+                with suppress(NotKnown):
+                    self._add(Window(site))
+
+    def _add(self, window: Window) -> None:
+        mode, rows, most = self._spec.padding, list[Dim](), list[Dim]()
+        for axis in window.axes:
+            axis = axis._replace(after=windows.source_end(mode, axis.extent, axis.stride, axis.before, axis.after))
+            padding = axis.before + axis.after if mode == "same" else axis.after
+            remainder = self._answer.simplify(axis.remainder)
+            most.append(maximum(0, (remainder if isinstance(remainder, int) else axis.stride - 1) - padding))
+            rows.append(0 if most[-1] == 0 else remainder if padding == 0 else maximum(0, remainder - padding))
+        if any(rows) and not self._shorten_pad(window, rows, most):
+            kept = _less(window.site.dims(window.op.operands[0]), dict(enumerate(rows, 1)))
+            self.cuts[window.op] = Cut(kept, minimum(1, total(rows)))
+
+    def _shorten_pad(self, window: Window, rows: list[Dim], most: list[Dim]) -> bool:
+        links = []
+        for link in window.links():
+            links.append(link)
+            if link.op.name != "tosa.transpose":
+                break
+        if not links or not all(isinstance(cut, int) and cut <= links[-1].ends(at)[1] for at, cut in enumerate(most)):
+            return False
+        for op, axes, _ in links:
+            amounts = {axes[at]: cut for at, cut in enumerate(rows)}
+            self.shortened[op.results[0]] = _less(window.site.dims(op.results[0]), amounts)
+        return True
+
+
+def _less(dims: Dims, amounts: dict[int, Dim]) -> Dims:
+    return tuple([dim - amounts.get(axis, 0) for axis, dim in enumerate(dims)])
