@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from tosashape.ir.program import Form, Module, Operation
-from tosashape.ir.syntax import without_comments
+from tosashape.ir.syntax import compiled, without_comments
 
 Version = Literal["0.80", "1.0", "1.1"]
 # How the file writes a TOSA op's attributes. Every toolchain reads the generic form.
@@ -28,6 +28,8 @@ TODAYS_NAMES = _OLD_NAMES | {
     "call_indirect": "func.call_indirect",
     "func": "func.func",
     "builtin.func": "func.func",
+    **{f"util.{name}": f"func.{name}" for name in ("func", "call", "return")},
+    **{f"ml_program.{name}": f"func.{name}" for name in ("func", "return")},
     "module": "builtin.module",
     "constant": "arith.constant",
     "assert": "cf.assert",
@@ -50,6 +52,23 @@ OLD_ATTRIBUTES = {"shape": "new_shape"}
 # The cases of `arith.cmpi`, in the order of their numbers.
 PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 
+QUANT_CASTS = ("quant.qcast", "quant.dcast", "quant.scast")
+
+# The op of `arith` that computes what each op of `index` does.
+INDEX_OPS = {
+    **{f"index.{name}": f"arith.{name}i" for name in ("add", "sub", "mul", "shl", "and", "or", "xor", "cmp")},
+    **{
+        f"index.{name}{sign}": f"arith.{name}{sign}i"
+        for name in ("div", "ceildiv", "rem", "max", "min", "shr")
+        for sign in "su"
+    },
+    "index.floordivs": "arith.floordivsi",
+    "index.casts": "arith.index_cast",
+    "index.castu": "arith.index_castui",
+    "index.constant": "arith.constant",
+    "index.bool.constant": "arith.constant",
+}
+
 # The most operands that an op had before 1.0 turned its attributes into operands.
 _OLD_OPERAND_COUNTS = {
     **dict.fromkeys(["reshape", "slice", "tile", "resize", "avg_pool2d", "negate", "rescale"], 1),
@@ -59,7 +78,15 @@ _OLD_OPERAND_COUNTS = {
 _ADDED_IN_1_1 = ("tosa.dim", "tosa.argmin", "tosa.matmul_t", "tosa.row_gather")
 _ENDINGS_OF_1_1 = ("_adaptive", "_block_scaled", "_shape")
 _WITH_AXIS = ("argmax", "concat", "reverse", "reduce_")
+_TIED = r"(?>[^\n-]++|-(?!>))*+->[^\n%{]*+%"
 _STAMP = r'(?:specification_version|tosa\.fbs_version)"?\s*=\s*"?([0-9]{1,3})\.([0-9]{1,3})'
+
+
+def todays_name(head: re.Match[str]) -> str:
+    """Of the op whose name this is. IREE may tie a result to an operand, as in `-> %0`: that is no plain function."""
+    written = head[1] or head[2]
+    is_tied = written in ("util.func", "util.call") and compiled(_TIED).match(head.string, head.end())
+    return written if is_tied else TODAYS_NAMES.get(written, written)
 
 
 def rule_name(form: Form) -> str:

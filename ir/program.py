@@ -15,6 +15,7 @@ from tosashape.ir.types import UNKNOWN_TYPE, Type
 
 Span = tuple[int, int]
 VALUE_NAME = re.compile(r"%[\w$.-]++(?:#[0-9]++)?")
+TERMINATORS = ("func.return", "tosa.yield")
 
 
 class Value:
@@ -109,7 +110,7 @@ class Block:
 
     @property
     def terminator(self) -> Operation | None:
-        return self.ops[-1] if self.ops and self.ops[-1].form.name in ("func.return", "tosa.yield") else None
+        return self.ops[-1] if self.ops and self.ops[-1].form.name in TERMINATORS else None
 
 
 class Function:

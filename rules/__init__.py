@@ -25,8 +25,8 @@ BUILTIN_RULES = by_name(
 
 # The module for each dialect's remaining ops, which is loaded when the first of them is met.
 _MODULES = {
-    **dict.fromkeys(["arith", "math", "affine", "cf"], "arith"),
-    **{name: name for name in ("tensor", "linalg", "shapex")},
+    **dict.fromkeys(["arith", "index", "math", "affine", "cf"], "arith"),
+    **{name: name for name in ("tensor", "linalg", "quant", "shapex")},
     "tosa": "before_1_0",
 }
 

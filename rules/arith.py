@@ -1,4 +1,4 @@
-"""Scalar and elementwise ops of the arith, math, affine and cf dialects. Integers are followed, floats are not."""
+"""Scalar and elementwise ops of the arith, index, math, affine and cf dialects. Only integers are followed."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.dialect import PREDICATES
+from tosashape.ir.dialect import INDEX_OPS, PREDICATES
 from tosashape.ir.symbolic.affine import parse_affine_map
 from tosashape.ir.symbolic.conditions import all_of, any_of, equal, unequal
 from tosashape.ir.symbolic.dims import Dim, Poly, floordiv, maximum, minimum, mod
@@ -59,6 +59,15 @@ _COMPARISONS: dict[str, Binary] = {
 }
 
 
+def _with_index(*names: str) -> list[str]:
+    """These ops of arith, and those of index that compute the same."""
+    return [*names, *[name for name, same in INDEX_OPS.items() if same in names]]
+
+
+def _arith_name(op: Op) -> str:
+    return INDEX_OPS.get(op.form.name, op.form.name)
+
+
 def _bits(type: Type) -> int:
     """0 for a type whose values we do not follow."""
     bits = type.integer_bits or 0
@@ -92,7 +101,7 @@ def elementwise(op: Op) -> list[Dims | Known | None]:
     return [same_shape(op)] * len(op.form.result_types)
 
 
-@rule("arith.constant", operands="")
+@rule(*_with_index("arith.constant"), operands="")
 def constant(op: Op) -> Known | None:
     bits = _result_bits(op)
     if bits and op.form.result_types[0].kind == "scalar":
@@ -104,15 +113,13 @@ def constant(op: Op) -> Known | None:
 
 
 @rule(
-    *_WRAPPING,
-    *_SIGNED,
-    *_UNSIGNED,
+    *_with_index(*_WRAPPING, *_SIGNED, *_UNSIGNED),
     operands="lhs rhs",
     requires=SAME | {"divisor": "a divisor must not be 0"},
     retypes=False,
 )
 def arithmetic(op: Op) -> Known:
-    name = op.form.name
+    name = _arith_name(op)
     divides = "div" in name or "rem" in name
 
     def compute(left: Dim, right: Dim, bits: int) -> Dim | None:
@@ -131,9 +138,9 @@ def arithmetic(op: Op) -> Known:
     return _pairwise(op, compute)
 
 
-@rule(*_BITWISE, operands="lhs rhs", requires=SAME, retypes=False)
+@rule(*_with_index(*_BITWISE), operands="lhs rhs", requires=SAME, retypes=False)
 def bitwise(op: Op) -> Known:
-    on_numbers, on_booleans = _BITWISE[op.form.name]
+    on_numbers, on_booleans = _BITWISE[_arith_name(op)]
 
     def compute(left: Dim, right: Dim, bits: int) -> Dim | None:
         if isinstance(left, int) and isinstance(right, int):
@@ -141,7 +148,7 @@ def bitwise(op: Op) -> Known:
         if bits == 1:
             return on_booleans(left, right)
         mask, value = (left, right) if isinstance(left, int) else (right, left)
-        if op.form.name == "arith.andi" and isinstance(mask, int):
+        if _arith_name(op) == "arith.andi" and isinstance(mask, int):
             low = mask if mask >= 0 else ~mask
             if low & (low + 1) == 0:
                 return mod(value, low + 1) if mask >= 0 else value - mod(value, low + 1)
@@ -150,14 +157,14 @@ def bitwise(op: Op) -> Known:
     return _pairwise(op, compute, name_unknown=False)
 
 
-@rule("arith.shli", "arith.shrsi", "arith.shrui", operands="lhs rhs", requires=SAME, retypes=False)
+@rule(*_with_index("arith.shli", "arith.shrsi", "arith.shrui"), operands="lhs rhs", requires=SAME, retypes=False)
 def shift(op: Op) -> Known:
     def compute(value: Dim, amount: Dim, bits: int) -> Dim | None:
         if not isinstance(amount, int) or not 0 <= amount < bits:
             return _not_followed(op)
-        if op.form.name == "arith.shli":
+        if _arith_name(op) == "arith.shli":
             return wrap(value * (1 << amount), bits)
-        if op.form.name == "arith.shrui" and amount:
+        if _arith_name(op) == "arith.shrui" and amount:
             value = integers.unsigned(value, bits)
         return floordiv(value, 1 << amount)
 
@@ -169,12 +176,21 @@ def _not_followed(op: Op) -> Dim | None:
     return None
 
 
-@rule("arith.cmpi", operands="lhs rhs", requires=SAME, retypes=False)
-def cmpi(op: Op) -> Known:
+def _predicate(op: Op) -> str:
+    if op.form.name == "index.cmp":
+        word = op.attributes["pred"].rpartition("cmp_predicate")[2].strip("<> ")
+        if word not in PREDICATES:
+            raise BadAttribute(f"the predicate must be one of {', '.join(PREDICATES)}")
+        return word
     number = op.attributes.integer("predicate")
     if not 0 <= number < len(PREDICATES):
         raise BadAttribute(f"there is no predicate {number}")
-    predicate = PREDICATES[number]
+    return PREDICATES[number]
+
+
+@rule(*_with_index("arith.cmpi"), operands="lhs rhs", requires=SAME, retypes=False)
+def cmpi(op: Op) -> Known:
+    predicate = _predicate(op)
     compare = _COMPARISONS[predicate[-2:]]
 
     def compute(left: Dim, right: Dim, bits: int) -> Dim:
@@ -221,14 +237,14 @@ def _either_shape(op: Op, condition: Dim | None) -> Dims:
 
 
 @rule(
-    *[f"arith.{name}" for name in ("index_cast", "index_castui", "extsi", "extui", "trunci")],
+    *_with_index(*[f"arith.{name}" for name in ("index_cast", "index_castui", "extsi", "extui", "trunci")]),
     operands="input",
     retypes=False,
 )
 def convert(op: Op) -> Known:
     source, target = _bits(op.form.operand_types[0]), _result_bits(op)
     entries = _entries(op, 0) if target else None
-    is_unsigned = op.form.name.endswith("ui")
+    is_unsigned = _arith_name(op).endswith("ui")
     if entries is None or source == target or (1 < source < target and not is_unsigned):
         return Known(same_shape(op), entries)
     if target < source:

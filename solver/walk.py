@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError, TooComplex, UsageError, shorten
-from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.program import TERMINATORS, Function, Operation, Value
 from tosashape.rules.op import Blocked
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
@@ -14,6 +14,8 @@ from tosashape.solver.propagation.store import Store
 from tosashape.solver.scope import Scope, Shared
 
 _MOST_REVISITED = 6  # regions and calls inside each other; each of them may double the work
+_ENDS_A_BLOCK = (*TERMINATORS, "cf.br", "cf.cond_br", "cf.switch")
+_SEVERAL_BLOCKS = "the function has several blocks, and only the first is followed"
 
 
 class Walker(Scope):
@@ -91,7 +93,7 @@ class Walker(Scope):
         try:
             if rule := self.options.rule_for(op.form):
                 return self._run(Application(self, op, rule))
-            if op.name not in ("func.return", "tosa.yield"):
+            if op.name not in _ENDS_A_BLOCK:
                 self._without_rule(op)
         except BadAttribute as error:
             raise ReadError(f"'{op.form.written_name}': {error}", self.module.locate(op)) from None
@@ -118,14 +120,32 @@ class Walker(Scope):
     def _without_rule(self, op: Operation) -> None:
         application = Application(self, op)
         application.begin()
-        if not self._follow(self, op):
+        if op.name.startswith("^"):
+            self.step_over(op, _SEVERAL_BLOCKS)
+            for value in self.function.results:
+                if value.owner is op:
+                    self.hold_to(value, value.type, value, _SEVERAL_BLOCKS)
+        elif not self._follow(self, op):
             self.step_over(op, f"there is no rule for '{shorten(op.form.written_name)}'")
         application.touch_all(op.operands + op.results)
 
     def step_over(self, op: Operation, reason: str) -> None:
-        self.gaps.setdefault(op, []).append(Gap(op, reason))
+        if self._may_bear_on_shapes(op):
+            self.gaps.setdefault(op, []).append(Gap(op, reason))
         for value in op.results:
             self.hold_to(value, value.type, value, reason)
+
+    def _may_bear_on_shapes(self, op: Operation) -> bool:
+        """A clock or a print does not. Where a scalar that it gives becomes a size, the symbol for that says so."""
+        if op.regions or op.name.startswith("^") or any(map(self._is_size, op.operands)):
+            return True
+        if not op.form.is_typed and any(word in op.form.text for word in ("tensor", "!")):
+            return True
+        return any(value.type.kind not in ("scalar", "other") for value in op.operands + op.results)
+
+    def _is_size(self, value: Value) -> bool:
+        is_constant = isinstance(value.owner, Operation) and not value.owner.operands
+        return self.contents(value) is not None and not is_constant
 
     def await_ranks(self, op: Operation, values: Sequence[Value]) -> None:
         """After a region or a call: a result with no shape keeps its declared one, and a late rank walks it again."""

@@ -29,7 +29,7 @@ def _no_function(module: Module) -> UsageError:
     named = [op for op in module.ops if op.name.lower().endswith(("func", "function", "graph"))]
     with_body = [op for op in module.ops if "\n" in module.source.text[op.start : op.end]]
     for op in named + with_body:
-        message = f"there is no function to solve: only 'func.func' is read, not '{shorten(op.form.written_name)}'"
+        message = f"there is no function to solve: this '{shorten(op.form.written_name)}' is not read as one"
         return UsageError(message, module.locate(op))
     return UsageError("there is no function to solve", Location(module.source.name))
 

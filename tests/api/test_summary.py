@@ -50,11 +50,11 @@ def test_a_size_that_the_user_asks_for_is_not():
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("util.func public @main(%a: tensor<?xf32>) {\n  util.return\n}", "util.func"),
+        ("util.func public @main(%a: tensor<?xf32>) -> %a {\n  util.return %a : tensor<?xf32>\n}", "util.func"),
         ('module {\n"tosa.variable"() {name = "v", type = tensor<f32>} : () -> ()\nllvm.func @f()\n}', "llvm.func"),
         ("gpu.module @kernels {\n  gpu.func @k() kernel {\n    gpu.return\n  }\n}", "gpu.module"),
     ],
 )
 def test_an_op_that_is_like_a_function_is_named(text, name):
-    with pytest.raises(tosashape.UsageError, match=f"no function to solve: only 'func.func' is read, not '{name}'"):
+    with pytest.raises(tosashape.UsageError, match=f"no function to solve: this '{name}' is not read as one"):
         solve(text)

@@ -107,6 +107,7 @@ BROKEN_PROGRAMS = [
     program("tensor.extract_slice", "bounds", f"%r = tensor.extract_slice %a[2] [3] [1] : {FOUR} to {THREE}"),
     program("tensor.insert_slice", "bounds", f"%r = tensor.insert_slice %b into %a[2] [3] [1] : {THREE} into {FOUR}"),
     program("tensor.insert_slice", "source", f"%r = tensor.insert_slice %b into %a[0] [2] [1] : {THREE} into {FOUR}"),
+    program("quant.qcast", "scales", f"%r = quant.qcast %a : {FOUR} to tensor<?x!quant.uniform<i8:f32:0, {{1., 2.}}>>"),
     generic("loop", "i"),
     generic("bounds", "i + 2"),
     program("shapex.tie_shape", "same", f"%r = shapex.tie_shape %a, %s : {FOUR}, !shapex.ranked_shape<[3]>"),

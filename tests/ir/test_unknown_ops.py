@@ -92,3 +92,42 @@ def test_a_result_has_the_shape_of_its_outs_though_another_is_unused():
       return %0#1 : tensor<?xi32>
     }"""
     assert solve(text, "arg1:7").results == [(7,)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "exact"),
+    [
+        ("%t = my.clock : i64\n my.print %t : i64", True),
+        ('%c = arith.constant 7 : index\n "my.print"(%c) : (index) -> ()', True),
+        ("%c = arith.constant 0 : index\n %n = tensor.dim %x, %c : tensor<2xf32>\n my.check %n : index", False),
+        ('%n = "my.count"() : () -> index\n %e = tensor.empty(%n) : tensor<?xf32>', False),
+        ("%t = my.load : tensor<?xf32>", False),
+        ("my.print %x : tensor<2xf32>", False),
+    ],
+)
+def test_only_an_op_that_touches_a_tensor_or_a_size_makes_the_answer_inexact(lines, exact):
+    assert solve(f"func.func @main(%x: tensor<2xf32>) {{\n {lines}\n return\n}}").exact == exact
+
+
+FUNCTIONS = """util.func private @tied(%a: tensor<?xf32>) -> %a {
+  util.return %a : tensor<?xf32>
+}
+util.func private @twice(%a: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = tosa.concat %a, %a {axis = 0 : i32} : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+  util.return %0 : tensor<?xf32>
+}
+ml_program.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = util.call @twice(%x) : (tensor<?xf32>) -> tensor<?xf32>
+  %1 = util.call @tied(%x) : (tensor<?xf32>) -> %x
+  ml_program.return %0 : tensor<?xf32>
+}"""
+
+
+def test_functions_of_other_dialects_are_followed_unless_a_result_is_tied():
+    solution = solve(FUNCTIONS, "arg0:3")
+    assert solution.results == [(6,)]
+    assert ["util.call" in str(each) for each in solution.reasons] == [True]
+    assert "1.0" in str(solution)
+    written = solution.apply().text
+    assert "@twice(%a: tensor<3xf32>) -> tensor<6xf32>" in written
+    assert "@tied(%a: tensor<?xf32>) -> %a" in written

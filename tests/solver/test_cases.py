@@ -54,3 +54,25 @@ def test_slice_to_the_end():
     assert solution.results == [(2, 60, 58, 5)]
     assert "dense<[2, 60, 58, 5]>" in solution.apply().text
     assert "tensor.extract_slice" in verified(solution.apply().text, "mlir-opt-22", "--tosa-to-tensor")
+
+
+@pytest.mark.parametrize(
+    ("name", "result"), [("index_arithmetic", (6, 4)), ("quant_casts", (3, 4)), ("util_func", (3, 4))]
+)
+def test_other_dialects_are_solved_and_written(name, result):
+    solution = solved(name, "arg0:3x4")
+    assert (solution.results, solution.exact) == ([result], True)
+    written = solution.apply().text
+    assert "?" not in written[written.index("@main") :]
+    verified(written.replace("util.", "func."))  # only IREE's tools read that dialect
+
+
+def test_no_tensor_touched():
+    assert solved("no_tensor_touched").exact
+
+
+def test_blocks():
+    solution = solved("blocks", "arg0:3x4")
+    assert solution["%0"] == (3, 4)
+    assert [str(each).count("several blocks") for each in solution.reasons] == [1]
+    verified(solution.apply().text)

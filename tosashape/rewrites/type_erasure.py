@@ -18,8 +18,8 @@ from tosashape.solver.problem import Options
 
 # In MLIR's own dialects few ops take an unranked tensor, and a type may be part of what an op means.
 _MEANINGFUL_TYPES = (
-    *("affine", "arith", "bufferization", "builtin", "cf", "complex", "linalg", "math", "memref", "ml_program"),
-    *("quant", "scf", "shape", "shapex", "sparse_tensor", "tensor", "vector"),
+    *("affine", "arith", "bufferization", "builtin", "cf", "complex", "index", "linalg", "math", "memref"),
+    *("ml_program", "quant", "scf", "shape", "shapex", "sparse_tensor", "tensor", "vector"),
 )
 # Of those, the ops that take any sizes at their ranks; for each, the slots whose types do say what it computes.
 _ANY_SIZES: dict[str, tuple[int, ...]] = {

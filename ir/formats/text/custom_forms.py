@@ -1,4 +1,4 @@
-"""What the custom forms of tensor, arith, math, linalg, affine and shapex ops leave implicit.
+"""What the custom forms of tensor, arith, index, math, linalg, affine and shapex ops leave implicit.
 
 Each op comes out with the types and the named attributes that its generic form has, so a rule is written once.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from tosashape.ir.dialect import PREDICATES
+from tosashape.ir.dialect import INDEX_OPS, PREDICATES, QUANT_CASTS
 from tosashape.ir.formats.text.foreign import CustomForm
 from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import Mention
@@ -33,7 +33,7 @@ _UNSTATED: Mention = (0, 0, UNKNOWN_TYPE)
 # These write all their types, as in `: A, B -> C` or `: A to B`.
 _WITH_SIGNATURE = (
     *("func.call", "tensor.cast", "tensor.bitcast", "tensor.concat", "tensor.reshape", _CONVERSION),
-    *("shapex.get_ranked_shape", "shapex.make_ranked_shape"),
+    *("shapex.get_ranked_shape", "shapex.make_ranked_shape", "index.casts", "index.castu", *QUANT_CASTS),
 )
 # The types of the other ops' operands and results. A `T` is the next one that is written, and the rest are implied:
 # the `first` or `last` written type, the last one's `element`, or `booleans` in the first one's shape. A `*` repeats.
@@ -46,14 +46,16 @@ _GRAMMARS_BY_NAMES = {
     "tensor.insert_slice": "T last index* -> T",
     "tensor.from_elements": "element* -> T",
     "tensor.splat": "element index* -> T",
-    "affine.apply affine.min affine.max": "index* -> index",
+    "affine.apply affine.min affine.max index.sizeof": "index* -> index",
+    "index.cmp index.bool.constant": "index* -> i1",
     "arith.constant shapex.const_ranked_shape": "-> T",
     "arith.cmpi arith.cmpf math.isnan math.isinf math.isfinite math.isnormal": "T first* -> booleans",
     "arith.select": "i1 last last -> T | T last last -> T",
     "cf.assert": "i1 ->",
     "shapex.tie_shape": "T T -> first",
 }
-_GRAMMARS = {name: text for names, text in _GRAMMARS_BY_NAMES.items() for name in names.split()}
+_GRAMMARS = dict.fromkeys(INDEX_OPS, "index* -> index")
+_GRAMMARS |= {name: text for names, text in _GRAMMARS_BY_NAMES.items() for name in names.split()}
 _ELEMENTWISE = "first* -> T | first* -> T T | T first* -> first first | T T -> first"
 
 
@@ -96,7 +98,7 @@ def _attributes(custom: CustomForm) -> dict[str, str]:
         return dict(zip(_LISTS[form.name], [each[1:-1] for each in lists] if "shapex" in form.name else lists))
     if form.name.startswith("linalg."):
         return {word: text[slice(*span)] for word, span in custom.lists if word in _NAMED_LISTS}
-    if form.name == "arith.constant":
+    if INDEX_OPS.get(form.name, form.name) == "arith.constant":
         start = _first_word(form.text).start(1)
         cut = group_end(form.text, start) if form.text.startswith("{", start) else start
         form.text, value = form.text[:cut], form.text[cut:]
@@ -106,6 +108,8 @@ def _attributes(custom: CustomForm) -> dict[str, str]:
     if form.name == "arith.cmpi":
         word = _first_word(form.text)[1]
         return {"predicate": str(PREDICATES.index(word)) if word in PREDICATES else word}
+    if form.name == "index.cmp":
+        return {"pred": f"#index<cmp_predicate {_first_word(form.text)[1]}>"}
     if form.name.startswith("affine."):
         first = _first_word(form.text)
         inline = form.text.startswith("<", first.end())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from tosashape.ir.dialect import QUANT_CASTS
 from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import Mention
 from tosashape.ir.program import VALUE_NAME, Span
@@ -19,7 +20,8 @@ _DICTIONARY = re.compile(rf"\{{{BLANK}(?:\}}|(?![\w.]*(?:return|yield)\s*+\}})(?
 _BINDING = re.compile(r"\s*+=(?!=)")
 
 _AFFINE = ("affine.apply", "affine.min", "affine.max")
-_KNOWN = ("func.", "tosa.", "tensor.", "arith.", "math.", "builtin.", "cf.assert", "linalg.", "shapex.", *_AFFINE)
+_DIALECTS = ("func.", "tosa.", "tensor.", "arith.", "index.", "math.", "builtin.", "linalg.", "shapex.")
+_KNOWN = (*_DIALECTS, "cf.assert", *_AFFINE, *QUANT_CASTS)
 _BEFORE_A_TYPE = frozenset((":", "->", ",", "to", "into", "("))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from tosashape.ir.dialect import TODAYS_NAMES, rule_name
+from tosashape.ir.dialect import TODAYS_NAMES, rule_name, todays_name
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.formats.text.one_line_ops import LineReader
 from tosashape.ir.formats.text.op_parts import OpParts
@@ -99,7 +99,7 @@ class OpReader:
             raise scanner.expected("an op or '}'" if self.depth and not results else "an op")
         scanner.position, written = head.end(), head[1] or head[2]
         names = self._result_names(results) if results else []
-        form = Form(TODAYS_NAMES.get(written, written), written, generic=bool(head[1]))
+        form = Form(todays_name(head), written, generic=bool(head[1]))
         parts = OpParts(scanner, self.scope, form, len(names))
         if form.generic:
             self._generic(parts)

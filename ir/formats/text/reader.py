@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosashape.ir.attributes import Attributes, BadAttribute
-from tosashape.ir.dialect import TODAYS_NAMES
+from tosashape.ir.dialect import todays_name
 from tosashape.ir.errors import shorten
 from tosashape.ir.formats.text.op_reader import OpReader
 from tosashape.ir.formats.text.scanner import Mention, Scanner
@@ -68,8 +68,7 @@ class _Reader:
     def item(self, scope: int) -> tuple[Span | None, bool]:
         """Gives the place of a module's attributes, and whether the item is in generic form."""
         head = self.scanner.peek(OP_NAME)
-        written = (head[1] or head[2]) if head else ""
-        name = TODAYS_NAMES.get(written, written)
+        name = todays_name(head) if head else ""
         if not head or name not in ("builtin.module", "func.func"):
             self.module.ops.append(op := self.ops.op())
             return None, op.form.generic
@@ -78,7 +77,7 @@ class _Reader:
         if name == "builtin.module":
             attributes_span = self.nested_module(generic)
         else:
-            self.module.old_functions |= written != name
+            self.module.old_functions |= (head[1] or head[2]) in ("func", "builtin.func")
             self.function(scope, generic)
         self.scanner.skip_location()
         return attributes_span, generic

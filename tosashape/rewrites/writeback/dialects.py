@@ -21,7 +21,7 @@ from tosashape.rules.linalg import destinations
 from tosashape.rules.mixed_lists import reassociation
 from tosashape.solver.result import Result
 
-_ONE_SHAPE = ("arith.", "math.", "tensor.bitcast", "shapex.tie_shape", "shapex.get_ranked_shape")
+_ONE_SHAPE = ("arith.", "math.", "quant.", "tensor.bitcast", "shapex.tie_shape", "shapex.get_ranked_shape")
 
 
 class OtherDialects:
