@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import ShapeConflict, solved
 from tosashape.facts import entry_functions
@@ -16,6 +17,9 @@ from tosashape.solution import Solution
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Given, GivenShape, Options, Problem
 from tosashape.solver.result import Result
+
+if TYPE_CHECKING:
+    from tosashape.rewrites.padding import Export
 
 _SOURCES: dict[Padding, str] = {
     "symmetric": "if the model is from PyTorch, or from Keras with VALID or ZeroPadding",
@@ -33,7 +37,7 @@ class Job(NamedTuple):
     declared: Module | None  # under `--forget`, the module with its old types
 
     def run(self) -> Solution:
-        padded, _ = self._padded()
+        padded = self._padded()
         try:
             solution = padded._solve(explained=True)
         except ShapeConflict as conflict:
@@ -41,16 +45,25 @@ class Job(NamedTuple):
             raise
         # Where the facts leave every remainder as it was, so is the file.
         unpadded = None if padded.model is self.model else self._solution_if_any()
-        return unpadded if unpadded and _accepted(unpadded) == _accepted(solution) else solution
+        if unpadded and _accepted(unpadded) == _accepted(solution):
+            return unpadded
+        if self.options.spec.padding == "same" and solution.model is not self.model:
+            from tosashape.rewrites.padding import doubtful_readings
 
-    def _padded(self) -> tuple[Job, bool]:
-        """With the source framework's padding restored, and whether all the file's padding fits that mode."""
-        if not self.options.spec.padding:
-            return self, True
-        from tosashape.rewrites.padding import restore_padding
+            solution.model.readings = [*solution.model.readings, *doubtful_readings(solution.answers)]
+        return solution
 
-        model, fits = restore_padding(self.model, entry_functions(self.model.module, self.function), self.options)
-        return self._replace(model=model), fits
+    def _padded(self) -> Job:
+        mode = self.options.spec.padding
+        return self._with(*self._export().restored(mode)) if mode else self
+
+    def _export(self, at_hand: Iterable[Result] = ()) -> Export:
+        from tosashape.rewrites.padding import Export
+
+        return Export(self.model, entry_functions(self.model.module, self.function), self.options, at_hand)
+
+    def _with(self, model: Model, spec: Spec) -> Job:
+        return self._replace(model=model, options=self.options._replace(spec=spec))
 
     def _problems(self) -> list[Problem]:
         module = self.model.module
@@ -81,9 +94,8 @@ class Job(NamedTuple):
             return self._solve(explained=False)
         return None
 
-    def _works(self, spec: Spec) -> bool:
-        padded, fits = self._replace(options=self.options._replace(spec=spec))._padded()
-        return fits and padded._solution_if_any() is not None
+    def _works(self, trial: tuple[Model, Spec] | None) -> bool:
+        return trial is not None and self._with(*trial)._solution_if_any() is not None
 
     def _advise(self, error: ShapeConflict) -> None:
         """Nothing is offered before it has been solved."""
@@ -92,15 +104,15 @@ class Job(NamedTuple):
         if self.declared and (is_stale or _has_edited_inputs(self.declared)):
             error.conflicts[0].advice.append(_FORGET_ADVICE)
         if strided:
-            strided[0].advice.extend(self._padding_advice(""))
+            strided[0].advice.extend(self._padding_advice("", error))
         elif (
             not (self.resize or self.declared) and error.conflicts[0].blame == "override" and self._may_be_baked(error)
         ):
             resizing = self._replace(resize=True)
-            if resizing._works(self.options.spec):
+            if resizing._padded()._solution_if_any():
                 error.conflicts[0].advice.append("the shapes fit with --resize, which rewrites the model for them")
             else:
-                error.conflicts[0].advice.extend(resizing._padding_advice("--resize "))
+                error.conflicts[0].advice.extend(resizing._padding_advice("--resize ", error))
 
     def _may_be_baked(self, error: ShapeConflict) -> bool:
         """Whether a fact clashes with a size that an input's type or a reshape holds."""
@@ -109,15 +121,17 @@ class Job(NamedTuple):
         is_reshaped = any(fact.name == "reshape.count" for each in error.conflicts for fact in each.core)
         return is_reshaped or any(isinstance(dim, int) and size not in (None, dim) for dim, size in pairs)
 
-    def _padding_advice(self, flags: str) -> Iterator[str]:
+    def _padding_advice(self, flags: str, error: ShapeConflict) -> Iterator[str]:
         spec = self.options.spec
         if not spec.exact_division:
             return
-        modes = [mode for mode in _SOURCES if mode != spec.padding and self._works(spec._replace(padding=mode))]
+        export = self._export([each.without_facts for each in error.conflicts if each.without_facts])
+        works = cache(self._works)  # two modes may come to the same
+        modes = [mode for mode in _SOURCES if mode != spec.padding and works(export.trial(mode))]
         yield from (f"the shapes fit with {flags}--padding {mode}, {_SOURCES[mode]}" for mode in modes)
         # Flooring is harmless where no padding shows a cut. One who asked for it may also know better than the file.
-        floored = spec._replace(exact_division=False, padding=None)
-        if not modes and self._works(floored if spec.padding == "equal" else spec._replace(padding="equal")):
+        floored = self.model, spec._replace(exact_division=False, padding=None)
+        if not modes and works(floored if spec.padding == "equal" else export.trial("equal")):
             yield f"the shapes fit with {flags}--padding as-written, if the model was written by hand"
 
 

@@ -129,6 +129,11 @@ def _padded(spec: Spec, module: Module, padding: str | None, floor_division: boo
     if padding is not None and floor_division:
         raise UsageError("--floor-division is a kind of --padding: give only one of them")
     mode = "equal" if padding is None else PADDINGS[padding]
-    if mode is None or version_of(module, spec.version) == "0.80":
+    is_old = version_of(module, spec.version) == "0.80"
+    if is_old and mode in ("symmetric", "same"):
+        from tosashape.rewrites.padding import refuse_other_padding
+
+        refuse_other_padding(module, mode)
+    if mode is None or is_old:
         return spec._replace(exact_division=False)
     return spec._replace(exact_division=True, padding=mode)

@@ -36,7 +36,10 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     conflicts = list(found.values()) or [Cause(free, Stated(fact, free.walker, None)).conflict()]
     if free.answer and all(conflict.blame == "override" for conflict in conflicts):
         ways = Alternatives(problem, free.answer)
-        conflicts = [each._replace(accepted=ways.accepted, suggestions=ways.suggestions) for each in conflicts]
+        conflicts = [
+            each._replace(accepted=ways.accepted, suggestions=ways.suggestions, without_facts=free.answer)
+            for each in conflicts
+        ]
         for conflict in conflicts:
             conflict.advice.extend(ways.advice(conflict.core))
     elif all(conflict.blame == "program" for conflict in conflicts):

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from tosashape.ir.errors import Location
 from tosashape.ir.program import Operation, Value
 from tosashape.solver.facts import Fact, Site
+from tosashape.solver.result import Result
 
 Blame = Literal["override", "annotation", "program"]
 InputShapes = dict[str, tuple[int, ...]]  # by argN
@@ -54,10 +55,12 @@ class Conflict(NamedTuple):
     accepted: list[str] | None  # conditions on the inputs' symbols; None unless the override is to blame
     suggestions: list[InputShapes]  # the nearest valid inputs, closest first
     advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
+    without_facts: Result | None = None  # the model's own answer, if the facts are to blame
 
     def detached(self) -> Conflict:
         """Without what refers to the model."""
-        return self._replace(core=[], steps=[step._replace(site=None, ops=(), values=()) for step in self.steps])
+        steps = [step._replace(site=None, ops=(), values=()) for step in self.steps]
+        return self._replace(core=[], steps=steps, without_facts=None)
 
     def __str__(self) -> str:
         """As MLIR's diagnostics. The source is quoted at the error, and at each other line that asks something."""

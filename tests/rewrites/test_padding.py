@@ -11,7 +11,8 @@ from windows_in_numpy import arrays, windows
 
 import tosashape
 from support import EXAMPLES, MODELS, ROOT, cli, needs_shared, solve, texts, verified
-from tosashape.rewrites.padding import restore_padding
+from tosashape.rewrites import MissingFacts
+from tosashape.rewrites.padding import Export
 from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result
 from tosashape.solving import options_for
@@ -146,7 +147,8 @@ class Layer:
 def restored(text, mode):
     model = tosashape.parse(text)
     options = options_for(model.module, padding=mode)
-    return restore_padding(model, model.module.functions, options).model, options
+    model, spec = Export(model, model.module.functions, options).restored(mode)
+    return model, options._replace(spec=spec)
 
 
 def repaired(model, options):
@@ -389,3 +391,75 @@ def test_a_called_function_is_padded_too():
 def test_bad_options(options):
     with pytest.raises(tosashape.UsageError, match="padding"):
         solve(pool(3, [1, 1]), **options)
+
+
+def in_a_branch(text):
+    """The program's one op, on a static input that leaves it a remainder."""
+    whole, type = "tensor<1x8x8x1xf32>", "tensor<?x?x?x?xf32>"
+    return f"""func.func @main(%in: {whole}, %flag: tensor<i1>) -> {type} {{
+  %x = tensor.cast %in : {whole} to {type}
+  %r = "tosa.cond_if"(%flag) ({{
+  {text.splitlines()[1]}
+    tosa.yield %v0 : {type}
+  }}, {{
+    tosa.yield %x : {type}
+  }}) : (tensor<i1>) -> {type}
+  return %r : {type}
+}}
+"""
+
+
+def test_a_region_that_only_exact_division_rules_out_floors_too():
+    image = np.arange(64, dtype=np.float32).reshape(1, 8, 8, 1)
+    output = solve(in_a_branch(pool(3, [1, 1])), floor_division=True).apply().text
+    expected = windows(image, [3, 3], [2, 2], [1] * 4, [1, 1], 0).max((-2, -1))
+    np.testing.assert_array_equal(run(output, image, np.array(True))[0], expected)
+
+
+def test_a_mode_that_does_not_fit_inside_a_region_is_refused():
+    with pytest.raises(MissingFacts, match="the stride must divide"):
+        solve(in_a_branch(pool(3, [2, 0])), floor_division=True).apply()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "pad", "size", "is_doubtful"),
+    [
+        (2, [0, 0], 9, True),
+        (2, [0, 0], "H", True),
+        (2, [0, 0], 10, False),
+        (3, [1, 1], 8, True),
+        (3, [1, 1], 9, False),
+        (3, [0, 1], 9, False),
+        (1, [0, 0], 8, False),
+    ],
+)
+def test_same_names_the_ops_that_valid_would_pad_otherwise(kernel, pad, size, is_doubtful):
+    text, facts = pool(kernel, pad), [(1, size, size, 1)]
+    readings = [each.to_json() for each in solve(text, facts, padding="same").readings]
+    assert [(each["kind"], each["lines"]) for each in readings] == [("same", [2])] * is_doubtful
+
+
+def test_infer_names_them_also_under_resize(tmp_path):
+    program = Program((1, 8, 8, 1))
+    (tmp_path / "m.mlir").write_text(program.text(program.window("max_pool2d", program.input, [2, 2], [2, 2], [0] * 4)))
+    done = cli("infer", tmp_path / "m.mlir", "--resize", "--padding", "same", "-i", "x:1x9x9x1")
+    assert re.search(r"note: .*VALID.*\(line 2\)", done.stderr)
+
+
+def old_pool(pad):
+    type = "tensor<1x?x?x1xf32>"
+    return f"""func.func @main(%x: {type}) -> {type} {{
+  %0 = "tosa.max_pool2d"(%x) {{kernel = [3, 3], stride = [2, 2], pad = {pad * 2}}} : ({type}) -> {type}
+  return %0 : {type}
+}}
+"""
+
+
+@pytest.mark.parametrize(("pad", "mode"), [([0, 1], "same"), ([1, 1], "same"), ([0, 1], "symmetric")])
+def test_an_old_file_is_not_padded_anew(pad, mode):
+    with pytest.raises(tosashape.UsageError, match=r":2:\d+: .*before TOSA 1.0"):
+        solve(old_pool(pad), [(1, 9, 9, 1)], padding=mode)
+
+
+def test_an_old_file_with_equal_padding_is_symmetric_already():
+    assert solve(old_pool([1, 1]), [(1, 8, 9, 1)], padding="symmetric").results == [(1, 4, 5, 1)]

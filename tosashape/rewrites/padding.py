@@ -7,199 +7,187 @@ valid. `remainders` writes the exact padding again, and takes the marks away.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from functools import cached_property
 
-from tosashape.ir.errors import Undecided
+from tosashape.ir.errors import Undecided, UsageError
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.program import Form, Function, Module, Operation
 from tosashape.model import Model
+from tosashape.readings import Reading
 from tosashape.rewrites.coverage import covered
+from tosashape.rewrites.cuts import Misfit, cut_links
 from tosashape.rewrites.new_ops import new_ops
 from tosashape.rewrites.stale_sizes import StaleSizes
-from tosashape.rewrites.strided import (
-    POOLS,
-    STRIDED,
-    Axis,
-    Link,
-    NotKnown,
-    Site,
-    Users,
-    Window,
-    margins_of,
-    producer,
-    sites,
-    users_in,
-)
+from tosashape.rewrites.strided import Axis, Link, NotKnown, Site, Users, Window, may_leave_remainder, sites, users_in
 from tosashape.rules import windows
-from tosashape.rules.spec import Padding
+from tosashape.rules.spec import Padding, Spec
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Options, Problem
 from tosashape.solver.result import Result
 
-_KEEP_ELEMENTS = ("tosa.reshape", "tosa.transpose", "tosa.cast", "tosa.rescale", "tosa.identity", "tensor.cast")
+
+class Export:
+    """A model, solved without facts and without a mode. Exact division tells the remainders of a dynamic file."""
+
+    def __init__(self, model: Model, entries: Sequence[Function], options: Options, at_hand: Iterable[Result] = ()):
+        self._model, self._spec = model, options.spec
+        known = {result.function: result for result in at_hand}
+        problems = [Problem(model.module, entry, [], options) for entry in entries]
+        found = [known.get(each.function) or _solved(each, True) or _solved(each, False) for each in problems]
+        solved = [result for result in found if result]
+        self._functions = list(map(_Function, covered(solved, "called"))) if solved else []
+
+    def restored(self, mode: Padding) -> tuple[Model, Spec]:
+        """The model with the source framework's padding, and the rules to solve it by."""
+        return self._restored([_Restorer(each, mode) for each in self._functions], mode, needs_marks=mode != "equal")
+
+    def trial(self, mode: Padding) -> tuple[Model, Spec] | None:
+        """The same, for its shapes alone. None if some op's padding speaks against the mode."""
+        restorers = [_Restorer(each, mode) for each in self._functions]
+        fits = restorers and all(each.fits for each in restorers)
+        return self._restored(restorers, mode, needs_marks=False) if fits else None
+
+    def _restored(self, restorers: Sequence[_Restorer], mode: Padding, needs_marks: bool) -> tuple[Model, Spec]:
+        """Marks cost a second reading of the model, which is spared where the rules can floor at every op."""
+        module = self._model.module
+        patch, mark = Patch(module), str(mode)
+        if not all(each.undo(patch) for each in restorers):
+            patch, mark = Patch(module), windows.PINNED
+        elif not (patch or needs_marks) and _is_everywhere(restorers, module):
+            changes_an_end = any(each.changes_an_end for each in restorers)
+            return self._model, self._spec._replace(exact_division=False, padding=mode if changes_an_end else None)
+        for op in [op for each in restorers for op in each.links]:
+            patch.set_attribute(op, windows.MARK, mark)
+        return self._model.patched(patch, keep_places=True), self._spec._replace(padding=mode)
 
 
-class Restored(NamedTuple):
-    model: Model
-    fits: bool  # no op's padding speaks against the mode
-
-
-def restore_padding(model: Model, entries: Sequence[Function], options: Options) -> Restored:
-    """For the mode `options.spec.padding`, in these functions and all that they call."""
-    mode = options.spec.padding
-    solved = [result for entry in entries if mode and (result := _as_exported(model.module, entry, options))]
-    if not (mode and solved):
-        return Restored(model, False)
-    restorers = [_Restorer(result, mode) for result in covered(solved, "called")]
-    patch = Patch(model.module)
-    is_pinned = any(each.stale.remain for each in restorers)
-    for each in restorers:
-        each.pin(patch) if is_pinned else each.restore(patch)
-    return Restored(model.patched(patch, keep_places=True), all(each.fits for each in restorers))
-
-
-def _as_exported(module: Module, function: Function, options: Options) -> Result | None:
-    """Without facts. Exact division tells the remainders of a dynamic file; a static one may have some left."""
-    for is_exact in True, False:
-        spec = options.spec._replace(exact_division=is_exact, padding=None, level=None)
-        with suppress(Contradiction, Undecided):
-            return Result.of(Problem(module, function, [], options._replace(spec=spec, engine="propagate")))
+def _solved(problem: Problem, is_exact: bool) -> Result | None:
+    spec = problem.options.spec._replace(exact_division=is_exact, padding=None, level=None)
+    with suppress(Contradiction, Undecided):
+        return Result.of(problem._replace(options=problem.options._replace(spec=spec, engine="propagate")))
     return None
 
 
-class _Reading(NamedTuple):
-    """A window, with the links that may hold its cut."""
+def _is_everywhere(restorers: Sequence[_Restorer], module: Module) -> bool:
+    is_covered = len(restorers) == sum(function.has_body for function in module.functions)
+    return is_covered and all(len(each.links) == len(each.function.strided) for each in restorers)
 
-    window: Window
-    links: list[Link]
+
+class _Function:
+    """What the modes share."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self._floored = _solved(result.problem, False) if result.dead_regions else None
+        self.strided = self._sites(may_leave_remainder)
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        return [site for site in self._sites(bool) if site.runs]
+
+    @cached_property
+    def users(self) -> Users:
+        return users_in(self.result.function)
+
+    def _sites(self, wanted: Callable[[Form], object]) -> list[Site]:
+        """A region that exact division rules out may run once its ops floor."""
+        exact = list(sites(self.result, wanted))
+        floored = sites(self._floored, wanted) if self._floored else exact
+        return [site if site.runs else twin for site, twin in zip(exact, floored)]
 
 
 class _Restorer:
-    def __init__(self, result: Result, mode: Padding) -> None:
-        self.result, self.mode = result, mode
-        self.users: Users = users_in(result.function)
-        self.sites = [site for site in sites(result) if site.runs]
-        self.fits = True
-        self.readings = {site.op: found for site in self.sites if (found := self._fitting(site))}
-        self.stale = StaleSizes(self.sites, self.users, self._cuts())
+    def __init__(self, function: _Function, mode: Padding) -> None:
+        self.function = function
+        self.fits = True  # no op's padding speaks against the mode
+        self.changes_an_end = False
+        self.links: dict[Operation, list[Link]] = {}  # of each op that fits
+        for site in function.strided:
+            if site.runs and site.op.name != "tosa.resize":
+                self._add(Window(site), mode)
+            elif site.runs and mode == "equal":
+                self.links[site.op] = []
+        self._cuts = self._exporters_cuts()
 
-    def _cuts(self) -> set[Operation]:
+    def _add(self, window: Window, mode: Padding) -> None:
+        try:
+            if (links := cut_links(window, mode)) is not None:
+                self.links[window.op] = links
+                self.changes_an_end |= any(axis != axis.in_source(mode) for axis in window.axes)
+        except Misfit:
+            self.fits = False
+
+    def _exporters_cuts(self) -> set[Operation]:
         """The links to undo. One that feeds anything but windows that fit is the model's own, and no cut."""
         while True:
-            undone = self._used_only_by_windows()
-            cuts = {op: {link.op for link in each.links if link != link.uncut()} for op, each in self.readings.items()}
+            cuts = {op: {link.op for link in links if link != link.uncut()} for op, links in self.links.items()}
+            undone = self._used_only_by_windows() if any(cuts.values()) else set()
             misfits = [op for op in cuts if not cuts[op] <= undone]
             if not misfits:
                 return set().union(*cuts.values())
             self.fits = False
             for op in misfits:
-                del self.readings[op]
+                del self.links[op]
 
     def _used_only_by_windows(self) -> set[Operation]:
         """The links of which that holds. The size of a slice that goes may be computed from one."""
-        links = {link.op for each in self.readings.values() for link in each.links}
-        found, dropped = set(self.readings), set[Operation]()
-        for op in [site.op for site in reversed(self.sites) if len(site.op.results) == 1]:
-            users = set(self.users.get(op.results[0], ())) - dropped
+        links = {link.op for each in self.links.values() for link in each}
+        found, dropped = {op for op in self.links if op.name != "tosa.resize"}, set[Operation]()
+        for op in [site.op for site in reversed(self.function.sites) if len(site.op.results) == 1]:
+            users = set(self.function.users.get(op.results[0], ())) - dropped
             if op in links and users <= found:
                 found.add(op)
             if (op in found and op.name == "tosa.slice") or (op.results[0].type.kind == "shape" and not users):
                 dropped.add(op)
         return found
 
-    def _fitting(self, site: Site) -> _Reading | None:
-        """An op whose padding is computed at run time follows the size by itself, and so is left as it is."""
-        if site.op.name not in STRIDED or site.op.name == "tosa.resize":
-            return None
-        window = Window(site)
-        try:
-            # The padding of the other axes is the same at every size.
-            strided = [at for at, axis in enumerate(window.axes) if site.number(axis.stride) > 1]
-            links = self._links(window, strided)
-            if not strided or (not links and _may_be_global(window)):
-                return None
-            fits = links is not None and all(self._fits(site, window.axes[at], at, links) for at in strided)
-        except NotKnown:
-            return None
-        self.fits &= fits
-        return _Reading(window, links or []) if fits else None
-
-    def _links(self, window: Window, strided: list[int]) -> list[Link] | None:
-        """None if a cut may lie where it cannot be told apart or undone. None lies behind trailing padding."""
-        open_axes = [at for at in strided if window.site.number(window.axes[at].after) == 0]
-        found: list[Link] = []
-        value = window.op.operands[0]
-        for link in window.links() if open_axes else ():
-            value = link.op.operands[0]
-            if link.op.name == "tosa.slice" and not any(link.ends(at)[1] for at in open_axes):
-                break
-            if link.op.name == "tosa.slice" and any(link.ending_with(dict.fromkeys(open_axes, 0)).margins):
-                return None  # a crop of the model's own, which may have been merged with a cut
-            if link.op.name == "tosa.pad" and self.mode == "same":
-                if any(_may_cut_as_same(window, at) and any(link.ends(at)) for at in open_axes):
-                    return None
-                break
-            found.append(link._replace(axes={at: link.axes[at] for at in open_axes}))
-            open_axes = [at for at in open_axes if link.ends(at)[1] <= 0]
-            if not open_axes:
-                break
-        else:
-            if open_axes and _hides_cut(window.site, value):
-                return None
-        while found and found[-1].op.name == "tosa.transpose":
-            found.pop()
-        return None if window.image_count > 1 and found else found
-
-    def _fits(self, site: Site, axis: Axis, at: int, links: list[Link]) -> bool:
-        ends = [(site.number(axis.before), site.number(axis.after))]
-        ends += [link.ends(at) for link in links if at in link.axes]
-        cuts = [before - after for before, after in ends]
-        stride = site.number(axis.stride)
-        # Where that is no number, exact division would make it 0.
-        remainder = site.view.number(axis.remainder) or 0
-        if self.mode == "same":
-            extent, total = site.number(axis.extent), sum(map(sum, ends))
-            total -= remainder if total <= 0 else 0
-            divides = remainder == 0 or total < 0
-            return divides and extent - stride <= total < extent and ends[0][0] == windows.same_start(total)
-        if self.mode == "symmetric" and remainder == 0:
-            return min(cuts) >= 0 and sum(cuts) < stride
-        return not any(cuts)
-
-    def restore(self, patch: Patch) -> None:
-        with new_ops(patch, self.result.function) as ops:
-            for site in self.sites:
-                self.stale.refresh(site, ops.at(site.op, site.block))
-                if reading := self.readings.get(site.op):
-                    uncut = [link.uncut() for link in reading.links]
-                    if uncut != reading.links:
-                        ops.set_operand(0, reading.window.relink(ops, self.users, uncut))
-                if reading or (self.mode == "equal" and site.op.name == "tosa.resize"):
-                    patch.set_attribute(site.op, windows.MARK, self.mode)
-
-    def pin(self, patch: Patch) -> None:
-        for op in self.readings:
-            patch.set_attribute(op, windows.MARK, windows.PINNED)
+    def undo(self, patch: Patch) -> bool:
+        """Undo the cuts, and refresh the sizes that went stale with them. False if one of those cannot be."""
+        function = self.function
+        if not self._cuts and not any(form.name == "tosa.div_floor_shape" for form in patch.module.forms):
+            return True
+        stale = StaleSizes(function.sites, function.users, self._cuts)
+        with new_ops(patch, function.result.function) as ops:
+            for site in function.sites:
+                stale.refresh(site, ops.at(site.op, site.block))
+                links = self.links.get(site.op, [])
+                if (uncut := [link.uncut() for link in links]) != links:
+                    ops.set_operand(0, Window(site).relink(ops, function.users, uncut))
+        return not stale.remain
 
 
-def _may_be_global(window: Window) -> bool:
-    """A pool over its whole input may be meant to grow with it, unless its exporter did not know that size."""
-    declared = window.op.operands[0].type.dims or ()
-    is_static = bool(declared) and None not in declared[1:-1]
-    is_sized = is_static or not all(isinstance(axis.extent, int) for axis in window.axes)
-    is_whole = all(axis.extent == axis.size and axis.before == 0 for axis in window.axes)
-    return window.op.name in POOLS and is_whole and (is_sized or window.site.view.options.forgotten)
+def doubtful_readings(answers: Sequence[Result]) -> list[Reading]:
+    """A Keras model often mixes SAME with VALID, and its file need not tell them apart."""
+    spec, module = answers[0].options.spec, answers[0].module
+    doubtful = [
+        (module, site.op)
+        for result in covered(answers, "called")
+        for site in sites(result, may_leave_remainder)
+        if site.runs and windows.floors(spec, site.op.form.attributes) and _is_otherwise_if_valid(Window(site))
+    ]
+    text = "a strided op that fits VALID or ZeroPadding too is SAME, which pads it otherwise at this size"
+    return [Reading("same", text, doubtful)] if doubtful else []
 
 
-def _may_cut_as_same(window: Window, at: int) -> bool:
-    return window.site.number(window.axes[at].extent) < window.site.number(window.axes[at].stride)
+def _is_otherwise_if_valid(window: Window) -> bool:
+    def differs(axis: Axis) -> bool:
+        total = window.site.view.number(axis.in_source("same").needed)
+        if total is None:
+            return axis.extent != 1
+        return windows.same_start(total) != axis.before or total > 2 * windows.same_start(total)
+
+    with suppress(NotKnown):
+        return all(axis.before == axis.after for axis in window.axes) and any(map(differs, window.axes))
+    return False
 
 
-def _hides_cut(site: Site, value: Value) -> bool:
-    """Whether an end was taken off further back, as before the reshape that makes a 1-D convolution 2-D."""
-    while op := producer(value, *_KEEP_ELEMENTS):
-        value = op.operands[0]
-    margins = margins_of(site, op) if (op := producer(value, "tosa.slice", "tosa.pad")) else ()
-    return any(after < max(before, 0) for before, after in zip(margins[::2], margins[1::2]))
+def refuse_other_padding(module: Module, mode: Padding) -> None:
+    """For a file from before TOSA 1.0, whose ops floor by themselves, with the padding as it stands."""
+    for op in [op for function in module.functions for op in function.body.walk()]:
+        if op.name != "tosa.resize" and may_leave_remainder(op.form):
+            pad = op.form.attributes.integers("pad")
+            if mode == "same" or pad[::2] != pad[1::2]:
+                message = f"--padding {mode} cannot pad this '{op.name}' anew: the file is from before TOSA 1.0"
+                raise UsageError(message, module.locate(op))

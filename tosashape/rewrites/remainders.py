@@ -12,7 +12,18 @@ from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, mod
 from tosashape.model import Model
 from tosashape.rewrites.missing import MissingFacts
 from tosashape.rewrites.new_ops import Entry, NewOps, new_ops
-from tosashape.rewrites.strided import STRIDED, Axis, Link, NotKnown, Site, Users, Window, producer, sites, users_in
+from tosashape.rewrites.strided import (
+    Axis,
+    Link,
+    NotKnown,
+    Site,
+    Users,
+    Window,
+    may_leave_remainder,
+    producer,
+    sites,
+    users_in,
+)
 from tosashape.rules import BUILTIN_RULES, windows
 from tosashape.rules.op import Dims
 from tosashape.solver.result import Result
@@ -20,14 +31,24 @@ from tosashape.solver.result import Result
 
 def rewrite(result: Result, patch: Patch) -> None:
     spec, users = result.options.spec, users_in(result.function)
+    if spec.padding:
+        _refuse_dead_regions(result)
     with new_ops(patch, result.function, spec.version) as ops:
-        for site in sites(result):
-            if site.op.name in STRIDED and windows.floors(spec, site.op.form.attributes) and ops.version != "0.80":
+        for site in sites(result, may_leave_remainder):
+            if windows.floors(spec, site.op.form.attributes) and ops.version != "0.80":
                 try:
                     _Repair(site, ops.at(site.op, site.block), users).run()
                 except NotKnown as reason:
                     if site.runs:
                         raise _failure(site, str(reason)) from None
+
+
+def _refuse_dead_regions(result: Result) -> None:
+    """An op that the mode does not fit is a conflict, except in a region, which is then merely taken not to run."""
+    for gap in result.dead_regions:
+        if gap.reason.endswith(".stride]"):
+            note = "note: that op does not fit this mode of padding; --padding as-written takes it as it stands"
+            raise MissingFacts(result.module.source.shown(gap.reason), result.module.locate(gap.site), [note])
 
 
 def without_marks(model: Model) -> Model:
@@ -80,11 +101,10 @@ class _Repair:
 
     def _as_in_source(self, axis: Axis) -> Axis:
         """SAME leaves a remainder only where the stride is longer than the window."""
-        mode = self.spec.padding
-        axis = axis._replace(after=windows.source_end(mode, axis.extent, axis.stride, axis.before, axis.after))
-        if mode != "same" or axis.stride == 1:
+        axis = axis.in_source(self.spec.padding)
+        if self.spec.padding != "same" or axis.stride == 1:
             return axis
-        total = self.site.number(axis.before + axis.after) - self.site.number(axis.remainder, "its remainder")
+        total = self.site.number(axis.needed, "its padding")
         before = windows.same_start(total)
         return axis._replace(before=before, after=max(total - before, 0))
 

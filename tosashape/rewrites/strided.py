@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from tosashape.ir.constants import Dense, read_constant
-from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.program import Block, Form, Function, Operation, Value
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps
 from tosashape.rules import BUILTIN_RULES, windows
 from tosashape.rules.op import Dims, as_values
+from tosashape.rules.spec import Padding
 from tosashape.solver.result import Result
 
 # Which operand is the weight, and which of its axes are the kernel. The operands before it hold the image.
@@ -76,14 +77,26 @@ class Site:
         return number
 
 
-def sites(result: Result, block: Block | None = None, runs: bool = True) -> Iterator[Site]:
-    """Every op of a function, in order."""
-    block = block or result.function.body
-    for op in block.ops:
-        yield Site(op, block, result, runs)
-        for region in op.regions:
-            view = result.region(region) if runs else None
-            yield from sites(view or result, region, view is not None)
+def sites(result: Result, wanted: Callable[[Form], object] = bool) -> Iterator[Site]:
+    """The ops of a function, in order: all of them, or those whose form is wanted."""
+    wanted = cache(wanted)
+
+    def within(block: Block, view: Result, runs: bool) -> Iterator[Site]:
+        for op in block.ops:
+            if wanted(op.form):
+                yield Site(op, block, view, runs)
+            for region in op.regions:
+                inner = view.region(region) if runs else None
+                yield from within(region, inner or view, inner is not None)
+
+    return within(result.function.body, result, True)
+
+
+def may_leave_remainder(form: Form) -> bool:
+    """Most windows move by 1, and say so in an attribute."""
+    if form.name not in STRIDED:
+        return False
+    return "stride" not in form.attributes or any(stride != 1 for stride in form.attributes.integers("stride"))
 
 
 class Axis(NamedTuple):
@@ -96,6 +109,14 @@ class Axis(NamedTuple):
     @property
     def remainder(self) -> Dim:
         return mod(windows.span_of(self.size, self.extent, self.before, self.after), self.stride)
+
+    @property
+    def needed(self) -> Dim:
+        """The padding of both ends that its windows reach. Below 0, it is rows that none of them reads."""
+        return self.before + self.after - self.remainder
+
+    def in_source(self, mode: Padding | None) -> Axis:
+        return self._replace(after=windows.source_end(mode, self.extent, self.stride, self.before, self.after))
 
 
 class Link(NamedTuple):

@@ -1,0 +1,95 @@
+"""Whether a window's padding is what a mode would have written, and where the exporter cut it."""
+
+from __future__ import annotations
+
+from tosashape.ir.program import Value
+from tosashape.rewrites.strided import POOLS, Link, NotKnown, Site, Window, margins_of, producer
+from tosashape.rules import windows
+from tosashape.rules.spec import Padding
+
+_KEEP_ELEMENTS = ("tosa.reshape", "tosa.transpose", "tosa.cast", "tosa.rescale", "tosa.identity", "tensor.cast")
+
+
+class Misfit(Exception):
+    """The mode would not have written this padding."""
+
+
+def cut_links(window: Window, mode: Padding) -> list[Link] | None:
+    """The links that may hold the window's cut. None if no mode has a say in its padding. Raises `Misfit`."""
+    try:
+        # The padding of the other axes is the same at every size.
+        strided = [at for at, axis in enumerate(window.axes) if window.site.number(axis.stride) > 1]
+        links = _links(window, strided, mode)
+        if not strided or (not links and _may_be_global(window)):
+            return None
+        if links is None or not all(_fits(window, at, links, mode) for at in strided):
+            raise Misfit
+    except NotKnown:  # padding that is computed at run time follows the size by itself
+        return None
+    return links
+
+
+def _links(window: Window, strided: list[int], mode: Padding) -> list[Link] | None:
+    """None if a cut may lie where it cannot be told apart or undone. No cut lies behind trailing padding."""
+    open_axes = [at for at in strided if window.site.number(window.axes[at].after) == 0]
+    found: list[Link] = []
+    value = window.op.operands[0]
+    for link in window.links() if open_axes else ():
+        value = link.op.operands[0]
+        if link.op.name == "tosa.slice" and not any(link.ends(at)[1] for at in open_axes):
+            break
+        if link.op.name == "tosa.slice" and any(link.ending_with(dict.fromkeys(open_axes, 0)).margins):
+            return None  # a crop of the model's own, which may have been merged with a cut
+        if link.op.name == "tosa.pad" and mode == "same":
+            if any(_may_cut_as_same(window, at) and any(link.ends(at)) for at in open_axes):
+                return None
+            break
+        found.append(link._replace(axes={at: link.axes[at] for at in open_axes}))
+        open_axes = [at for at in open_axes if link.ends(at)[1] <= 0]
+        if not open_axes:
+            break
+    else:
+        if open_axes and _hides_cut(window.site, value):
+            return None
+    while found and found[-1].op.name == "tosa.transpose":
+        found.pop()
+    return None if window.image_count > 1 and found else found
+
+
+def _fits(window: Window, at: int, links: list[Link], mode: Padding) -> bool:
+    site, axis = window.site, window.axes[at]
+    ends = [(site.number(axis.before), site.number(axis.after))]
+    ends += [link.ends(at) for link in links if at in link.axes]
+    cuts = [before - after for before, after in ends]
+    stride = site.number(axis.stride)
+    # Where that is no number, exact division would make it 0.
+    remainder = site.view.number(axis.remainder) or 0
+    if mode == "same":
+        extent, total = site.number(axis.extent), sum(map(sum, ends))
+        total -= remainder if total <= 0 else 0
+        divides = remainder == 0 or total < 0
+        return divides and extent - stride <= total < extent and ends[0][0] == windows.same_start(total)
+    if mode == "symmetric" and remainder == 0:
+        return min(cuts) >= 0 and sum(cuts) < stride
+    return not any(cuts)
+
+
+def _may_be_global(window: Window) -> bool:
+    """A pool over its whole input may be meant to grow with it, unless its exporter did not know that size."""
+    declared = window.op.operands[0].type.dims or ()
+    is_static = bool(declared) and None not in declared[1:-1]
+    is_sized = is_static or not all(isinstance(axis.extent, int) for axis in window.axes)
+    is_whole = all(axis.extent == axis.size and axis.before == 0 for axis in window.axes)
+    return window.op.name in POOLS and is_whole and (is_sized or window.site.view.options.forgotten)
+
+
+def _may_cut_as_same(window: Window, at: int) -> bool:
+    return window.site.number(window.axes[at].extent) < window.site.number(window.axes[at].stride)
+
+
+def _hides_cut(site: Site, value: Value) -> bool:
+    """Whether an end was taken off further back, as before the reshape that makes a 1-D convolution 2-D."""
+    while op := producer(value, *_KEEP_ELEMENTS):
+        value = op.operands[0]
+    margins = margins_of(site, op) if (op := producer(value, "tosa.slice", "tosa.pad")) else ()
+    return any(after < max(before, 0) for before, after in zip(margins[::2], margins[1::2]))
