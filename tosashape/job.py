@@ -86,7 +86,8 @@ class Job(NamedTuple):
         from tosashape.rewrites.resizing.driver import resize
 
         model, answer = resize(self.model, problems[0], self.facts, explained)
-        model.resized_from = problems[0].function
+        if not all(type.is_static for type in answer.function.input_types):
+            model.resized_from = problems[0].function
         return Solution(model, [answer])
 
     def _solution_if_any(self) -> Solution | None:

@@ -29,7 +29,7 @@ class Model:
         self.suffix = source.suffix
         self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
         # Of a model that was resized.
-        self.resized_from: Function | None = None
+        self.resized_from: Function | None = None  # only if some of its dims became symbols
         self.readings: Sequence[Reading] = ()
         self.pins: Sequence[Pin] = ()
 

@@ -115,7 +115,7 @@ class Count:
             from tosashape.analyses.cost import static_twin
 
             for old, new in static_twin.constants(self._answer.function, self._original):
-                sizes[old].add(self._size(new, "weight_bytes"))
+                sizes[old].add(self._size(new, "weight_bytes") if new else 0)
         return total(size for value in held for size in sizes.get(value) or [self._size(value, "weight_bytes")])
 
     def _steps(self, block: Block, view: Result, inputs: Iterable[Value]) -> list[Step]:

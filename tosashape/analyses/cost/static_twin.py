@@ -26,13 +26,15 @@ def stand_ins(resized: Function, original: Function) -> set[Operation]:
     return {op for op in new if op.name != "tosa.tile"}
 
 
-def constants(resized: Function, original: Function) -> Iterator[tuple[Value, Value]]:
-    """For each use of a constant in the original: that constant, and the value that has its new size."""
+def constants(resized: Function, original: Function) -> Iterator[tuple[Value, Value | None]]:
+    """For each use of a constant in the original: that constant, and what has its new size, unless the use went."""
     for op in original.body.walk():
         twins = resized.values_by_name.get(op.results[0].name, []) if op.results else []
         twin = producer(twins[0], op.name) if len(twins) == 1 else None
         for old, new in zip(op.operands, (twin or op).operands):
-            if producer(old, *CONSTANTS):
+            if producer(old, *CONSTANTS) and op.results and not twins:
+                yield old, None
+            elif producer(old, *CONSTANTS):
                 source = new
                 while copying := producer(source, "tosa.reshape", "tosa.tile"):
                     source = copying.operands[0]
