@@ -135,6 +135,12 @@ class Solution(Findings):
 
         return export(self.answer.problem, satisfiable=True)
 
+    def to_guard(self, language: str) -> str:
+        """A function in "c" or "python" that checks input shapes. Raises `Undecided` if the answer is inexact."""
+        from tosashape.analyses.guards import guard
+
+        return guard(self, language)
+
     def apply(
         self,
         *,
