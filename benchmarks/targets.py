@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -76,6 +77,19 @@ def resizing(scratch: Path, models: Path | None) -> Iterator[Ratio]:
             work = f"infer --resize to batch 3 beside infer, {path.parent.name}/{path.name} (among the 3 slowest)"
             ratios.append(_time(work, *processes([*plain, "--resize", "-i", facts], plain, rounds=3), 3))
     yield from sorted(ratios, key=lambda each: -each.ours / each.beside)[:3]
+
+
+def bytecode(scratch: Path, models: Path | None) -> Iterator[Ratio]:
+    for kind in ("inline", "resource"):
+        dynamic, sized = scratch / "dynamic.mlirbc", scratch / "sized.mlirbc"
+        for path in (dynamic, sized):
+            text = networks.residual_network(networks.of_megabytes(600), static_input=path == sized, weights=kind)
+            subprocess.run([MLIR_OPT, write(scratch / "text.mlir", text), "--emit-bytecode", "-o", path], check=True)
+        ours = [TOSASHAPE, "infer", dynamic, *OVERRIDE, "-o", scratch / "ours.mlirbc"]
+        theirs = [MLIR_OPT, "--tosa-infer-shapes", sized, "--emit-bytecode", "-o", scratch / "theirs.mlirbc"]
+        costs = processes(ours, theirs, rounds=5)
+        yield _time(f"infer, 300 MB of bytecode, {kind} weights", *costs, 2)
+        yield _memory(f"infer, 300 MB of bytecode, {kind} weights", *costs, 1)
 
 
 def graphs(scratch: Path, models: Path | None) -> Iterator[Ratio]:
@@ -165,4 +179,6 @@ def scaling(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         yield Ratio(f"{work}: memory", "MB", *[allocated(run) / 1e6 for run in runs], 12)
 
 
-GROUPS = {group.__name__: group for group in (weights, resizing, graphs, symbolic, new_sizes, real_models, scaling)}
+GROUPS = {
+    group.__name__: group for group in (weights, bytecode, resizing, graphs, symbolic, new_sizes, real_models, scaling)
+}

@@ -6,14 +6,15 @@ import glob
 import os
 import re
 import shutil
-import subprocess
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-from tosashape.ir.errors import Error, Location, ReadError, UsageError, shorten
+from tosashape.ir.errors import Error, Location, ReadError, UsageError
+from tosashape.ir.formats.bytecode_tables import Extent, Tables, UnknownLayout
+from tosashape.ir.formats.bytecode_weights import Marks, StoredWeights
+from tosashape.ir.formats.tools import Refusal, chosen_program, run, scratch_file
 from tosashape.ir.source import Source
 from tosashape.ir.weights import Weights
 
@@ -27,7 +28,6 @@ _INSTALL = (
     "install mlir-opt (on Debian, mlir-22-tools) or tosa-opt (pip install tosa-tools), or name one with --mlir-opt"
 )
 _LOAD_TOSA = b"#tosashape_bytecode = {tosa.loaded} "  # tosa-opt knows tensor.cast only once it has met TOSA
-_CHUNK = 1 << 20
 
 
 class PrintedSource(Source):
@@ -54,9 +54,7 @@ class PrintedSource(Source):
 def _tools(chosen: str | None, release: int | None) -> list[str]:
     """Those to try, starting with the likeliest to be of the release that wrote the file."""
     if chosen is not None:
-        if (path := shutil.which(chosen)) is None:
-            raise UsageError(f"there is no program '{shorten(chosen, 200)}' to run as mlir-opt")
-        return [path]
+        return [chosen_program(chosen, "mlir-opt")]
     found = [name for folder in os.get_exec_path() for name in glob.glob("mlir-opt-*", root_dir=folder)]
     releases = sorted({int(match[1]) for match in map(_NUMBERED.fullmatch, found) if match}, reverse=True)
     names = [f"mlir-opt-{release}"] + ["tosa-opt"] * ((release or 0) >= _FIRST_WITH_TOSA_OPT)
@@ -65,51 +63,48 @@ def _tools(chosen: str | None, release: int | None) -> list[str]:
     return list(filter(None, map(shutil.which, dict.fromkeys(names))))
 
 
-def _scratch(chunks: Iterable[bytes] = ()) -> BinaryIO:
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller owns it
-    file.writelines(chunks)
-    file.flush()
-    return cast(BinaryIO, file)
-
-
-def _pieces(file: BinaryIO) -> Iterator[bytes]:
-    file.seek(0)
-    return iter(partial(file.read, _CHUNK), b"")
-
-
 def _first_to_succeed(
     commands: Sequence[Sequence[str]], given: BinaryIO, name: str, failure: type[Error], task: str
 ) -> tuple[Sequence[str], BinaryIO]:
     """The command, and a file with its output."""
-    complaint = "no tool for it was found"
-    for index, command in enumerate(commands):
-        os.lseek(given.fileno(), 0, os.SEEK_SET)
-        output = _scratch()
-        done = subprocess.run(
-            [*command, "--allow-unregistered-dialect"], stdin=given, stdout=output, stderr=subprocess.PIPE, check=False
-        )
-        if done.returncode == 0:
-            return command, output
-        output.close()
-        if index == 0:
-            said = done.stderr.decode("utf-8", "replace").partition("\n")[0].rpartition("error: ")[2]
-            complaint = f"{os.path.basename(command[0])} says '{shorten(said or 'nothing', 200)}'"
-    advice = "it takes the mlir-opt of the LLVM that the model is from: " if commands else ""
-    raise failure(f"cannot {task} MLIR bytecode: {complaint}; {advice}{_INSTALL}", Location(name))
+    refusals = []
+    for command in commands:
+        try:
+            return command, run(command, given)
+        except Refusal as refusal:
+            refusals.append(f"{refusal}; it takes the mlir-opt of the LLVM that the model is from:")
+    complaint = refusals[0] if refusals else "no tool for it was found;"
+    raise failure(f"cannot {task} MLIR bytecode: {complaint} {_INSTALL}", Location(name))
+
+
+def _whole(file: BinaryIO, name: str) -> Extent:
+    size = file.seek(0, os.SEEK_END)
+    return Extent(Weights(file, name), 0, size)
+
+
+def _without_weights(whole: Extent) -> tuple[Iterator[bytes], Marks]:
+    with suppress(UnknownLayout):
+        tables, marks = Tables(whole), Marks()
+        marks.take_out(tables)
+        if marks.stored:
+            return tables.chunks(), marks
+    return whole.chunks(), Marks()
 
 
 def read_bytecode(file: BinaryIO, name: str, head: bytes, mlir_opt: str | None) -> Source:
+    chunks, marks = _without_weights(_whole(file, name))
     producer = _PRODUCER.match(head)
     tools = _tools(mlir_opt, int(producer[1]) if producer else None)
     # A model that does not verify is just the kind that needs a diagnosis.
     commands = [[tool, "--mlir-print-debuginfo", *flags] for tool in tools for flags in ([], [_UNVERIFIED])]
-    with file, _scratch(_pieces(file)) as given:
-        command, text = _first_to_succeed(commands, given, name, ReadError, "open this")
-        source = Source.read(text, name)
-        if "tosa.cond_if" in source.text:  # up to LLVM 21 its custom form leaves out operands
-            _, text = _first_to_succeed([[*command, "--mlir-print-op-generic"]], given, name, ReadError, "open this")
-            source = Source.read(text, name)
-    return PrintedSource(source.text, name, source.weights, command[0], head[_VERSION_AT] >> 1)
+    with scratch_file(chunks) as given:
+        command, printed = _first_to_succeed(commands, given, name, ReadError, "open this")
+        weights = StoredWeights(printed, name, marks)
+        if "tosa.cond_if" in (text := weights.text_with_holes()):  # up to LLVM 21 its custom form leaves out operands
+            _, printed = _first_to_succeed([[*command, "--mlir-print-op-generic"]], given, name, ReadError, "open this")
+            weights = StoredWeights(printed, name, marks)
+            text = weights.text_with_holes()
+    return PrintedSource(text, name, weights, command[0], head[_VERSION_AT] >> 1)
 
 
 def as_bytecode(source: Source, mlir_opt: str | None) -> Iterator[bytes]:
@@ -118,7 +113,17 @@ def as_bytecode(source: Source, mlir_opt: str | None) -> Iterator[bytes]:
         # LLVM 16 lacks the flag, and writes nothing but version 0.
         fallbacks = commands if source.version == 0 else []
         commands = [[*command, f"--emit-bytecode-version={source.version}"] for command in commands] + fallbacks
-    with _scratch(chain([_LOAD_TOSA], source.chunks())) as given:
+    marks = source.weights.marks if isinstance(source.weights, StoredWeights) else Marks()
+    text = marks.as_resources(source.text) if marks.stored else source.text
+    with scratch_file(chain([_LOAD_TOSA], source.with_text(text).chunks())) as given:
         _, output = _first_to_succeed(commands, given, source.name, UsageError, "write")
-    with output:
-        yield from _pieces(output)
+    whole = _whole(output, source.name)
+    if not marks.stored:
+        yield from whole.chunks()
+        return
+    try:
+        tables = Tables(whole)
+    except UnknownLayout:
+        raise UsageError("cannot write MLIR bytecode: the tool's output has an unknown layout") from None
+    marks.put_back(tables)
+    yield from tables.chunks()

@@ -1,7 +1,9 @@
 """MLIR bytecode, and files of kinds that we do not read."""
 
 import gzip
+import io
 import os
+import random
 import shutil
 import subprocess
 
@@ -40,6 +42,49 @@ def test_the_output_has_the_inputs_bytecode_version(version, tmp_path):
     assert cli("infer", path, "-o", out := tmp_path / "out.mlirbc").returncode == 0
     assert out.read_bytes()[:5] == path.read_bytes()[:5]
     assert "-> tensor<2x3xf32>" in printed("mlir-opt-22", out)
+
+
+def weighted():
+    """Constants of each kind that bytecode stores in its own way, large and small."""
+    data = random.Random(0).randbytes
+    constants = [
+        ("300000xf32", f'dense<"0x{data(1_200_000).hex()}">'),
+        ("2x3000xi8", f'dense<"0x{data(6000).hex()}">'),
+        ("200xi16", f'dense<"0x{data(400).hex()}">'),
+        ("40000xi1", f"dense<{[byte > 127 for byte in data(40000)]}>".lower()),
+        ("3xi8", "dense_resource<small>"),
+        ("5001xi8", "dense_resource<odd>"),
+        ("9xf32", "dense_resource<__elided__>"),
+        ("2000xf32", "dense_resource<aligned>"),
+    ]
+    ops = [
+        f'%c{at} = "tosa.const"() {{VALUES = {value} : tensor<{type}>}} : () -> tensor<{type}> loc("c{at}")\n  '
+        for at, (type, value) in enumerate(constants)
+    ]
+    blobs = f'small: "0x01000000010203", odd: "0x02000000{data(5001).hex()}", aligned: "0x40000000{data(8000).hex()}"'
+    text = TEXT.replace("%r0 =", "".join(ops) + "%r0 =")
+    return text + f"{{-# dialect_resources: {{builtin: {{{blobs}}}}} #-}}"
+
+
+@pytest.mark.parametrize(
+    ("name", "version"), [("mlir-opt-19", 6), ("mlir-opt-22", 0), ("mlir-opt-22", 6), ("tosa-opt", 6)]
+)
+def test_weights_bypass_the_tool_and_arrive_as_they_were(name, version, tmp_path):
+    text = weighted().replace("VALUES", "value" if name == "mlir-opt-19" else "values")
+    path = bytecode(name, text, tmp_path / "m.mlirbc", f"--emit-bytecode-version={version}")
+    before, model = printed(name, path), tosashape.load(path, mlir_opt=tool(name))
+    assert len(model.source.weights.marks.stored) == 4
+    assert model.text == before
+    (refined := tosashape.solve(model).apply()).save(path)
+    assert printed(name, path) == refined.text != before
+    assert path.read_bytes()[4] >> 1 == version
+
+
+def test_damaged_bytecode_with_weights_is_refused(tmp_path):
+    data = bytecode("mlir-opt-22", weighted().replace("VALUES", "values"), tmp_path / "m.mlirbc").read_bytes()
+    for damaged in (data[:-2000], data[:20] + data[30:], data[:4] + b"\x7f" + data[5:]):
+        with pytest.raises(tosashape.ReadError, match="cannot open this MLIR bytecode"):
+            tosashape.model.read(io.BytesIO(damaged), "m", "mlir-opt-22")
 
 
 def test_a_numbered_tool_is_found_with_the_suffix_that_windows_gives_it(tmp_path, monkeypatch):
