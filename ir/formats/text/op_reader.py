@@ -216,6 +216,8 @@ class OpReader:
         if parts.operands:
             scanner.expect(":")
             parts.typed(scanner.type_list(), [])
+        elif parts.form.name == "tosa.yield":
+            scanner.take(":")  # LLVM prints it with no types to follow
 
     def _control_flow(self, parts: OpParts) -> None:
         scanner = self.scanner

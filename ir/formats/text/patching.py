@@ -29,10 +29,16 @@ def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
         from tosashape.ir.formats.text.stamping import write_stamp  # a plain `infer` never needs it
 
         write_stamp(splicer, patch.stamp, OpPrinter(patch.module).shows_quoted_cases)
+    if patcher.adds_tensor_ops and style_of(patch.module) == "clauses":  # as tosa-opt's files have
+        return finish_for_tosa_opt(splicer, keep_places)
+    return splicer.finish(keep_places)
+
+
+def finish_for_tosa_opt(splicer: Splicer, keep_places: bool) -> Source:
+    """That tool knows the ops of the tensor dialect only once it has met TOSA. An alias sees to that."""
     source = splicer.finish(keep_places)
-    if patcher.adds_tensor_ops and style_of(patch.module) == "clauses" and _starts_outside_tosa(source.text):
-        # tosa-opt, whose files have clauses, knows the tensor dialect only once it has met TOSA. An alias sees to that.
-        start = patch.module.top_level[0].span[0]
+    if _starts_outside_tosa(source.text):
+        start = splicer.module.top_level[0].span[0]
         splicer.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
         source = splicer.finish(keep_places)
     return source
