@@ -122,15 +122,22 @@ def is_after_1_0(form: Form) -> bool:
     return form.name in _ADDED_IN_1_1 or (form.name.endswith(_ENDINGS_OF_1_1) and form.name != "tosa.const_shape")
 
 
-def version_of(module: Module, default: Version = "1.0") -> Version:
-    """The file's target or version attribute; else what its op forms show; else the default."""
+def stamped_version(module: Module) -> Version | None:
+    """That of the file's target or version attribute."""
     texts = [without_comments(attributes.text) for attributes in module.attributes]
     texts += [text for text in module.aliases.values() if text.startswith("#tosa.target_env")]
     stamps = [stamp for text in texts if "_version" in text for stamp in re.finditer(_STAMP, text)]
-    if stamps:
-        stamp = min(stamps, key=lambda stamp: stamp[0].startswith("tosa.fbs"))
-        number = int(stamp[1]), int(stamp[2])
-        return "0.80" if number < (1, 0) else "1.0" if number == (1, 0) else "1.1"
+    if not stamps:
+        return None
+    stamp = min(stamps, key=lambda stamp: stamp[0].startswith("tosa.fbs"))
+    number = int(stamp[1]), int(stamp[2])
+    return "0.80" if number < (1, 0) else "1.0" if number == (1, 0) else "1.1"
+
+
+def version_of(module: Module, default: Version = "1.0") -> Version:
+    """The file's stamp; else what its op forms show; else the default."""
+    if stamp := stamped_version(module):
+        return stamp
     forms = [form for form in module.forms if form.name.startswith("tosa.")]
     if any(map(is_after_1_0, forms)):
         return "1.1"

@@ -1,0 +1,189 @@
+"""Brings a module to the one graph that `tosa-translate` serialises, or says what a flatbuffer cannot hold.
+
+The tool itself lets much pass: it writes f64 as f32, cuts sizes to 32 bits, and merges tensors of one name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tosashape.ir.constants import storage
+from tosashape.ir.dialect import is_before_1_0, stamped_version, version_of
+from tosashape.ir.errors import Location, UsageError, shorten
+from tosashape.ir.formats.text.splicer import Splicer
+from tosashape.ir.program import Form, Function, Module, Operation, Value
+from tosashape.ir.source import Source
+from tosashape.ir.syntax import COMMENT, STRING, compiled, group_end, quote, unquote
+from tosashape.ir.types import Type
+
+_ELEMENTS_OF_1_0 = r"i(?:1|4|8|16|32|48)|b?f16|f32|f8E4M3FN|f8E5M2"
+_ELEMENTS_OF_1_1 = r"i64|f8E8M0FNU|f6E2M3FN|f6E3M2FN|f4E2M1FN|!tosa\..*"
+_STAND_INS = ("func.return", "arith.constant", "tensor.cast")
+# These only move their elements, so signs mean nothing to them.
+_SIGN_BLIND = (
+    r"tosa\.(?:const|identity|reshape|transpose|slice|concat|tile|reverse|pad|gather|scatter|select|equal"
+    r"|yield|cond_if|while_loop|variable\w*|custom)"
+)
+_RESOURCE = rf"dense_resource\s*+<\s*+([\w$.-]++|{STRING})"
+_LISTS = ("kernel", "stride", "dilation", "pad", "out_pad")
+_SIGNED_TYPE = rf"{STRING}|{COMMENT}|(?P<quantised>!quant\.\w++)\s*+(?=<)|(?<=[x<= ])u(?=i[0-9]++\b)"
+_TOOLS_OWN_NAME = r"(?:layer|TosaInput|TosaOutput)_[0-9]+"
+_LARGEST = 2**31 - 1
+
+
+def graph_form(module: Module) -> Source:
+    """A module with a target, its variables and one function, whose tensors have their names. Places are kept."""
+    function = _only_function(module)
+    _check(module, function)
+    splicer, terminator = Splicer(module), function.body.ops[-1]
+    for op in function.body.walk():
+        if op.name == "arith.constant":
+            values = f"{{values = {op.form.attributes['value']}}}"
+            splicer.replace((module.place(op), op.end), f'"tosa.const"() {values} : () -> {op.results[0].type}')
+        elif op.name == "tensor.cast":
+            splicer.replace((module.place(op), op.end), _identity(op.operands[0], op.results[0].type))
+    for item in module.top_level:
+        start, end = item.span
+        if start <= function.start < end:
+            splicer.replace((start, function.body.start), _opening(module, function))
+            splicer.replace((terminator.start, end), f"{_returning(splicer, function)}\n}}\n}}")
+        else:
+            splicer.replace(item.span, "")
+    return splicer.finish(keep_places=True)
+
+
+def with_storage_types(text: str) -> str:
+    """A flatbuffer's integers have neither sign nor scale: its ops say all that matters of those. Lines stay."""
+    if "!quant." not in text and "ui" not in text:
+        return text
+    pieces, done = [], 0
+    for found in compiled(_SIGNED_TYPE).finditer(text):
+        if found.start() >= done and (found["quantised"] or found[0] == "u"):
+            pieces.append(text[done : found.start()])
+            done = group_end(text, found.end()) if found["quantised"] else found.end()
+            if found["quantised"]:
+                element = text[found.start() : done]
+                pieces.append(_signless(element) + "\n" * element.count("\n"))
+    return "".join(pieces) + text[done:]
+
+
+def _signless(element: str) -> str:
+    return storage(element).removeprefix("u")
+
+
+def _cannot_hold(what: str, place: Location) -> UsageError:
+    return UsageError(f"a flatbuffer cannot hold {what}", place)
+
+
+def _only_function(module: Module) -> Function:
+    functions = [function for function in module.functions if function.has_body]
+    if not functions:
+        raise _cannot_hold("a model without a function", Location(module.source.name))
+    if len(functions) > 1:
+        raise _cannot_hold(f"a second function, @{shorten(functions[1].name)}", module.locate(functions[1]))
+    return functions[0]
+
+
+def _check(module: Module, function: Function) -> None:
+    firsts: dict[Form, Operation] = {}
+    for op in [*module.ops, *function.body.walk()]:
+        firsts.setdefault(op.form, op)
+    # An op that has to go anyway says more than the types around it.
+    for objection in (_to_op, _to_contents):
+        for op in firsts.values():
+            if what := next(objection(module, op), None):
+                raise _cannot_hold(what, module.locate(op))
+    for value in function.body.arguments:
+        if what := _to_type(value.type):
+            raise _cannot_hold(what, module.locate(value))
+
+
+def _to_op(module: Module, op: Operation) -> Iterator[str]:
+    name = f"'{shorten(op.form.written_name)}'"
+    if not op.name.startswith("tosa.") and op.name not in _STAND_INS:
+        yield f"{name}, which is no TOSA op"
+    elif op.name == "tosa.apply_scale":
+        yield f"{name}, which the specification lacks"
+    elif op.name.startswith("tosa.") and is_before_1_0(op.form):
+        yield f"this {name}, which is written as it was before TOSA 1.0"
+
+
+def _to_contents(module: Module, op: Operation) -> Iterator[str]:
+    form = op.form
+    yield from filter(None, map(_to_type, form.operand_types + form.result_types))
+    if op.name in ("tosa.const", "arith.constant"):
+        resource = compiled(_RESOURCE).search(form.text)
+        if resource and unquote(resource[1]) not in module.definitions.resources:
+            yield "a constant whose data is not in the file"
+    for name in _LISTS if "conv" in op.name or "pool" in op.name else ():
+        if name in form.attributes and any(abs(entry) > _LARGEST for entry in form.attributes.integers(name)):
+            yield f"a '{name}' beyond 32 bits"
+    if op.name == "tosa.rescale":
+        sides = ("input_unsigned", form.operand_types[:1]), ("output_unsigned", form.result_types)
+        signed = [type for flag, types in sides if not form.attributes.flag(flag) for type in types]
+    else:
+        is_blind = op.name in _STAND_INS or compiled(_SIGN_BLIND).fullmatch(op.name)
+        signed = [] if is_blind else [*form.operand_types, *form.result_types]
+    if any(storage(type.element).startswith("ui") for type in signed):
+        yield f"unsigned elements that this '{shorten(op.name)}' would take for signed ones"
+
+
+def _to_type(type: Type) -> str | None:
+    if type.kind == "shape":
+        return None
+    if type.kind != "tensor":
+        return f"a value of type {shorten(str(type))}"
+    if not compiled(f"{_ELEMENTS_OF_1_0}|{_ELEMENTS_OF_1_1}").fullmatch(_signless(type.element)):
+        return f"elements of type {shorten(type.element)}"
+    return "a dim beyond 32 bits" if any((size or 0) > _LARGEST for size in type.dims or ()) else None
+
+
+def _version(module: Module) -> str:
+    """Without a target, the tool would stamp every file as a draft of 1.1."""
+    types = {type for form in module.forms for type in form.operand_types + form.result_types}
+    has_new_types = any(compiled(_ELEMENTS_OF_1_1).fullmatch(type.element) for type in types)
+    is_new = version_of(module) == "1.1" or (has_new_types and stamped_version(module) is None)
+    return "1.1.draft" if is_new else "1.0"
+
+
+def _opening(module: Module, function: Function) -> str:
+    """All before the function's first op."""
+    arguments, taken = function.body.arguments, set[str]()
+    inputs = _named([value.type for value in arguments], function.input_names, "TosaInput", taken)
+    outputs = _named(function.result_types, function.result_names, "TosaOutput", taken)
+    target = f'specification_version = "{_version(module)}", level = none, profiles = [], extensions = []'
+    lines = [f"module attributes {{tosa.target_env = #tosa.target_env<{target}>}} {{"]
+    lines += [module.source.text[op.start : op.end] for op in module.ops]
+    declared = ", ".join([f"{value.name}: {text}" for value, text in zip(arguments, inputs)])
+    return "\n".join([*lines, f"func.func @main({declared}) -> ({', '.join(outputs)}) {{"])
+
+
+def _named(types: Sequence[Type], names: Sequence[str | None], stem: str, taken: set[str]) -> list[str]:
+    """A name that another tensor has, or may get from the tool, is lengthened."""
+    texts = []
+    for index, (type, given) in enumerate(zip(types, names)):
+        name = given or f"{stem}_{index}"
+        while name in taken or (name != f"{stem}_{index}" and re.fullmatch(_TOOLS_OWN_NAME, name)):
+            name += "_"
+        taken.add(name)
+        texts.append(f"{type} {{tosa.tensor_name = {quote(name)}}}")
+    return texts
+
+
+def _identity(value: Value, type: Type) -> str:
+    return f'"tosa.identity"({value.name}) : ({value.type}) -> {type}'
+
+
+def _returning(splicer: Splicer, function: Function) -> str:
+    """Each output needs a tensor of its own, to carry its name."""
+    lines, names, named = [], [], set(function.body.arguments)
+    for value, type in zip(function.results, function.result_types):
+        if value in named or value.type != type:
+            names.append(splicer.new_name("output"))
+            lines.append(f"{names[-1]} = {_identity(value, type)}")
+        else:
+            names.append(value.name)
+        named.add(value)
+    types = ", ".join(map(str, function.result_types))
+    return "\n".join([*lines, f'"func.return"({", ".join(names)}) : ({types}) -> ()'])
