@@ -26,6 +26,7 @@ class Model:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.placed = source  # the same text, with its places told in the file that the user gave
         self.suffix = source.suffix
         self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
         # Of a model that was resized.
@@ -50,24 +51,35 @@ class Model:
         """The file's bytes, a piece at a time."""
         return self.source.file_chunks()
 
-    def save(self, path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> None:
+    def save(
+        self, path: str | os.PathLike[str], *, mlir_opt: str | None = None, tosa_translate: str | None = None
+    ) -> None:
         """Write the file whole or not at all. It may be the one that the model came from.
 
-        The model keeps its format, unless the path's suffix asks for the other of MLIR text and bytecode.
+        The model keeps its format, unless the path's suffix asks for another. The two programs convert it.
         """
-        write_whole(path, self._chunks_for(os.fspath(path), mlir_opt), origin=self.source.name)
+        wanted, own = (os.path.splitext(name)[1].lower() for name in (os.fspath(path), self.source.name))
+        if wanted != own and wanted in UNWRITTEN_SUFFIXES:
+            raise no_conversion(wanted, os.fspath(path))
+        suffix = wanted if wanted != own and wanted in SUFFIXES else self.suffix
+        write_whole(path, self.chunks_as(suffix, mlir_opt, tosa_translate), origin=self.source.name)
 
-    def _chunks_for(self, path: str, mlir_opt: str | None) -> Iterator[bytes]:
-        wanted, own = (os.path.splitext(name)[1].lower() for name in (path, self.source.name))
-        if wanted in (self.suffix, own) or wanted not in (*SUFFIXES, *UNWRITTEN_SUFFIXES):
+    def chunks_as(self, suffix: str, mlir_opt: str | None, tosa_translate: str | None) -> Iterator[bytes]:
+        """The bytes of the model in the format that has this suffix."""
+        if suffix == self.suffix:
             return self.chunks()
-        if {self.suffix, wanted} != {".mlir", ".mlirbc"}:
-            raise no_conversion(self.suffix, wanted, path)
-        if wanted == ".mlir":
-            return self.source.chunks()
+        source = self.source
+        if ".tosa" in (suffix, self.suffix):
+            from tosashape.ir.formats.translation import as_flatbuffer, as_text
+
+            if suffix == ".tosa":
+                return as_flatbuffer(self.placed, tosa_translate)
+            source = as_text(source, tosa_translate)
+        if suffix == ".mlir":
+            return source.chunks()
         from tosashape.ir.formats.bytecode import as_bytecode
 
-        return as_bytecode(self.source, mlir_opt)
+        return as_bytecode(source, mlir_opt)
 
     def __str__(self) -> str:
         return self.text

@@ -151,12 +151,15 @@ class Solution(Findings):
         annotate: bool = False,
         static: bool = False,
         stamp: bool = False,
+        generic: bool = False,
     ) -> Model:
         """A new model with these shapes written in, and with the rewrites of `tosashape.rewrites` that are asked for.
 
         Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers.
         """
-        request = Request(self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp)
+        request = Request(
+            self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic
+        )
         return apply(self.model, self.answers, request)
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:

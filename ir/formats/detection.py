@@ -6,7 +6,7 @@ import re
 
 from tosashape.ir.errors import Location, ReadError, UsageError
 
-SUFFIXES = {".mlir": "MLIR text", ".mlirbc": "MLIR bytecode", ".tosa": "a TOSA flatbuffer"}
+SUFFIXES = (".mlir", ".mlirbc", ".tosa")
 UNWRITTEN_SUFFIXES = (".json", ".tflite", ".onnx", ".pte", ".gz", ".zip")
 HEAD_LENGTH = 256
 
@@ -45,8 +45,5 @@ def refuse_other_kinds(head: bytes, name: str) -> None:
             raise wrong_kind(kind, name) from None
 
 
-def no_conversion(own: str, wanted: str, path: str) -> UsageError:
-    flag = "--serialize" if wanted == ".tosa" else "--deserialize"
-    advice = f", then convert it with Arm's 'tosa-translate {flag}'" if wanted in SUFFIXES else ""
-    message = f"the model is {SUFFIXES[own]}, and cannot be written as {wanted}: write a {own} file{advice}"
-    return UsageError(message, Location(path))
+def no_conversion(wanted: str, path: str) -> UsageError:
+    return UsageError(f"a model cannot be written as {wanted}, only as {', '.join(SUFFIXES)}", Location(path))

@@ -11,7 +11,7 @@ import pytest
 from arm_tools import as_json, evaluated, main_block, schema
 
 import tosashape
-from support import EXAMPLES, MODELS, ROOT, cli, needs_shared, one_op, texts, tool
+from support import MODELS, ROOT, cli, needs_shared, one_op, texts, tool
 from tosashape.ir.formats.flatbuffer import vocabulary
 
 pytest.importorskip("flatbuffers")
@@ -261,17 +261,12 @@ def test_a_rewrite_adds_operators_and_changes_attributes(tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [(["-o", "out.mlir"], "tosa-translate --deserialize"), (["--annotate", "-o", "out.tosa"], "cannot hold")],
+    [(["-o", "out.onnx"], "cannot be written as .onnx"), (["--annotate", "-o", "out.tosa"], "cannot hold")],
 )
 def test_what_cannot_be_written_is_refused(tiled, flags, message):
     done = cli("infer", tiled, *flags, cwd=tiled.parent)
     assert (done.returncode, list(tiled.parent.glob("out.*"))) == (2, [])
     assert message in done.stderr
-
-
-def test_text_is_not_saved_under_a_flatbuffers_name(tmp_path):
-    with pytest.raises(tosashape.UsageError, match="tosa-translate --serialize"):
-        tosashape.load(EXAMPLES / "unet.dynamic.mlir").save(tmp_path / "m.tosa")
 
 
 def test_a_job_file_gives_the_model_and_its_inputs(tiled):

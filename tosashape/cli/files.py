@@ -23,11 +23,12 @@ def load_model(args: Namespace) -> Model:
     return model
 
 
-def write_model(model: Model, path: str | None, mlir_opt: str | None = None) -> None:
+def write_model(model: Model, args: Namespace) -> None:
     progress.begin("writing")
-    if path is not None and path != "-":
-        model.save(path, mlir_opt=mlir_opt)
-    elif model.suffix != ".mlir" and sys.stdout.isatty():
-        raise UsageError(f"the model is binary, so it is not written to a terminal: add -o OUT{model.suffix}")
+    suffix = ".mlir" if args.generic else model.suffix
+    if args.output != "-":
+        model.save(args.output, mlir_opt=args.mlir_opt, tosa_translate=args.tosa_translate)
+    elif suffix != ".mlir" and sys.stdout.isatty():
+        raise UsageError(f"the model is binary, so it is not written to a terminal: add -o OUT{suffix}")
     else:
-        sys.stdout.buffer.writelines(model.chunks())
+        sys.stdout.buffer.writelines(model.chunks_as(suffix, args.mlir_opt, args.tosa_translate))

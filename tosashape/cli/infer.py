@@ -27,8 +27,10 @@ def configure(parser: ArgumentParser) -> None:
         ("--static", "fail if any ? would remain, and name the facts that are missing"),
         ("--reassociate", "write reshapes as tensor.collapse_shape and tensor.expand_shape"),
         ("--annotate", "write symbolic shapes and conditions as attributes"),
+        ("--generic", "write TOSA ops in generic form, which every toolchain reads"),
     ):
         output.add_argument(flag, action="store_true", help=text)
+    output.add_argument("--tosa-translate", metavar="PATH", help="the tool that converts to and from .tosa")
 
 
 def run(args: Namespace) -> int:
@@ -45,6 +47,7 @@ def run(args: Namespace) -> int:
                 annotate=args.annotate,
                 static=args.static,
                 stamp=args.spec is not None,
+                generic=args.generic,
             )
     except MissingFacts as error:
         report(error)
@@ -59,7 +62,7 @@ def run(args: Namespace) -> int:
         diagnose(f"{location}: warning: {message}")
     args.objections = others + solution.warnings if args.strict else []
     enforce(args)
-    write_model(model, args.output, args.mlir_opt)
+    write_model(model, args)
     for reading in solution.readings:
         diagnose(f"{solution.model.source.name}: note: {reading}")
     return OK
@@ -68,4 +71,9 @@ def run(args: Namespace) -> int:
 def _ops_outside(written: Model, spec: str, path: str) -> list[Note]:
     from tosashape.rewrites import ops_outside
 
+    if path.lower().endswith(".tosa") and written.suffix != ".tosa":
+        from tosashape.ir.formats.text.graph_form import graph_form
+
+        # Some ops become TOSA on the way, and the output has no lines to point at.
+        return [Note(*each) for each in ops_outside(Model(graph_form(Model(written.placed).module)), spec)]
     return [Note(location._replace(file=path), objection) for location, objection in ops_outside(written, spec)]

@@ -37,6 +37,7 @@ class Request(NamedTuple):
     annotate: bool
     static: bool
     stamp: bool
+    generic: bool
 
     @property
     def spec(self) -> Spec:
@@ -87,7 +88,13 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
     if request.stamp:
         from tosashape.rewrites.versions import stamped
 
-        model = stamped(model, request.spec)
+        model = stamped(model, request.spec, keep_places=True)
+    if request.generic and model.suffix != ".tosa":  # a flatbuffer becomes text in no other form
+        from tosashape.ir.formats.text.generic_form import generic_form
+
+        if version_of(model.module) == "0.80":
+            warnings.warn("the ops are from before TOSA 1.0, and later tools read them in no form", stacklevel=3)
+        model = Model(generic_form(model.module, keep_places=True))
     return _with_own_places(model)
 
 
@@ -140,4 +147,7 @@ def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:
 
 def _with_own_places(model: Model) -> Model:
     source = model.source
-    return Model(source.with_text(source.text)) if source.edited_from else model
+    if source.edited_from:
+        model = Model(source.with_text(source.text))
+        model.placed = source
+    return model

@@ -16,11 +16,11 @@ _VERSIONS = ("1.0", "1.1")
 _WITHOUT_RULES = re.compile(r"func\.return|tosa\.(?:yield|cond_if|while_loop|custom|variable(?:_read|_write)?)")
 
 
-def stamped(model: Model, spec: Spec) -> Model:
+def stamped(model: Model, spec: Spec, keep_places: bool = False) -> Model:
     patch = Patch(model.module)
     if spec.version in _VERSIONS and version_of(model.module) != "0.80":
         patch.stamp = Stamp(spec.version, spec.level.name if spec.level else None)
-    return model.patched(patch)
+    return model.patched(patch, keep_places)
 
 
 def _objection(form: Form, version: str) -> str | None:
