@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, BinaryIO
 from tosashape.ir.formats.detection import SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion
 from tosashape.ir.formats.opening import open_module
 from tosashape.ir.formats.output import write_whole
-from tosashape.ir.formats.text.patching import apply_patch
 from tosashape.ir.formats.text.reader import read_module
-from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Module
 from tosashape.ir.source import Source
 
 if TYPE_CHECKING:
+    from tosashape.ir.patch import Patch
     from tosashape.readings import Pin, Reading
 
 
@@ -45,6 +44,8 @@ class Model:
 
     def patched(self, patch: Patch, keep_places: bool = False) -> Model:
         """The model after these edits. With `keep_places`, its diagnostics go on pointing into this one."""
+        from tosashape.ir.formats.text.patching import apply_patch
+
         return Model(apply_patch(patch, keep_places)) if patch else self
 
     def chunks(self) -> Iterator[bytes]:

@@ -15,7 +15,6 @@ from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.model import Model
-from tosashape.rewrites.table import Request, apply
 from tosashape.shape import Shape
 from tosashape.shape_syntax import DimLike, read_dim
 from tosashape.solver.facts import Contradiction
@@ -157,6 +156,8 @@ class Solution(Findings):
 
         Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers.
         """
+        from tosashape.rewrites.table import Request, apply
+
         request = Request(
             self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic
         )

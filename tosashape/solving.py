@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeAlias
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, figures_in, settings
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.job import Job
@@ -77,6 +76,7 @@ def solve(
         raise UsageError("--resize reads the old sizes from the types that --forget would drop: give only one of them")
     model_shapes, declared = model.shapes, model.module if forget else None
     if forget:
+        from tosashape.ir.patch import Patch
         from tosashape.rewrites.type_erasure import forget_types
 
         patch = Patch(model.module)

@@ -24,6 +24,12 @@ def test_plain_write_back_imports_no_rewrite():
     assert parts == {"table", "writeback"}
 
 
+def test_a_plain_solve_imports_nothing_that_writes():
+    code = "import sys, tosashape as t; str(t.solve(t.load(sys.argv[1]))); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, EXAMPLES / "unet.dynamic.mlir"], text=True).split()
+    assert not [name for name in loaded if name.startswith(("tosashape.rewrites", "tosashape.ir.patch"))]
+
+
 def test_a_name_outlives_the_dim_that_it_stood_for():
     solution = tosashape.solve(tosashape.load(EXAMPLES / "unet.dynamic.mlir"), set="N=2,H=8", assume="W >= 3*H")
     text = solution.apply(annotate=True).text
