@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 SIZE = 225  # a valid height and width: 32k + 1
-Weights = Literal["none", "inline", "resource"]
+# With "numbers", every weight, bias and clamp holds a number of its own, so that no two of them are spelled alike.
+Weights = Literal["none", "numbers", "inline", "resource"]
 
 
 class Layer(NamedTuple):
@@ -57,18 +58,21 @@ def residual_network(layers: list[Layer], static_input: bool = False, weights: W
         names = ", ".join(f"%v{each}" if each >= 0 else "%arg0" for each in layer.inputs)
         operands = ", ".join(types[each] for each in layer.inputs)
         channels[index], types[index] = layer.channels, _image(layer.channels)
+        number = f"{6 + index / 1000 * (weights == 'numbers'):e}"
         if layer.kind == "conv":
             shape = f"{layer.channels}x3x3x{channels[layer.inputs[0]]}"
             sizes[index] = layer.channels * 9 * channels[layer.inputs[0]]
-            stored = {"none": "dense_resource<__elided__>", "resource": f"dense_resource<w{index}>"}.get(weights)
-            yield _constant(f"%w{index}", shape, stored or f'dense<"0x{_hex(index, sizes[index])}">')
+            yield _constant(f"%w{index}", shape, _weight(weights, index, sizes[index], number))
+            bias, biases = (f"%b{index}", layer.channels) if weights == "numbers" else ("%zero", 1)
+            if weights == "numbers":
+                yield _constant(bias, str(biases), f"dense<{number}>")
             op = (
-                f"tosa.conv2d {names}, %w{index}, %zero, %zero, %zero {{acc_type = f32, dilation = array<i64: 1, 1>, "
+                f"tosa.conv2d {names}, %w{index}, {bias}, %zero, %zero {{acc_type = f32, dilation = array<i64: 1, 1>, "
                 f"pad = array<i64: 1, 1, 1, 1>, stride = array<i64: {layer.stride}, {layer.stride}>}}"
             )
-            operands += f", tensor<{shape}xf32>" + ", tensor<1xf32>" * 3
+            operands += f", tensor<{shape}xf32>, tensor<{biases}xf32>" + ", tensor<1xf32>" * 2
         elif layer.kind == "relu":
-            op = f"tosa.clamp {names} {{max_val = 6.000000e+00 : f32, min_val = 0.000000e+00 : f32}}"
+            op = f"tosa.clamp {names} {{max_val = {number} : f32, min_val = 0.000000e+00 : f32}}"
         else:
             op = f"tosa.add {names}"
         yield f"  %v{index} = {op} : ({operands}) -> {types[index]}\n"
@@ -80,13 +84,23 @@ def residual_network(layers: list[Layer], static_input: bool = False, weights: W
         yield "\n    }\n  }\n#-}\n"
 
 
+def _weight(weights: Weights, index: int, floats: int, number: str) -> str:
+    if weights == "inline":
+        return f'dense<"0x{_hex(index, floats)}">'
+    if weights == "numbers":
+        return f"dense<{number}>"
+    return f"dense_resource<w{index}>" if weights == "resource" else "dense_resource<__elided__>"
+
+
 def _hex(first: int, floats: int) -> str:
     """The first value differs, since MLIR stores equal constants once, and a repeated value as that value alone."""
     return f"{first:08X}" + "0000803F" * (floats - 1)
 
 
-def of_ops(ops: int, distinct: bool = False) -> list[Layer]:
+def of_ops(ops: int, distinct: bool = False, weights: Weights = "none") -> list[Layer]:
     """Layers that come to about this many ops, their constants included."""
+    if weights == "numbers":
+        return residual_layers(ops // 2 if distinct else ops * 5 // 9, distinct)
     return residual_layers(ops * 2 // 3 if distinct else ops * 5 // 7, distinct)
 
 
