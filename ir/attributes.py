@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.limits import MAX_SHAPE_LENGTH
@@ -56,11 +55,14 @@ class Definitions:
         # Many ops hold the same lists, so each text is decoded once.
         self.lists: dict[str, tuple[int, ...]] = {}
         self.constants: dict[tuple[str, int, int, bool], tuple[int, ...] | None] = {}
+        self._resources: dict[str, str] | None = None
 
-    @cached_property
+    @property
     def resources(self) -> dict[str, str]:
-        found = [pair for text in self.metadata for pair in re.findall(_RESOURCE, without_comments(text))]
-        return {unquote(name): blob for name, blob in found if blob}
+        if self._resources is None:
+            found = [pair for text in self.metadata for pair in re.findall(_RESOURCE, without_comments(text))]
+            self._resources = {unquote(name): blob for name, blob in found if blob}
+        return self._resources
 
     def resolved(self, text: str) -> str:
         """An attribute's text, for its alias, and with the types for theirs."""

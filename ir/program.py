@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from tosashape.ir.attributes import Attributes, Definitions
@@ -129,21 +128,27 @@ class Function:
         self.attributes_span: Span = (start, start)  # its dictionary, or the empty place where one would go
         self.generic = False
         self.scope = 0  # functions of one module share it
+        self._values_by_name: dict[str, list[Value]] | None = None
+        self._stand_ins: dict[int, Value] = {}
 
-    @cached_property
+    @property
     def values_by_name(self) -> dict[str, list[Value]]:
-        named: dict[str, list[Value]] = {}
-        for value in self.body.values():
-            named.setdefault(value.name, []).append(value)
-        return named
+        if self._values_by_name is None:
+            named: dict[str, list[Value]] = {}
+            for value in self.body.values():
+                named.setdefault(value.name, []).append(value)
+            self._values_by_name = named
+        return self._values_by_name
 
-    @cached_property
+    @property
     def results(self) -> tuple[Value, ...]:
         """What it returns. Where that happens in later blocks, which are stepped over, these stand for it."""
         if terminator := self.body.terminator:
             return terminator.operands
-        types = enumerate(self.result_types if self.has_body else ())
-        return tuple([Value(f"%result{index}", type, self.body.ops[-1]) for index, type in types])
+        if self.has_body and len(self._stand_ins) < len(self.result_types):
+            for index, type in enumerate(self.result_types):
+                self._stand_ins.setdefault(index, Value(f"%result{index}", type, self.body.ops[-1]))
+        return tuple(self._stand_ins.values())
 
     def __repr__(self) -> str:
         return f"@{self.name}"
@@ -172,6 +177,8 @@ class Module:
         self.old_functions = False  # written `func @f`, as before LLVM 15
         self._attributes: dict[str, Attributes] = {}
         self._argument_places: dict[Value, int] = {}
+        self._functions_by_name: dict[tuple[int, str], Function] = {}
+        self._has_calls: bool | None = None
 
     def attributes_of(self, text: str) -> Attributes:
         """Equal texts share one, so that each is decoded once."""
@@ -227,13 +234,13 @@ class Module:
             raise UnknownName(f"'{shorten(name)}' is defined more than once; add its line: {choices}")
         return found[0]
 
-    @cached_property
-    def _functions_by_name(self) -> dict[tuple[int, str], Function]:
-        return {(function.scope, function.name): function for function in self.functions}
-
-    @cached_property
+    @property
     def has_calls(self) -> bool:
-        return any(form.name == "func.call" for form in self.forms)
+        if self._has_calls is None:
+            self._has_calls = any(form.name == "func.call" for form in self.forms)
+        return self._has_calls
 
     def callee(self, caller: Function, call: Operation) -> Function | None:
+        if not self._functions_by_name:
+            self._functions_by_name = {(function.scope, function.name): function for function in self.functions}
         return self._functions_by_name.get((caller.scope, call.form.attributes.symbol("callee") or ""))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from operator import itemgetter
 
 from tosashape.ir.formats.text.scanner import Scanner
@@ -22,13 +21,13 @@ class Splicer:
         self.edits: list[tuple[int, int, str]] = []
         self._scanner = Scanner(module.source)
         self._counts: dict[str, int] = {}
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return {name.partition("#")[0] for name in VALUE_NAME.findall(self.text)} | self.module.source.reserved
+        self._names: set[str] = set()  # those that are taken, once a new one has been asked for
 
     def new_name(self, hint: str) -> str:
         """A value name that the file does not use."""
+        if not self._names:
+            used = {name.partition("#")[0] for name in VALUE_NAME.findall(self.text)}
+            self._names = used | self.module.source.reserved
         stem = name = "%" + re.sub(r"^(?=[0-9])|[^A-Za-z0-9_]", "_", hint.replace("%", ""))
         while name in self._names:
             self._counts[stem] = count = self._counts.get(stem, 0) + 1

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tosashape.ir.patch import Patch
@@ -33,6 +32,7 @@ class Retyping(Casts):
         self._answer = answer
         self._fold = fold
         self._interned: dict[Type, Type] = {}  # the format remembers its work by a type's identity
+        self._dialects: OtherDialects | None = None
 
     def retype(self) -> None:
         body = self.function.body
@@ -85,11 +85,12 @@ class Retyping(Casts):
         elif not (view.options.rule_for(op.form) and self._other_dialects.refine(op, view)):
             self.keep(op)
 
-    @cached_property
+    @property
     def _other_dialects(self) -> OtherDialects:
         from tosashape.rewrites.writeback.dialects import OtherDialects  # pure TOSA never needs it
 
-        return OtherDialects(self, self._answer, self._fold)
+        self._dialects = self._dialects or OtherDialects(self, self._answer, self._fold)
+        return self._dialects
 
     def _cast(self, op: Operation, view: Result) -> None:
         (source,), (result,) = op.operands, op.results
