@@ -33,12 +33,20 @@ def _broadcast(op: Op, count: int) -> Dims:
     return broadcast_shapes(op, "broadcast", shapes)
 
 
+def _with_contents(op: Op, count: int, shape: Dims) -> Dims | Known:
+    if not all(map(op.known_entries, range(count))):
+        return shape
+    from tosashape.rules.contents import entrywise
+
+    return Known(shape, entrywise(op, count, shape))
+
+
 @rule(
     *tosa("abs bitwise_not ceil clz cos exp floor log logical_not reciprocal rsqrt sin clamp erf sigmoid tanh cast"),
     operands="input",
 )
-def unary(op: Op) -> Dims:
-    return op.ranked()
+def unary(op: Op) -> Dims | Known:
+    return _with_contents(op, 1, op.ranked())
 
 
 @rule("tosa.identity", operands="input")
@@ -100,16 +108,16 @@ def apply_scale(op: Op) -> Dims:
     operands="input1 input2",
     requires=BROADCAST,
 )
-def binary(op: Op) -> Dims:
-    return _broadcast(op, 2)
+def binary(op: Op) -> Dims | Known:
+    return _with_contents(op, 2, _broadcast(op, 2))
 
 
 @rule("tosa.mul", operands="input1 input2 shift?", requires=BROADCAST | SINGLE)
-def mul(op: Op) -> Dims:
+def mul(op: Op) -> Dims | Known:
     require_single(op, "shift")
-    return _broadcast(op, 2)
+    return _with_contents(op, 2, _broadcast(op, 2))
 
 
 @rule("tosa.select", operands="condition on_true on_false", requires=BROADCAST)
-def select(op: Op) -> Dims:
-    return _broadcast(op, 3)
+def select(op: Op) -> Dims | Known:
+    return _with_contents(op, 3, _broadcast(op, 3))

@@ -17,17 +17,17 @@ _BEYOND_ANY_SIZE = 2**62
 _ORDINARY = 2**40
 
 
-def _is_ordinary(dim: Poly) -> bool:
+def is_ordinary(dim: Poly, limit: int = _ORDINARY) -> bool:
     for part in (dim, *[argument for atom in atoms_in([dim]) for argument in atom.args]):
         numbers = [part] if isinstance(part, int) else [part.constant, *[number for _, number in part.terms]]
-        if max(map(abs, numbers)) >= _ORDINARY:
+        if max(map(abs, numbers)) >= limit:
             return False
     return True
 
 
 def wrap(value: Dim, bits: int) -> Dim:
     """What is left of a value in this many bits."""
-    if bits == 64 and isinstance(value, Poly) and _is_ordinary(value):
+    if bits == 64 and isinstance(value, Poly) and is_ordinary(value):
         return value
     half = 0 if bits == 1 else 1 << (bits - 1)
     return mod(value + half, 1 << bits) - half
@@ -57,7 +57,7 @@ def _gap(left: Dim, right: Dim) -> Dim:
             isinstance(number, int)
             and abs(number) >= _BEYOND_ANY_SIZE
             and isinstance(other, Poly)
-            and _is_ordinary(other)
+            and is_ordinary(other)
         ):
             return sign * number
     return left - right

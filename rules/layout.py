@@ -63,9 +63,14 @@ def joined(op: Op, attribute: str) -> Dims:
 
 
 @rule("tosa.concat", operands="first others*", requires=CONCAT)
-def concat(op: Op) -> Dims:
+def concat(op: Op) -> Dims | Known:
     op.limit("tensor_list", [op.operand_count])
-    return joined(op, "axis")
+    shape = joined(op, "axis")
+    if not op.known_entries(0):
+        return shape
+    from tosashape.rules.contents import concatenated
+
+    return Known(shape, concatenated(op, op.attributes.integer("axis"), shape))
 
 
 @rule("tosa.pad", operands="input padding pad_const?", requires=SINGLE | {"amount": "padding must not be negative"})
@@ -87,7 +92,7 @@ def pad(op: Op) -> Dims:
         "blocks": "a slice of a block-scaled tensor must start where a block does",
     },
 )
-def slice_(op: Op) -> Dims:
+def slice_(op: Op) -> Dims | Known:
     shape, entries = _ranked_by(op, "size")
     starts = op.values("start", len(shape))
     sizes: list[Dim] = []
@@ -98,7 +103,11 @@ def slice_(op: Op) -> Dims:
     if starts and (block := op.form.operand_types[0].block_size) > 1:
         op.require("blocks", multiple_of(starts[-1], block), ("it starts at {}, in blocks of {}", starts[-1], block))
     op.settle("size", sizes)
-    return tuple(sizes)
+    if not op.known_entries(0):
+        return tuple(sizes)
+    from tosashape.rules.contents import sliced
+
+    return Known(tuple(sizes), sliced(op, starts, tuple(sizes)))
 
 
 @rule("tosa.tile", operands="input multiples?", requires={"multiple": "a multiple must be at least 1"})
