@@ -1,4 +1,4 @@
-// A conversion to TOSA that left one TensorFlow Lite op behind. tfl_rules.py has its rule.
+// A conversion to TOSA that left one TensorFlow Lite op behind, since its padding depends on the size.
 func.func @main(%image: tensor<?x?x?x3xf32>) -> tensor<?x?x?x8xf32> {
   %filter = "tosa.const"() <{values = dense<0.5> : tensor<8x3x3x3xf32>}> : () -> tensor<8x3x3x3xf32>
   %bias = "tosa.const"() <{values = dense<0.0> : tensor<8xf32>}> : () -> tensor<8xf32>

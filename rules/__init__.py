@@ -27,6 +27,7 @@ BUILTIN_RULES = by_name(
 _MODULES = {
     **dict.fromkeys(["arith", "index", "math", "affine", "cf"], "arith"),
     **{name: name for name in ("tensor", "linalg", "quant", "shapex")},
+    "tfl": "tflite",
     "tosa": "before_1_0",
 }
 

@@ -54,6 +54,7 @@ def page():
     ]
     for module, rules in FAMILIES:
         title = module.__name__.rpartition(".")[2].replace("1_0", "1.0").replace("_", " ").capitalize()
+        title = title.replace("Tflite", "TensorFlow Lite")
         rows = [(quoted(rule.names), ", ".join(rule.operands), listed(rule.requires)) for rule in rules]
         parts += [f"## {title}\n", module.__doc__.splitlines()[0] + "\n", table(["Ops", "Operands", "Requires"], rows)]
     rows = [(names, listed(requirements)) for names, requirements in STRUCTURAL.items()]

@@ -56,7 +56,37 @@ BRANCHES = f"""%r = "tosa.cond_if"(%p) ({{
 VARIABLE = f"tosa.variable @v : {THREE}"
 CALLEE = f"func.func private @f(%y: {THREE}, %z: {FOUR}) {{\n  return\n}}"
 
+
+def tflite(name, requirement, operands=FILTER, padding="VALID", stride=1, dilation=1, kernel=2):
+    numbers = {"stride_h": stride, "stride_w": 1, "dilation_h_factor": dilation, "dilation_w_factor": 1}
+    numbers |= {"filter_height": kernel, "filter_width": 2}
+    attributes = ", ".join(f"{key} = {value} : i32" for key, value in numbers.items())
+    return single(f"tfl.{name}", requirement, operands, attributes=f'{attributes}, padding = "{padding}"')
+
+
+def tflite_window(name, operands, **others):
+    changes = {"padding": {"padding": "FULL"}, "step": {"stride": 0}, **others}
+    return [tflite(name, requirement, operands, **change) for requirement, change in changes.items()]
+
+
+DEPTHWISE = [IMAGE, "1x3x3x8xf32", "8xf32"]
+TRANSPOSED = [("4xi32", [1, 10, 9, 2]), "2x3x4x4xf32", IMAGE, "2xf32"]
+DILATIONS = {"dilation": {"dilation": 0}, "window": {"dilation": 9}}
+
 BROKEN_PROGRAMS = [
+    *tflite_window("conv_2d", FILTER, **DILATIONS),
+    tflite("conv_2d", "kernel", [IMAGE, "2x0x4x4xf32", "2xf32"]),
+    tflite("conv_2d", "groups", [IMAGE, "2x3x4x3xf32", "2xf32"]),
+    tflite("conv_2d", "bias", [*FILTER[:2], "3xf32"]),
+    *tflite_window("depthwise_conv_2d", DEPTHWISE, **DILATIONS),
+    tflite("depthwise_conv_2d", "kernel", [IMAGE, "1x0x3x8xf32", "8xf32"]),
+    tflite("depthwise_conv_2d", "filter", [IMAGE, "1x3x3x6xf32", "6xf32"]),
+    tflite("depthwise_conv_2d", "bias", [*DEPTHWISE[:2], "3xf32"]),
+    *tflite_window("max_pool_2d", [IMAGE], kernel={"kernel": 0}, window={"kernel": 9}),
+    *tflite_window("transpose_conv", TRANSPOSED, inverse={"stride": 2}),
+    tflite("transpose_conv", "kernel", [TRANSPOSED[0], "2x0x4x4xf32", IMAGE]),
+    tflite("transpose_conv", "window", [TRANSPOSED[0], "2x11x4x4xf32", IMAGE]),
+    tflite("transpose_conv", "bias", [*TRANSPOSED[:3], "3xf32"]),
     single("tosa.add", "rank", ["2x3xf32", "3xf32"]),
     single("tosa.tile", "length", ["2x3xf32", [1]]),
     single("tosa.abs", "positive", ["0xf32"]),

@@ -4,7 +4,7 @@ import numpy
 import pytest
 
 import tosashape
-from support import EXAMPLES, MANIFEST, MODELS, bind, cli, evaluate, needs_shared, one_op, solve, texts, verified
+from support import EXAMPLES, bind, cli, evaluate, one_op, solve, texts, verified
 from tosashape import ShapeConflict, UsageError
 from tosashape.vocabulary import Known, multiple_of, rule
 
@@ -149,25 +149,15 @@ def test_a_faulty_file_of_rules(tmp_path, source, message):
     assert "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("padding", ["SAME", "VALID"])
-def test_the_example_counts_the_positions_of_a_window(padding):
-    text = (EXAMPLES / "tfl_conv.mlir").read_text().replace("SAME", padding).replace("h_factor = 1", "h_factor = 2")
+@pytest.mark.parametrize(("mode", "least"), [("REFLECT", 3), ("SYMMETRIC", 2)])
+def test_the_example_makes_its_model_exact(mode, least):
+    text = (EXAMPLES / "tfl_mirror_pad.mlir").read_text().replace("REFLECT", mode)
+    assert not solve(text).exact
     solution = solve(text, rules=TFL_RULES)
-    for size in range(1, 12):
-        starts = [start for start in range(0, size, 2) if padding == "SAME" or start + 4 < size]
-        symbols = bind(solution, [(1, size, 9, 3)])
-        assert (evaluate(solution.results[0][1], **symbols) if symbols else 0) == len(starts)
-
-
-@needs_shared
-def test_the_example_makes_mobilenet_exact():
-    entry = next(entry for entry in MANIFEST if entry["file"] == "tflite/mobilenet_v2.dynamic.mlir")
-    model = tosashape.load(MODELS / entry["file"])
-    assert not tosashape.solve(model).exact
-    solution = tosashape.solve(model, rules=TFL_RULES)
     assert solution.exact
-    assert texts(solution.results) == ["(N, 1000)"]
-    assert "?" not in verified(solution.at(N=1, H=224, W=224).apply().text).partition("func.func")[2]
+    assert bind(solution, [(1, least - 1, 9, 3)]) is None
+    assert evaluate(solution.results[0][1], **bind(solution, [(1, least, 9, 3)])) == least + 2
+    assert "?" not in verified(solution.at(N=1, H=8, W=8).apply(static=True).text)
 
 
 @pytest.mark.parametrize("outcome", [(2**70,), Known((2,), (1, 2, 3))])
