@@ -153,6 +153,10 @@ def shows(module: Module, pattern: str) -> bool:
     return any(form.name.startswith("tosa.") and search(form.text) for form in module.forms)
 
 
+def has_tflite_ops(module: Module) -> bool:
+    return any(form.name.startswith("tfl.") for form in module.forms)
+
+
 def has_bracket_lists(module: Module) -> bool:
     """As up to LLVM 15."""
     return module.old_functions or shows(module, r"\b(?:new_shape|start|multiples|stride)\s*=\s*\[")

@@ -350,7 +350,7 @@ def test_weights_are_no_mean():
 
 @needs_shared
 def test_warnings_on_real_exports():
-    done = cli("infer", MODELS / "tflite/resnet50.dynamic.mlir", "-i", "arg0:1x225x225x3")
+    done = cli("show", MODELS / "tflite/resnet50.dynamic.mlir", "-i", "arg0:1x225x225x3")
     assert done.returncode == 0
     assert done.stderr.count("warning:") == 1 and "resnet50.dynamic.mlir:7:10: warning:" in done.stderr
     for name in ("tflite/resnet50.dynbatch.mlir", "executorch/resnet18.dynamic.mlir"):  # this one counts at run time

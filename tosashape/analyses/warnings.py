@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache, partial
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import Error, shorten
-from tosashape.ir.program import Form, Module, Operation, Value
+from tosashape.ir.program import Form, Module, Operation
 from tosashape.ir.symbolic.conditions import at_least, equal
 from tosashape.solver.facts import Contradiction, Gap
 from tosashape.solver.leaks import has_open_batch, leaks, suspects
 from tosashape.solver.problem import Stage
 from tosashape.solver.result import Result
 
-# These pass their first operand's numbers on, in another layout or type.
-_NEUTRAL = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast", "tosa.reduce_sum")
 _HUGE = 2**61
-_MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
+_BAKED = "if that is a mean, its values are right for one size at most"
+_BROKEN = "the exporter broke this mean, which is right at no size; `tosashape infer` repairs it, or says why it cannot"
 
 
 def warnings(answer: Result) -> list[Gap]:
@@ -60,21 +58,35 @@ def _huge_input_dim(answer: Result) -> tuple[int, int] | None:
     return None
 
 
+def dynamic_sums(module: Module) -> dict[Form, int]:
+    """The forms that sum over a `?`, with its axis. Most models have none, which clears them."""
+    return {form: axis for form in module.forms if (axis := _dynamic_axis(form)) is not None}
+
+
+def has_broken_means(module: Module) -> bool:
+    if not (axes := dynamic_sums(module)):
+        return False
+    from tosashape.analyses.means import scalings
+
+    return any(each.is_broken for function in module.functions for each in scalings(module, function, axes))
+
+
 def _baked_means(answer: Result) -> list[Gap]:
-    """One for each constant that scales a sum over a dynamic axis. Most models are cleared by their forms alone."""
+    """One for each constant that scales a sum over a dynamic axis."""
     module = answer.module
-    axes = {form: axis for form in module.forms if (axis := _dynamic_axis(form)) is not None}
-    if not axes:
+    if not (axes := dynamic_sums(module)):
         return []
-    found: dict[Value, Gap] = {}
+    from tosashape.analyses.means import scalings
+
+    found: dict[Operation, Gap] = {}
     without_facts = cache(partial(_without_facts, answer))
-    for scaling in answer.function.body.walk():
-        if scaling.form.name in ("tosa.mul", "tosa.intdiv", "tosa.rescale"):
-            for total, factor in _scaled_sums(scaling, axes):
-                if factor not in found:
-                    sizes = free.sizes(total.operands[0]) if (free := without_facts()) else None
-                    if sizes is None or sizes[axes[total.form]] is None:
-                        found[factor] = Gap(factor, _text(module, total, axes[total.form], scaling))
+    for scaling in scalings(module, answer.function, axes):
+        if scaling.constant not in found and scaling.number != 1:
+            axis = axes[scaling.total.form]
+            sizes = free.sizes(scaling.total.operands[0]) if (free := without_facts()) else None
+            if scaling.is_broken or sizes is None or sizes[axis] is None:
+                text = _text(module, scaling.total, axis, scaling.op)
+                found[scaling.constant] = Gap(scaling.constant, f"{text}: {_BROKEN if scaling.is_broken else _BAKED}")
     return list(found.values())
 
 
@@ -86,32 +98,6 @@ def _dynamic_axis(form: Form) -> int | None:
     except BadAttribute:  # in a function that was not solved
         return None
     return axis if dims is None or dims[axis : axis + 1] == (None,) else None
-
-
-def _sources(value: Value, through: tuple[str, ...]) -> Iterator[Operation]:
-    for _ in range(_MOST_FOLLOWED):
-        if not isinstance(op := value.owner, Operation):
-            return
-        yield op
-        if op.form.name not in through or not op.operands:
-            return
-        value = op.operands[0]
-
-
-def _scaled_sums(scaling: Operation, axes: dict[Form, int]) -> Iterator[tuple[Operation, Value]]:
-    pair = scaling.operands[:2]
-    for summed, factor in (pair, pair[::-1])[: 1 + (scaling.form.name == "tosa.mul")] if len(pair) == 2 else ():
-        for total in _sources(summed, _NEUTRAL):
-            if total.form in axes:
-                for op in _sources(factor, (*_NEUTRAL[:-1], "tosa.reciprocal")):
-                    if op.form.name in ("tosa.const", "arith.constant") and _is_one_number(op):
-                        yield total, op.results[0]
-
-
-def _is_one_number(constant: Operation) -> bool:
-    """A weight for each channel is no 1/N, but a splat may be."""
-    dims, text = constant.results[0].type.dims, constant.form.text
-    return set(dims or ()) <= {1} or ("dense<" in text and "[" not in text and '"0x' not in text)
 
 
 def _without_facts(answer: Result) -> Result | None:
@@ -129,7 +115,4 @@ def _text(module: Module, total: Operation, axis: int, scaling: Operation) -> st
         line = module.source.line(module.place(op))
         return module.source.shown(shorten(op.results[0].name)) + (f", line {line}" if line else "")
 
-    return (
-        f"this constant scales a sum over the dynamic axis {axis} ({place(total)}; scaled in {place(scaling)}): "
-        "if that is a mean, its values are right for one size at most"
-    )
+    return f"this constant scales a sum over the dynamic axis {axis} ({place(total)}; scaled in {place(scaling)})"

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tosashape.ir.errors import Error
 
 if TYPE_CHECKING:
-    from tosashape.solution import Solution
+    from tosashape.findings import Note
 
 _STYLES = {"error": "1;31", "warning": "1;35", "note": "1;36", "^": "1;32"}
 # The first label of a line that is no quoted source, or a caret.
@@ -34,6 +35,6 @@ def report(error: Error) -> None:
     diagnose(str(error) if error.location else f"tosashape: error: {error}")
 
 
-def report_warnings(solution: Solution) -> None:
-    for warning in solution.warnings:
+def report_warnings(warnings: Iterable[Note]) -> None:
+    for warning in warnings:
         diagnose(f"{warning.location}: warning: {warning.message}{warning.location.quote()}")

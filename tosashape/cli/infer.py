@@ -52,7 +52,9 @@ def run(args: Namespace) -> int:
     except MissingFacts as error:
         report(error)
         return CONFLICT
-    report_warnings(solution)
+    repaired = [module.locate(op) for change in model.changes for module, op in change.ops]
+    remaining = [warning for warning in solution.warnings if warning.location not in repaired]
+    report_warnings(remaining)
     others = inexactness(solution)
     others += [Note(pin.location, pin.message) for pin in {pin.axes: pin for pin in reversed(solution.pins)}.values()]
     others += [Note(Location("tosashape"), str(each.message)) for each in caught]
@@ -60,10 +62,10 @@ def run(args: Namespace) -> int:
         others += _ops_outside(model, solution.spec, "<stdout>" if args.output == "-" else args.output)
     for location, message in others:
         diagnose(f"{location}: warning: {message}")
-    args.objections = others + solution.warnings if args.strict else []
+    args.objections = others + remaining if args.strict else []
     enforce(args)
     write_model(model, args)
-    for reading in solution.readings:
+    for reading in [*solution.readings, *model.changes]:
         diagnose(f"{solution.model.source.name}: note: {reading}")
     return OK
 

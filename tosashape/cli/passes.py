@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import cache
 
+from tosashape.cli.diagnostics import diagnose
 from tosashape.conflict import ShapeConflict, solved
 from tosashape.facts import GivenReader
 from tosashape.ir.errors import Error, UsageError, shorten
@@ -47,6 +48,8 @@ class Passes:
         """`unequal_ranks` are no fault where another pass is there to equalise them."""
         if answers := self._solve(equalize_ranks=unequal_ranks):
             self.model = Solution(self.model, answers).apply(keep_signature=True, fold=fold)
+            for change in self.model.changes:
+                diagnose(f"{self.model.source.name}: note: {change}")
         if fold or convert_boundaries:
             module = self.model.module
             patch, called = Patch(module), _called(module) if convert_boundaries else set()

@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     solution = solve_model(args)
-    report_warnings(solution)
+    report_warnings(solution.warnings)
     if args.json:
         print_json(solution_json(solution))
     else:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tosashape.ir.dialect import has_tflite_ops
 from tosashape.ir.errors import Location, shorten
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.symbolic.dims import Symbol
@@ -67,8 +68,18 @@ def _open_places(module: Module) -> Iterator[str]:
             yield f"a type that begins {shorten(match[1])} would remain outside the values that were solved"
 
 
-def require_static(refined: Model, answers: Sequence[Result]) -> None:
+def _require_lowered(refined: Module, answers: Sequence[Result], fold: bool) -> None:
+    if has_tflite_ops(refined):
+        from tosashape.rewrites.tflite import obstacles
+
+        for op, reason in obstacles(refined, answers, fold):
+            message = f"the model would not be static TOSA: this '{shorten(op.name)}' cannot be lowered: {reason}"
+            raise MissingFacts(message, refined.locate(op))
+
+
+def require_static(refined: Model, answers: Sequence[Result], fold: bool) -> None:
     """`refined` has the answers' types written in."""
+    _require_lowered(refined.module, answers, fold)
     module = answers[0].module
     place = next(_open_places(refined.module), None)
     if place is None:

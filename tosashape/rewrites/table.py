@@ -1,13 +1,14 @@
 """The table of rewrites, and the driver that runs them around write-back.
 
 A rewrite is a module of this package with a function `rewrite(result: Result, patch: Patch) -> None`, and one row
-below. It is called for each function that it covers, and is imported only when it is wanted.
+below. It is called for each function that it covers, and is imported only when it is wanted. It may return a list of
+`Reading`s, which tell the user what it changed.
 
 Rewrites compose through the model. Each gets a fresh patch of the model as the last one left it, which was read and
 solved again under the same facts and options, so it never sees another's edits or a stale shape. Places in
-diagnostics stay those of the user's file. The types are written first, so that they hold what the model requires
-before any op changes. Write-back runs again after each row of `BEFORE_FOLDING`, and only then folds. The rows of
-`AFTER_FOLDING` see its last output.
+diagnostics stay those of the user's file. Only the rows of `BEFORE_TYPES` see the types that the exporter wrote. The
+solved ones are written next, so that they hold what the model requires before any op goes. Write-back runs again after
+each row of `BEFORE_FOLDING`, and only then folds. The rows of `AFTER_FOLDING` see its last output.
 """
 
 from __future__ import annotations
@@ -15,15 +16,19 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tosashape.ir.dialect import version_of
+from tosashape.analyses.warnings import has_broken_means
+from tosashape.ir.dialect import has_tflite_ops, version_of
 from tosashape.ir.errors import UsageError
 from tosashape.ir.patch import Patch
 from tosashape.model import Model
 from tosashape.rewrites.writeback import write_back
 from tosashape.rules.spec import Spec
 from tosashape.solver.result import Result
+
+if TYPE_CHECKING:
+    from tosashape.readings import Reading
 
 
 class Request(NamedTuple):
@@ -32,12 +37,12 @@ class Request(NamedTuple):
     answer: Result
     keep_signature: bool
     fold: bool
-    equalize_ranks: bool
-    reassociate: bool
-    annotate: bool
-    static: bool
-    stamp: bool
-    generic: bool
+    equalize_ranks: bool = False
+    reassociate: bool = False
+    annotate: bool = False
+    static: bool = False
+    stamp: bool = False
+    generic: bool = False
 
     @property
     def spec(self) -> Spec:
@@ -55,8 +60,12 @@ class Row(NamedTuple):
     is_wanted: Callable[[Request], object]
 
 
+_MEANS = Row("means", "called", lambda asked: has_broken_means(asked.answer.module))
+_TFLITE = Row("tflite", "called", lambda asked: asked.fold and has_tflite_ops(asked.answer.module))
+BEFORE_TYPES = (_MEANS,)
 BEFORE_FOLDING = (
     Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)),
+    _TFLITE,
 )
 AFTER_FOLDING = (
     Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
@@ -72,19 +81,18 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
         raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
     if supposed := any(each.supposes_contents for each in answers):
         warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
-    fold = request.fold and not supposed
-    before, after = ([row for row in rows if row.is_wanted(request)] for rows in (BEFORE_FOLDING, AFTER_FOLDING))
-    model, answers = _written_back(model, answers, request.keep_signature, fold and not before)
-    for row in before:
-        answers = _for_model(model, answers)
-        model, answers = _written_back(_run(row, model, answers), answers, request.keep_signature, fold)
+    request = request._replace(fold=request.fold and not supposed)
+    stages = BEFORE_TYPES + BEFORE_FOLDING, AFTER_FOLDING
+    before, after = ([row for row in rows if row.is_wanted(request)] for rows in stages)
+    changes: list[Reading] = []
+    model, answers = _refined(model, answers, request, before, changes)
     if request.static:
         from tosashape.rewrites.static import require_static
 
-        require_static(model, answers)
+        require_static(model, answers, request.fold)
     for row in after:
         answers = _for_model(model, answers)
-        model = _run(row, model, answers)
+        model = _run(row, model, answers, changes)
     if request.stamp:
         from tosashape.rewrites.versions import stamped
 
@@ -95,13 +103,37 @@ def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
         if version_of(model.module) == "0.80":
             warnings.warn("the ops are from before TOSA 1.0, and later tools read them in no form", stacklevel=3)
         model = Model(generic_form(model.module, keep_places=True))
-    return _with_own_places(model)
+    return _with_own_places(model, changes)
 
 
 def apply_alone(name: str, model: Model, answers: Sequence[Result]) -> Model:
     """One row's change, with no write-back."""
     (row,) = [row for row in BEFORE_FOLDING + AFTER_FOLDING if row.module == name]
-    return _with_own_places(_run(row, model, answers))
+    changes: list[Reading] = []
+    return _with_own_places(_run(row, model, answers, changes), changes)
+
+
+def as_if_static(model: Model, answer: Result, lower: bool) -> Model:
+    """What a static export at the answer's sizes would be. Its diagnostics go on pointing into this model."""
+    request = Request(answer, keep_signature=False, fold=True)
+    rows = [row for row in [_MEANS] + [_TFLITE] * lower if row.is_wanted(request)]
+    return _refined(model, [answer], request, rows, [])[0]
+
+
+def _refined(
+    model: Model, answers: Sequence[Result], request: Request, rows: Sequence[Row], changes: list[Reading]
+) -> tuple[Model, Sequence[Result]]:
+    """Write-back, with the rows that come before its last run."""
+    later = [row for row in rows if row not in BEFORE_TYPES]
+    for row in [row for row in rows if row in BEFORE_TYPES]:
+        answers = _for_model(model, answers)
+        model = _run(row, model, answers, changes)
+    model, answers = _written_back(model, answers, request.keep_signature, request.fold and not later)
+    for row in later:
+        answers = _for_model(model, answers)
+        model = _run(row, model, answers, changes)
+        model, answers = _written_back(model, answers, request.keep_signature, request.fold)
+    return model, answers
 
 
 def _written_back(
@@ -118,13 +150,13 @@ def _written_back(
     return model, answers
 
 
-def _run(row: Row, model: Model, answers: Sequence[Result]) -> Model:
+def _run(row: Row, model: Model, answers: Sequence[Result], changes: list[Reading]) -> Model:
     from tosashape.rewrites.coverage import covered
 
     module = import_module(f"tosashape.rewrites.{row.module}")
     patch = Patch(model.module)
     for result in covered(answers, row.covers):
-        module.rewrite(result, patch)
+        changes += module.rewrite(result, patch) or ()
     model = model.patched(patch, keep_places=True)
     if row.module == "remainders" and answers[0].options.spec.padding:
         model = module.without_marks(model)
@@ -145,9 +177,9 @@ def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:
     return solve_again(answers, model.module)
 
 
-def _with_own_places(model: Model) -> Model:
+def _with_own_places(model: Model, changes: Sequence[Reading]) -> Model:
     source = model.source
-    if source.edited_from:
+    if source.edited_from or model.changes:
         model = Model(source.with_text(source.text))
-        model.placed = source
+        model.placed, model.changes = source, changes
     return model

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from tosashape.ir.dialect import has_tflite_ops
 from tosashape.ir.errors import Undecided
-from tosashape.ir.patch import Patch
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.model import Model
 from tosashape.readings import InputAxis
-from tosashape.rewrites.writeback import write_back
+from tosashape.rewrites.table import as_if_static
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.leaks import leaks
 from tosashape.solver.problem import GivenCondition, Problem, input_name
@@ -31,7 +31,8 @@ def at_one_size(model: Model, own: Result, wanted: _Sizes | None) -> tuple[Model
         for place, dim in dims.items()
         if isinstance(dim, int) and (wanted is None or wanted.get(place, dim) != dim)
     ]
-    if wanted is not None and all(place[1] == 0 and dims[place] == 1 for place in changing):
+    is_batching = wanted is not None and all(place[1] == 0 and dims[place] == 1 for place in changing)
+    if is_batching and not (changing and has_tflite_ops(own.module)):
         return model, dynamic, wanted
     names: dict[Dim, Dim] = {}
     for place, dim in dims.items():
@@ -42,8 +43,12 @@ def at_one_size(model: Model, own: Result, wanted: _Sizes | None) -> tuple[Model
             own = _narrowed(own, Equal(name, preferred)) if isinstance(preferred, int) else own
             own = _narrowed(own, AtMost(_ROOMY, name))
             own = _narrowed(own, Equal(name, own.example(own.meanings([name])(name))))
-    write_back([own], patch := Patch(own.module), keep_signature=False, fold=True)
-    static = model.patched(patch, keep_places=True)
+    # A `tfl` op says what it does at every size. Lowered at a size of our choosing, that would have to be guessed.
+    chosen = [(at, axis) for (at, axis), dim in dims.items() if axis and not isinstance(dim, int)]
+    are_wanted = all((own.sizes(arguments[at]) or ())[axis] == (wanted or {}).get((at, axis)) for at, axis in chosen)
+    if not are_wanted and has_tflite_ops(own.module) and (wanted is None or is_batching):
+        return model, dynamic, wanted or {}
+    static = as_if_static(model, own, lower=are_wanted)
     function = static.module.functions[own.module.functions.index(own.function)]
     return static, Result.of(Problem(static.module, function, [], own.options)), wanted
 
