@@ -35,30 +35,44 @@ def _within_limits() -> Iterator[None]:
 class Conclusions:
     """Each of `dims` that has one value in every valid run is found to have it. Raises `Contradiction`."""
 
-    def __init__(self, store: Store, dims: Collection[Dim], inputs: Sequence[Dim], options: Options) -> None:
+    def __init__(
+        self,
+        store: Store,
+        dims: Collection[Dim],
+        inputs: Sequence[Dim],
+        options: Options,
+        outer: Conclusions | None = None,
+    ) -> None:
         self.store = store
-        self.dims = dims
-        self.oracle = Oracle(options.budget)
+        self._dims = dims
+        self.oracle: Oracle = outer.oracle if outer else Oracle(options.budget)
+        self.oracle.renew_patience()
         self._inputs = inputs
-        self._options = options
+        self._options = options._replace(stage=min(options.stage, Stage.RESIDUES)) if store.is_cut_off else options
+        self._outer = outer
         started = perf_counter()
         store.finish()
         self.is_open = bool(store.open) or Poly in map(type, map(store.resolve, dims))
         self._constants = self.refinement.constants if self.is_open else {}
         self.seconds = perf_counter() - started
 
+    def inside(self, store: Store, dims: Collection[Dim]) -> Conclusions:
+        """For a region, whose store is a part of this one that has taken what the region requires."""
+        return Conclusions(store, dims, self._inputs, self._options, self)
+
     @cached_property
     def refinement(self) -> Refinement:
         from tosashape.solver.search.refinement import Refinement
 
         with _within_limits():
-            return Refinement(self.store, self.dims, self.oracle, self._options.engine != "z3", self._options.stage)
+            return Refinement(self.store, self._dims, self.oracle, self._options.engine != "z3", self._options.stage)
 
     @cached_property
     def _presentation(self) -> Presentation:
         from tosashape.solver.presentation import Presentation
 
-        return Presentation(self.store, self.refinement.members)
+        outer = self._outer._presentation if self._outer and self.store.symbols.on_demand else None
+        return Presentation(self.store, self.refinement.members, outer)
 
     def simplify(self, dim: Dim) -> Dim:
         dim = self.store.resolve(dim)
@@ -123,7 +137,9 @@ class Conclusions:
 
     def doubts(self) -> Iterator[str]:
         """What the second stage left undone."""
-        if self._options.stage < Stage.Z3 and self.store.open:
+        if self.store.is_cut_off:
+            yield "too many conditions bear on the regions to search each, so dims in them may be simpler than shown"
+        elif self._options.stage < Stage.Z3 and self.store.open:
             yield "the Z3 stage was left out, so no input may be valid at all"
         if self.is_open and self.refinement.undecided:
             yield "Z3 ran out of budget, so some dims may be simpler than shown"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
+from collections.abc import MutableMapping
 from math import gcd, inf, lcm
 
 from tosashape.ir.errors import TooComplex
@@ -9,9 +11,8 @@ from tosashape.ir.symbolic import dims
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal, Junction, Multiple, Unequal
 from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Poly, Symbol
 from tosashape.ir.symbolic.substitution import Flattening, map_atoms
-from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.intervals import Range, range_conditions
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.search.space import range_conditions
 
 
 class Presentation(Flattening):
@@ -19,13 +20,16 @@ class Presentation(Flattening):
 
     __slots__ = ("_plain", "members", "quotients", "store")
 
-    def __init__(self, store: Store, members: dict[Atom, Dim]) -> None:
+    def __init__(self, store: Store, members: dict[Atom, Dim], outer: Presentation | None = None) -> None:
+        """`outer` is that of the store of which this is a part. It knows the symbols that this has not met."""
         self.store = store
         self.members = members
         # The members follow from the conditions, so they must not simplify those.
-        self._plain = Presentation(store, {}) if members else None
+        self._plain = Presentation(store, {}, outer) if members else None
         # For each remaining symbol k, the public symbol that stands for it, which is scale*k + offset.
-        self.quotients: dict[Atom, tuple[Symbol, int, int]] = {}
+        self.quotients: MutableMapping[Atom, tuple[Symbol, int, int]] = {}
+        if outer is not None:
+            self.quotients = ChainMap({}, outer.quotients)
         symbols = store.symbols
         for symbol in sorted((s for s, info in symbols.items() if not info.root), key=symbols.seniority):
             dim = store.resolve(symbol.dim)
@@ -58,6 +62,8 @@ class Presentation(Flattening):
         return self[atom] if self._scale(atom) == 1 else Floor.of(self[atom], self._scale(atom)).dim
 
     def _over_one_denominator(self, dim: Poly) -> tuple[Dim, int]:
+        if all(self._scale(atom) == 1 for monomial, _ in dim.terms for atom in monomial):
+            return map_atoms(dim, self.__getitem__), 1
         scales = [dims.product([self._scale(atom) for atom in monomial]) for monomial, _ in dim.terms]
         common = lcm(*[scale for scale in scales if isinstance(scale, int)])
         terms = [dims.product([self[atom] for atom in m]) * c * (common // s) for (m, c), s in zip(dim.terms, scales)]
@@ -67,6 +73,8 @@ class Presentation(Flattening):
         return self.quotients[atom][1] if atom in self.quotients else 1
 
     def __call__(self, dim: Dim) -> Dim:
+        if (atom := dims.atom_of(dim)) and self._scale(atom) == 1:
+            return self[atom]
         return dims.floordiv(*self.fraction(dim))
 
     def condition(self, condition: Condition) -> Condition:

@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from tosashape.ir.errors import Undecided, UsageError
-from tosashape.ir.program import Block, Operation, Value
+from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, Condition, equal
 from tosashape.ir.symbolic.dims import Dim, Symbol
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
@@ -26,6 +26,9 @@ from tosashape.solver.scope import Scope, State
 
 if TYPE_CHECKING:
     from tosashape.solver.checker import Checker
+
+# Each region is searched with the outer conditions that bear on it. The regions of one block share this many.
+_ALL_CONSULTED, _LEAST_CONSULTED = 4096, 16
 
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
@@ -87,15 +90,25 @@ class Result:
         entry.run()
         return cls.after(entry, perf_counter() - started)
 
+    @_locked
+    def of_callee(self, callee: Function, givens: Sequence[GivenShape]) -> Result:
+        """As `of`, for another function of the module. It starts from what this solve found out about calls."""
+        entry, shared = Entry(self.problem._replace(function=callee, givens=givens)), self._entry.walker.shared
+        # A variable's open dim is a symbol of one solve, and a summary may hold it.
+        if not symbols_in(dim for dims in (shared.variables or {}).values() for dim in dims):
+            entry.walker.shared.callees = shared.callees
+        entry.run()
+        return Result.after(entry)
+
     @classmethod
     def after(cls, entry: Entry, seconds: float = 0) -> Result:
         """Finish a solve whose walk is done. What Z3 finds may let an op say more, and that in turn Z3."""
         walker = entry.walker
-        conclusions = _conclude(entry, walker, walker.store)
+        conclusions = _conclude(entry, walker.store)
         for _ in range(len(walker.unsettled)):
             if not walker.revisit():
                 break
-            conclusions = _conclude(entry, walker, walker.store)
+            conclusions = _conclude(entry, walker.store)
         return cls(entry.problem, entry, walker, conclusions, seconds)
 
     @_locked
@@ -106,7 +119,7 @@ class Result:
         for given in givens:
             store.state(*entry.assumption(given))
         problem, seconds = self.problem._replace(givens=[*self.givens, *givens]), perf_counter() - started
-        conclusions = _conclude(entry, entry.walker, store)
+        conclusions = _conclude(entry, store)
         if entry.walker.outdated(store):
             with suppress(UsageError):  # a condition may name an unknown that a new walk has no need of
                 return Result.of(problem)
@@ -226,7 +239,10 @@ class Result:
     @_locked
     def fork_store(self) -> Store:
         """For a search, which then works on a copy of its own."""
-        return self._conclusions.store.fork()
+        try:
+            return self._conclusions.store.fork()
+        except Contradiction as contradiction:  # which only the whole store shows
+            raise Undecided(f"no valid run gets into this region: {contradiction.fact.text}") from None
 
     # The answer as a whole
 
@@ -330,13 +346,14 @@ class Result:
         return found
 
     def _view(self, region: Scope) -> Result:
-        entry, conclusions = self._entry, self._conclusions
-        if region.needs or any(dim not in conclusions.dims for dim in region.symbolic_dims()):
+        conclusions = outer = self._conclusions
+        if region.needs:
+            dims, most = _dims_of(region), max(_ALL_CONSULTED // len(self._scope.regions), _LEAST_CONSULTED)
             try:
-                conclusions = _conclude(entry, region, assuming(conclusions.store, region.needs))
+                conclusions = outer.inside(assuming(outer.store, region.needs, dims, most), dims)
             except Undecided:
-                conclusions = _conclude(entry, region, conclusions.store.fork())
-        return Result(self.problem, entry, region, conclusions, lock=self._lock)
+                conclusions = outer.inside(assuming(outer.store, {}, dims, most), dims)
+        return Result(self.problem, self._entry, region, conclusions, lock=self._lock)
 
     @cached_property
     def _owners(self) -> dict[Value, Result]:
@@ -350,6 +367,15 @@ class Result:
         return owners
 
 
-def _conclude(entry: Entry, scope: Scope, store: Store) -> Conclusions:
+def _dims_of(scope: Scope) -> dict[Dim, None]:
+    """With those of the regions that require nothing more, and so need no conclusions of their own."""
+    dims = scope.symbolic_dims()
+    for region in scope.regions.values():
+        if not region.needs and not region.failure:
+            dims |= _dims_of(region)
+    return dims
+
+
+def _conclude(entry: Entry, store: Store) -> Conclusions:
     inputs = [dim for value in entry.function.body.arguments for dim in entry.walker.dims(value) or ()]
-    return Conclusions(store, scope.symbolic_dims(), inputs, scope.options)
+    return Conclusions(store, _dims_of(entry.walker), inputs, entry.problem.options)

@@ -16,7 +16,7 @@ from tosashape.rules.op import Detail, Dims, Entries
 from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
 from tosashape.solver.problem import Problem, inner_name
 from tosashape.solver.propagation.store import Store
-from tosashape.solver.propagation.symbols import Tier
+from tosashape.solver.propagation.symbols import Symbols, Tier
 
 
 class State:
@@ -96,6 +96,17 @@ class Summary(NamedTuple):
     states: list[State | None]  # of the arguments, then the results
     conditions: dict[Condition, Fact]
     gaps: list[Gap]
+    symbols: Symbols
+
+
+class Callees:
+    """What is known of a module's functions whatever they are given, so that several solves may share it."""
+
+    def __init__(self) -> None:
+        self.called: dict[Function, list[Function]] = {}  # one for each call
+        self.sites: Counter[Function] = Counter()
+        self.heights: dict[Function, int] = {}  # the longest chain of calls that starts there
+        self.summaries: dict[tuple[object, ...], Summary] = {}
 
 
 class Shared:
@@ -110,9 +121,8 @@ class Shared:
         self.variables: dict[str, Dims] | None = None
         self.supposed: dict[Block, list[Callable[[Scope], None]]] = {}  # users' facts about a region's values
         self.changing: dict[Operation, Changing] = {}  # by each loop that is being walked
-        self.callees: dict[Function, list[Function]] = {}  # one for each call
-        self.summaries: dict[tuple[object, ...], Summary] = {}
-        self.sites: Counter[Function] = Counter()
+        self.callees = Callees()
+        self.summarizing: set[Function] = set()  # begun, or put off until a deeper one is done
 
 
 class Memory:

@@ -6,9 +6,10 @@ to know their ranges belong to the solver.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from math import gcd
+from operator import gt, lt
 from threading import RLock
 from typing import Any, ClassVar, Self, TypeAlias, cast
 from weakref import ReferenceType, WeakValueDictionary, ref
@@ -75,7 +76,8 @@ class Atom:
         limit_numbers([arg for arg in self.args if isinstance(arg, int)])
         monomials = [monomial for arg in self.args if isinstance(arg, Poly) for monomial, _ in arg.terms]
         self.depth = 1 + max([monomial[-1].depth for monomial in monomials], default=0)
-        self.degree = max([sum([atom.degree for atom in monomial]) for monomial in monomials], default=1)
+        degrees = [m[0].degree if len(m) == 1 else sum([atom.degree for atom in m]) for m in monomials]
+        self.degree = max(degrees, default=1)
         inside = [atom.operations for monomial in monomials for atom in monomial]
         # These two kinds are flattened before they are written, which drops what repeats.
         self.operations = max(inside, default=0) if isinstance(self, Broadcast | Subtotal) else 1 + sum(inside)
@@ -178,8 +180,13 @@ class Log2(Atom):
 class Subtotal(Atom):
     """A part of a long sum, which the sums that extend it share."""
 
-    __slots__ = ()
+    __slots__ = ("monomials",)
+    monomials: frozenset[Monomial]  # those of the part written out
     kind = 7
+
+    def _measure(self) -> None:
+        super()._measure()
+        self.monomials = frozenset().union(*monomials_by_term(self.args[0]))
 
     def rebuild(self, args: Sequence[Dim]) -> Dim:
         return args[0] if isinstance(args[0], int) else Subtotal.of(args[0]).dim
@@ -283,7 +290,8 @@ def _order(atom: Atom) -> tuple[Any, ...]:
 
 def _term_order(term: tuple[Monomial, int]) -> tuple[Any, ...]:
     """Highest degree first. Multiplying by a monomial keeps this order, which long division relies on."""
-    return -len(term[0]), [atom.order for atom in term[0]]
+    monomial = term[0]
+    return -len(monomial), monomial[0].order if len(monomial) == 1 else [atom.order for atom in monomial]
 
 
 def sort_key(dim: Dim) -> tuple[Any, ...]:
@@ -339,6 +347,12 @@ def shared_total(dims: Iterable[Dim]) -> Dim:
         return result
     terms = sorted(result.terms, key=lambda term: term[0][-1].depth)
     return Subtotal.of(polynomial(terms[:-_BUNDLE])).dim + polynomial(terms[-_BUNDLE:], result.constant)
+
+
+def monomials_by_term(dim: Dim) -> list[Collection[Monomial]]:
+    """For each term, those that it comes to once shared sums are written out."""
+    monomials = [monomial for monomial, _ in dim.terms] if isinstance(dim, Poly) else []
+    return [m[0].monomials if len(m) == 1 and isinstance(m[0], Subtotal) else (m,) for m in monomials]
 
 
 def product(dims: Iterable[Dim]) -> Dim:
@@ -445,21 +459,23 @@ def _members(kind: type[Atom], dims: Iterable[Dim]) -> Iterator[Dim]:
             yield dim
 
 
-def _extremum(kind: type[Atom], pick: Callable[[int, int], int], dims: Iterable[Dim]) -> Dim:
-    best: dict[Terms, int] = {}
+def _extremum(kind: type[Atom], wins: Callable[[int, int], bool], dims: Iterable[Dim]) -> Dim:
+    """Of dims that differ only in their constants, the one whose constant `wins` stays."""
+    best: dict[Terms, tuple[int, Dim]] = {}
     for dim in _members(kind, dims):
         terms, constant = ((), dim) if isinstance(dim, int) else (dim.terms, dim.constant)
-        best[terms] = pick(best.get(terms, constant), constant)
-    members = sorted((_intern(terms, c) if terms else c for terms, c in best.items()), key=sort_key)
+        if terms not in best or wins(constant, best[terms][0]):
+            best[terms] = constant, dim
+    members = sorted([dim for _, dim in best.values()], key=sort_key)
     return members[0] if len(members) == 1 else kind.of(*members).dim
 
 
 def maximum(*dims: Dim) -> Dim:
-    return _extremum(Max, max, dims)
+    return _extremum(Max, gt, dims)
 
 
 def minimum(*dims: Dim) -> Dim:
-    return _extremum(Min, min, dims)
+    return _extremum(Min, lt, dims)
 
 
 def broadcast(dims: Iterable[Dim]) -> Dim:
@@ -515,11 +531,13 @@ def _wrap(text: _Text, needed: int) -> str:
 def _format(dim: Dim) -> _Text:
     if isinstance(dim, int):
         return str(dim), _PRIMARY if dim >= 0 else _SUM
+    if dim.atom is not None:
+        return _atom(dim.atom)
     if lowered := _with_constant_inside(dim):
         return lowered, _DIVISION
     rest, terms = _split_remainders(dim)
     if isinstance(rest, Poly):
-        terms[:0] = [(c, [_power(atom, len(list(run))) for atom, run in groupby(m)]) for m, c in rest.terms]
+        terms[:0] = [(c, _powers(m)) for m, c in rest.terms]
     if constant := rest if isinstance(rest, int) else rest.constant:
         terms.append((constant, []))
     if len(terms) == 1 and terms[0][0] > 0:
@@ -563,6 +581,12 @@ def _term(coefficient: int, factors: list[_Text]) -> _Text:
     if coefficient != 1 or not factors:
         factors = [(str(coefficient), _PRIMARY), *factors]
     return factors[0] if len(factors) == 1 else ("*".join(_wrap(f, _PRODUCT) for f in factors), _PRODUCT)
+
+
+def _powers(monomial: Monomial) -> list[_Text]:
+    if len(monomial) == 1:
+        return [_atom(monomial[0])]
+    return [_power(atom, len(list(run))) for atom, run in groupby(monomial)]
 
 
 def _power(atom: Atom, exponent: int) -> _Text:

@@ -11,7 +11,6 @@ from tosashape.ir.symbolic.dims import (
     Poly,
     Subtotal,
     Symbol,
-    broadcast_members,
     maximum,
     total,
 )
@@ -58,7 +57,7 @@ class Flattening(Substitution):
         if isinstance(atom, Subtotal):
             self[atom] = self(atom.args[0])
         elif isinstance(atom, Broadcast):
-            self[atom] = maximum(*map(self, broadcast_members(atom.args)))
+            self[atom] = maximum(*map(self, atom.args))
         else:
             return super().__missing__(atom)
         return self[atom]
@@ -74,7 +73,7 @@ def atoms_in(dims: Iterable[Dim]) -> list[Atom]:
                 for atom in monomial:
                     if atom not in seen:
                         seen[atom] = None
-                        work.extend(atom.args)
+                        work += atom.args
     return list(seen)
 
 

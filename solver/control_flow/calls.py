@@ -1,14 +1,16 @@
-"""Calls. Each site gets its own walk of the callee; where that would grow exponentially, its own copy of a summary."""
+"""Calls. Each site gets its own walk of the callee; where that would cost too much, its own copy of a summary."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import islice
 from math import inf
+from typing import NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import shorten
-from tosashape.ir.program import Function, Operation
+from tosashape.ir.limits import MAX_NESTING
+from tosashape.ir.program import Function, Module, Operation
 from tosashape.ir.symbolic.conditions import AtMost, Condition, as_condition
 from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
@@ -16,27 +18,68 @@ from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.propagation.guarded import GuardedStore
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.symbols import Tier
-from tosashape.solver.scope import Reason, Shared, State, Summary
+from tosashape.solver.scope import Callees, Reason, State, Summary
 from tosashape.solver.walk import Walker
 
 REQUIREMENT = "a call's operands and results are its callee's"
 _SMALL = 300  # ops, with those of all that it calls
-_MOST_CONDITIONS = 200  # of a summary
+_MOST_CONDITIONS = 200  # of a summary, and as many gaps
+_MOST_STACKED = MAX_NESTING // 2  # callers, past which a summary is not begun inside another
 _States = list[State | None]
 
 
-def _is_cheap_to_walk(shared: Shared, function: Function) -> bool:
-    module, callees = shared.problem.module, shared.callees
-    for caller in () if callees else module.functions:
+class _Request(NamedTuple):
+    """For a callee's summary."""
+
+    walker: Walker
+    op: Operation
+    callee: Function
+    arguments: _States
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        kinds = [state and (len(state.dims), *[e is None for e in state.entries or ()]) for state in self.arguments]
+        return self.callee, *kinds
+
+
+def _reason(op: Operation) -> Reason:
+    return Reason("requirement", op, "call.signature", REQUIREMENT)
+
+
+class _Deeper(Exception):
+    """A summary needs another, for which the stack has no room."""
+
+    def __init__(self, request: _Request) -> None:
+        self.request = request
+
+
+def _survey(callees: Callees, module: Module) -> None:
+    for caller in module.functions:
         called = [module.callee(caller, op) for op in caller.body.walk() if op.name == "func.call"]
-        callees[caller] = list(filter(None, called))
-        shared.sites.update(callees[caller])
-    if shared.sites[function] == 1 or not callees[function]:
+        callees.called[caller] = list(filter(None, called))
+        callees.sites.update(callees.called[caller])
+    heights, work = callees.heights, [(each, False) for each in module.functions]
+    while work:
+        function, is_surveyed = work.pop()
+        if is_surveyed:
+            heights[function] = 1 + max([heights[each] for each in callees.called[function]], default=0)
+        elif function not in heights:
+            heights[function] = 0  # for a call that leads back here
+            work += [(function, True), *[(each, False) for each in callees.called[function]]]
+
+
+def _is_cheap_to_walk(walker: Walker, function: Function) -> bool:
+    callees = walker.shared.callees
+    if not callees.called:
+        _survey(callees, walker.module)
+    if len(walker.callers) + callees.heights[function] > MAX_NESTING + 1:
+        return False
+    if callees.sites[function] == 1 or not callees.called[function]:
         return True
     work, size = [function], 0
     while work and size <= _SMALL:
-        size += len((each := work.pop()).body.ops) + len(callees[each]) + 1
-        work += callees[each]
+        size += len((each := work.pop()).body.ops) + len(callees.called[each]) + 1
+        work += callees.called[each]
     return size <= _SMALL
 
 
@@ -47,15 +90,15 @@ def call(walker: Walker, op: Operation) -> None:
         raise BadAttribute(f"@{name} takes {len(callee.input_types)} operands and gives {len(callee.result_types)}")
     if callee is None or not callee.has_body or callee.body.terminator is None:
         return walker.step_over(op, f"@{name} has no body that we can follow")
-    if callee in walker.callers:
+    if callee in walker.callers or callee in shared.summarizing:
         return walker.step_over(op, f"@{name} calls itself")
-    reason = Reason("requirement", op, "call.signature", REQUIREMENT)
+    reason = _reason(op)
     values = op.operands + op.results
     given = [walker.states.get(value) for value in values]
     key = (callee, *given)
     if key in walker.memory.calls:
         found, gaps = walker.memory.calls[key]
-    elif _is_cheap_to_walk(shared, callee):
+    elif _is_cheap_to_walk(walker, callee):
         count, inner = shared.unknowns, walker.nested(op, callee, walker.store)
         found, gaps = _walk_callee(inner, given, reason)
         if inner.unsettled:
@@ -63,7 +106,8 @@ def call(walker: Walker, op: Operation) -> None:
         elif shared.unknowns == count:
             walker.memory.calls[key] = found, gaps
     else:
-        found, gaps = _instance(walker, _summary(walker, op, callee, given, reason), given)
+        summary = _summary(_Request(walker, op, callee, given[: len(op.operands)]))
+        found, gaps = _instance(walker, summary, given)
     walker.gaps[op] = list(gaps)
     for value, state, before in zip(values, found, given):
         if state and state is not before:
@@ -100,23 +144,44 @@ def _mapped(walker: Walker, state: State | None, change: Callable[[Dim], Dim]) -
     return walker.shared.interned[tuple(map(change, state.dims)), entries]
 
 
-def _summary(walker: Walker, op: Operation, callee: Function, given: _States, reason: Reason) -> Summary:
-    arguments, summaries = given[: len(callee.input_types)], walker.shared.summaries
-    key = callee, *[state and (len(state.dims), *[e is None for e in state.entries or ()]) for state in arguments]
-    if key not in summaries:
-        store = GuardedStore(Propagator(walker.store.symbols))
-        parameters = [_parameter(walker, state) for state in arguments]
-        try:
-            found, gaps = _walk_callee(walker.nested(op, callee, store), parameters, reason)
-        except Contradiction as contradiction:
-            summaries[key] = Summary(parameters, [], {as_condition(False): contradiction.fact}, [])
-        else:
-            conditions = _strongest(store.open)
-            if len(conditions) > _MOST_CONDITIONS:
-                conditions = dict(islice(conditions.items(), _MOST_CONDITIONS))
-                gaps.append(Gap(callee, "it requires too much to follow through all its calls"))
-            summaries[key] = Summary(parameters, found, conditions, gaps)
-    return summaries[key]
+def _summary(request: _Request) -> Summary:
+    """The outermost summary makes those that lie too deep, deepest first, and then starts again."""
+    shared, callers = request.walker.shared, request.walker.callers
+    summaries, is_outermost = shared.callees.summaries, not shared.summarizing
+    if request.key not in summaries and not is_outermost and len(callers) > _MOST_STACKED:
+        raise _Deeper(request)
+    work = [] if request.key in summaries else [request]
+    try:
+        while work:
+            shared.summarizing.add(work[-1].callee)
+            try:
+                summaries[work[-1].key] = _summarize(work[-1], callers)
+                shared.summarizing.remove(work.pop().callee)
+            except _Deeper as deeper:
+                if not is_outermost:
+                    raise
+                work.append(deeper.request)
+    finally:
+        shared.summarizing.difference_update(each.callee for each in work)
+    return summaries[request.key]
+
+
+def _summarize(request: _Request, callers: tuple[Function, ...]) -> Summary:
+    walker, op, callee, arguments = request
+    symbols = walker.store.symbols
+    store = GuardedStore(Propagator(symbols))
+    parameters = [_parameter(walker, state) for state in arguments]
+    inner = walker.nested(op, callee, store)
+    inner.callers = (*callers, callee)
+    try:
+        found, gaps = _walk_callee(inner, parameters, _reason(op))
+    except Contradiction as contradiction:
+        return Summary(parameters, [], {as_condition(False): contradiction.fact}, [], symbols)
+    conditions, gaps = _strongest(store.open), gaps[:_MOST_CONDITIONS]
+    if len(conditions) > _MOST_CONDITIONS:
+        conditions = dict(islice(conditions.items(), _MOST_CONDITIONS))
+        gaps.append(Gap(callee, "it requires too much to follow through all its calls"))
+    return Summary(parameters, found, conditions, gaps, symbols)
 
 
 def _parameter(walker: Walker, state: State | None) -> State | None:
@@ -142,7 +207,7 @@ def _instance(walker: Walker, summary: Summary, given: _States) -> tuple[_States
     lasting = {dim for dims in (walker.shared.variables or {}).values() for dim in dims}
     used = [dim for state in summary.states for dim in _numbers(state) if dim is not None]
     for symbol in symbols_in(used + [dim for condition in summary.conditions for dim in condition.dims]):
-        info = walker.store.symbols[symbol]
+        info = summary.symbols[symbol]
         if info.gap and symbol.dim not in lasting:
             actual[symbol] = walker.unknown("callee", info.gap, None if info.low == -inf else int(info.low))
     for condition, fact in summary.conditions.items():

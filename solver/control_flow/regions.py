@@ -63,7 +63,7 @@ class Region:
                 walker.revisit()
             walker.needs = {each: fact for each, fact in store.open.items() if not outer.store.implies(each)}
             if walker.needs:
-                self._inside = assuming(outer.store, walker.needs)
+                self._inside = assuming(outer.store, walker.needs, walker.symbolic_dims())
         except Contradiction as contradiction:
             walker.failure = contradiction.fact
         self.can_run = walker.failure is None

@@ -14,8 +14,8 @@ from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
 from tosashape.ir.symbolic.dims import Dim, maximum, total
 from tosashape.solver.explanation.shrinking import shrunk
+from tosashape.solver.search.components import components
 from tosashape.solver.search.runs import Runs
-from tosashape.solver.search.space import components
 
 _MOST_OPTIONS = 4  # equally cheap sets of wishes to give up
 _MOST_BRANCHES = 200

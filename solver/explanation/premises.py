@@ -16,10 +16,11 @@ from tosashape.solver.explanation.templates import Slot, Template, template_of
 from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace, Traced, ancestry
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenCondition
+from tosashape.solver.propagation.intervals import range_conditions
 from tosashape.solver.scope import Scope
+from tosashape.solver.search.components import components
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
 from tosashape.solver.search.runs import Runs
-from tosashape.solver.search.space import components, range_conditions
 
 _FEW = 12  # premises that are quicker to shrink than to put to Z3
 _BUDGET = 300_000  # for each of the many questions that shrinking asks

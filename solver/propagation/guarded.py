@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Dim, Symbol
 from tosashape.ir.symbolic.substitution import Flattening, Substitution, symbols_in
 from tosashape.solver.facts import Fact
 from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.mentions import Mentions
 from tosashape.solver.propagation.store import PlainStore, Store
+
+_MOST_CONSULTED = 64  # of the conditions outside a region, as it is walked
 
 
 class GuardedStore(PlainStore):
@@ -16,6 +21,13 @@ class GuardedStore(PlainStore):
     def __init__(self, outer: Store) -> None:
         super().__init__(outer.symbols)
         self.outer = outer
+        self._mentions = Mentions()
+
+    def add(self, condition: Condition, fact: Fact) -> None:
+        count = len(self.open)
+        super().add(condition, fact)
+        if len(self.open) > count:
+            self._mentions.unsorted.append(next(reversed(self.open)))
 
     def resolve(self, dim: Dim) -> Dim:
         dim = self.outer.resolve(dim)
@@ -23,7 +35,7 @@ class GuardedStore(PlainStore):
 
     def learn(self) -> None:
         """From now on, resolve by the equations among its requirements too. Raises `Contradiction`."""
-        inside = self.fork()
+        inside = assuming(self.outer, self.open)
         inside.finish()
         for symbol in symbols_in(self.outer.resolve(dim) for condition in self.open for dim in condition.dims):
             value = inside.resolve(symbol.dim)
@@ -38,12 +50,20 @@ class GuardedStore(PlainStore):
         return super().implies(condition) or self.outer.implies(condition)
 
     def fork(self) -> Store:  # type: ignore[override]
-        return assuming(self.outer, self.open)
+        return assuming(self.outer, self.open).fork()
+
+    def part(self, dims: Sequence[Dim], most: int) -> Store:
+        own = self.open
+        if len(own) > most:
+            own = self._mentions.connected(map(self.resolve, dims), own, most) or {}
+        return assuming(self.outer, own, dims, most)
 
 
-def assuming(store: Store, conditions: dict[Condition, Fact]) -> Store:
-    """A copy of the store in which a region runs. Raises `Contradiction` if it cannot."""
-    copy = store.fork()
+def assuming(
+    store: Store, conditions: dict[Condition, Fact], dims: Iterable[Dim] = (), most: int = _MOST_CONSULTED
+) -> Store:
+    """The part of the store that bears on a region and its dims, where it runs. Raises `Contradiction` if it cannot."""
+    copy = store.part([*dims, *[dim for condition in conditions for dim in condition.dims]], most)
     for condition, fact in conditions.items():
         copy.add(condition, fact)
     return copy

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from math import inf
 
 from tosashape.ir.errors import TooComplex
-from tosashape.ir.symbolic.dims import Atom, Dim, Exp2, Floor, Log2, Min, Poly, Subtotal
+from tosashape.ir.symbolic.conditions import AtMost, Condition
+from tosashape.ir.symbolic.dims import Atom, Dim, Exp2, Floor, Log2, Min, Poly, Subtotal, Symbol
 from tosashape.ir.symbolic.substitution import map_atoms
 
 Range = tuple[float, float]  # of ints, but for the infinities
@@ -100,3 +101,14 @@ def _from_lower_ends(poly: Poly, range_of: Callable[[Atom], Range]) -> Range | N
         return None
     shifted = map_atoms(poly, lambda atom: atom.dim + int(starts[atom]))
     return _termwise(shifted, lambda atom: (0, range_of(atom)[1] - starts[atom]))
+
+
+def nearest_in(ends: Range, value: int) -> int:
+    low, high = ends
+    return value if low <= value <= high else int(low if value < low else high)
+
+
+def range_conditions(symbol: Symbol, ends: Range) -> list[Condition]:
+    low, high = ends
+    lower: list[Condition] = [AtMost(int(low), symbol.dim)] if low > -inf else []
+    return [*lower, AtMost(symbol.dim, int(high))] if high < inf else lower

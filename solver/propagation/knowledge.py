@@ -34,6 +34,8 @@ class Knowledge:
         self.fitted_numbers: dict[Dim, int] = {}  # the same, where y is a number
         self.multiples: set[tuple[Dim, ...]] = set()
         self.numbers: dict[Atom, int] = {}  # maxima and minima
+        self.lender: Knowledge | None = None  # of which this is a part
+        self._borrowed: set[Atom] = set()
         self._wake = wake
         self._give_up = give_up
         self._stand_ins: dict[Poly, Poly] = {}
@@ -46,6 +48,20 @@ class Knowledge:
         self.fits, self.multiples = set(other.fits), set(other.multiples)
         self.numbers = dict(other.numbers)
         self.fitted_numbers, self._stand_ins = dict(other.fitted_numbers), dict(other._stand_ins)
+
+    def _borrow(self, atom: Atom, lender: Knowledge) -> None:
+        """Once only, or what the lender learns later could close a circle with what is learned here."""
+        if atom in self._borrowed:
+            return
+        self._borrowed.add(atom)
+        if lender.lender:
+            lender._borrow(atom, lender.lender)
+        if isinstance(atom, Symbol):
+            self.ranges[atom] = lender.ranges.get(atom) or (self.symbols[atom].low, inf)
+        if atom in lender.bindings:
+            self.bindings[atom] = lender.resolve(atom.dim)
+        elif atom in lender.numbers:
+            self.numbers[atom] = lender.numbers[atom]
 
     def forget(self, changed: Watched) -> None:
         work = [changed]
@@ -72,6 +88,8 @@ class Knowledge:
                 self._readers[atom].append(poly)
 
     def range(self, symbol: Symbol) -> Range:
+        if self.lender:
+            self._borrow(symbol, self.lender)
         return self.ranges.get(symbol) or (self.symbols[symbol].low, inf)
 
     def bounds(self, dim: Dim) -> Range:
@@ -143,6 +161,8 @@ class Knowledge:
     def _resolve_atom(self, atom: Atom) -> Dim:
         found = self._resolved.get(atom)
         if found is None:
+            if self.lender:
+                self._borrow(atom, self.lender)
             if atom in self.bindings:
                 return self._resolve_bound(atom)
             if isinstance(atom, Symbol):

@@ -28,7 +28,8 @@ from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.problem import Stage
 from tosashape.solver.propagation.broadcasts import maximal_sets
-from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.intervals import Range, range_conditions
+from tosashape.solver.propagation.mentions import Mentions
 from tosashape.solver.propagation.products import equal_factors
 from tosashape.solver.propagation.simplification import Simplifier
 from tosashape.solver.propagation.store import Store
@@ -42,6 +43,7 @@ class Propagator(Store):
         self.known = Simplifier(symbols, self._wake, self._give_up)
         self._queue: deque[tuple[Condition, Fact]] = deque()
         self._fact: Fact  # the one whose consequences are being drawn
+        self._mentions = Mentions()
         self._lessons = 0
         self._finished = True
 
@@ -64,6 +66,11 @@ class Propagator(Store):
         for condition, fact in self.open.items():
             copy._keep(condition, fact)
         return copy
+
+    def part(self, dims: Sequence[Dim], most: int) -> Propagator:
+        if len(self.symbols) <= most and len(self.open) <= most and not self.known.lender:
+            return self.fork()
+        return _Part(self, self._mentions.connected(map(self.resolve, dims), self.open, most))
 
     def add(self, condition: Condition, fact: Fact) -> None:
         self._finished = False
@@ -112,6 +119,7 @@ class Propagator(Store):
     def _keep(self, condition: Condition, fact: Fact | None = None) -> None:
         if condition not in self.open:
             self.open[condition] = fact or self._fact
+            self._mentions.unsorted.append(condition)
             for dim in condition.dims:
                 self.resolve(dim)  # links the dim to its symbols
             self.known.watch(condition, condition.dims)
@@ -302,3 +310,29 @@ class Propagator(Store):
         root = self.symbols[symbol].root or symbol
         size = self.resolve(root.dim)
         return self.symbols[root].low >= 0 and isinstance(size, Poly) and dims.content(size) * divisor > MAX_DIM
+
+
+class _Part(Propagator):
+    """It has some of a store's open conditions, and takes over what that knows of a symbol on first meeting it."""
+
+    def __init__(self, whole: Propagator, conditions: dict[Condition, Fact] | None) -> None:
+        super().__init__(Symbols(whole.symbols, on_demand=True), whole.stage)
+        self._whole, self.known.lender = whole, whole.known
+        self.is_cut_off = whole.is_cut_off or conditions is None
+        if hasattr(whole, "_fact"):
+            self._fact = whole._fact
+        for condition, fact in (conditions or {}).items():
+            self.add(condition, fact)
+
+    def fork(self) -> Propagator:
+        """With all that was left out. Raises `Contradiction` if that leaves nothing valid."""
+        copy = self._whole.fork()
+        copy.symbols.update(self.symbols)
+        for symbol, value in self.known.bindings.items():
+            copy.add(Equal(symbol.dim, value), self._fact)
+        for symbol, ends in self.known.ranges.items():
+            for condition in range_conditions(symbol, ends):
+                copy.add(condition, self._fact)
+        for condition, fact in self.open.items():
+            copy.add(condition, fact)
+        return copy

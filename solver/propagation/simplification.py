@@ -26,12 +26,21 @@ from tosashape.ir.symbolic.substitution import map_atoms
 from tosashape.solver.propagation.knowledge import MOST_COMPARED, Knowledge
 
 
+def _may_cancel(gap: Poly) -> bool:
+    """Whether writing its shared sums out could bring two terms together."""
+    shared = [monomial for monomial, _ in gap.terms if isinstance(monomial[-1], Subtotal)]
+    if not shared:
+        return False
+    parts = dims.monomials_by_term(gap)
+    return len(shared[0]) > 1 or len(frozenset().union(*parts)) < sum(map(len, parts))
+
+
 class Simplifier(Knowledge):
     def difference(self, left: Dim, right: Dim) -> Dim:
-        """Resolved, with shared sums written out so that they can cancel."""
+        """Resolved, with shared sums written out where they can cancel."""
         gap = self.resolve(left - right)
         if isinstance(gap, Poly) and len({coefficient > 0 for _, coefficient in gap.terms}) == 2:
-            while any(isinstance(monomial[-1], Subtotal) for monomial, _ in gap.terms):
+            while _may_cancel(gap):
                 gap = map_atoms(gap, lambda atom: atom.args[0] if isinstance(atom, Subtotal) else atom.dim)
                 if isinstance(gap, int):
                     break

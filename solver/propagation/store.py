@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from math import inf
 
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
@@ -21,6 +22,7 @@ class Store(ABC):
         self.open: dict[Condition, Fact] = {}
         self.gaps: list[Gap] = []  # where something too complex was left out
         self.constraints = 0
+        self.is_cut_off = False  # a part that lacks the conditions on its dims, which were too many
 
     @abstractmethod
     def add(self, condition: Condition, fact: Fact) -> None:
@@ -33,6 +35,10 @@ class Store(ABC):
     @abstractmethod
     def fork(self) -> Store:
         """A copy that can take more facts."""
+
+    def part(self, dims: Sequence[Dim], most: int) -> Store:
+        """As `fork`, for questions about these dims alone, at the cost of `most` conditions however many there are."""
+        return self.fork()
 
     def state(self, condition: Condition, fact: Fact) -> None:
         self.constraints += 1

@@ -34,9 +34,11 @@ class SymbolInfo(NamedTuple):
 class Symbols(dict[Symbol, SymbolInfo]):
     """A copy also knows the symbols that its original makes later, once it is asked for them."""
 
-    def __init__(self, original: Symbols | None = None) -> None:
-        super().__init__(original or ())
+    def __init__(self, original: Symbols | None = None, on_demand: bool = False) -> None:
+        super().__init__(() if on_demand else original or ())
         self._original = original
+        self.on_demand = on_demand
+        self._count: int = 0 if original is None else original._count
 
     def __missing__(self, symbol: Symbol) -> SymbolInfo:
         if self._original is None:
@@ -45,10 +47,14 @@ class Symbols(dict[Symbol, SymbolInfo]):
 
     def new(self, name: str, tier: Tier, low: float, gap: Gap | None = None, root: Symbol | None = None) -> Symbol:
         symbol = Symbol.named(name)
-        while symbol in self:
-            symbol = Symbol.named(f"{symbol.name}_{len(self)}")
-        self[symbol] = SymbolInfo(tier, len(self), low, gap, root)
+        while self._is_taken(symbol):
+            symbol = Symbol.named(f"{symbol.name}_{self._count}")
+        self[symbol] = SymbolInfo(tier, self._count, low, gap, root)
+        self._count += 1
         return symbol
+
+    def _is_taken(self, symbol: Symbol) -> bool:
+        return symbol in self or (self.on_demand and self._original is not None and self._original._is_taken(symbol))
 
     def quotient_of(self, symbol: Symbol) -> Symbol:
         info = self[symbol]

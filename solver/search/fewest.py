@@ -9,9 +9,9 @@ from itertools import combinations, islice
 from tosashape.ir.symbolic.conditions import AnyOf, Condition, Unequal
 from tosashape.ir.symbolic.dims import Symbol, symbol
 from tosashape.ir.symbolic.substitution import Substitution
-from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.intervals import Range, range_conditions
+from tosashape.solver.search.components import components
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
-from tosashape.solver.search.space import components, range_conditions
 
 _MOST_SETS = 256  # to try among symbols that conditions tie together; it covers every set of 8
 

@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from tosashape.ir.symbolic.conditions import Condition
-from tosashape.ir.symbolic.dims import Symbol
+from tosashape.ir.symbolic.conditions import Condition, Junction, Multiple, SameProduct
+from tosashape.ir.symbolic.dims import Dim, Exp2, Floor, Log2, Poly, Symbol
+from tosashape.ir.symbolic.substitution import atoms_in
 from tosashape.solver.problem import DEFAULT_BUDGET
+
+if TYPE_CHECKING:
+    from tosashape.solver.search.boxes import Boxes
 
 _PATIENCE = 3  # questions that may use up the budget before no more are asked
 GLANCE = 1000  # steps of branch and prune, which take about as long as an easy question takes Z3
 _LOOK = 20_000  # about as long as importing Z3
 _UNITS_PER_STEP = 8
+_FREE_CONDITIONS = 48  # in one question. Each further one is paid for from an allowance, or chains would be quadratic
+_UNITS_PER_CONDITION = 100
+_FIRST_SHARE, _LATER_SHARE = 16, 64  # of the budget for a non-linear attempt, before and after one has failed
 
 
 class Unsatisfiable(NamedTuple):
@@ -29,7 +37,17 @@ class Oracle:
         self.budget = budget
         self._thorough = thorough  # for a user's question, which is worth more time than those that a solve asks
         self.calls = 0
-        self._patience = _PATIENCE
+        self._patience: float = _PATIENCE
+        self._allowance = budget // _UNITS_PER_CONDITION
+        self._share = _FIRST_SHARE
+
+    def affords(self, conditions: int) -> bool:
+        """Whether a solve may ask one more question of this size, which is then paid for."""
+        cost = 0 if self._thorough else max(conditions - _FREE_CONDITIONS, 0)
+        if cost > self._allowance:
+            return False
+        self._allowance -= cost
+        return True
 
     def renew_patience(self) -> None:
         self._patience = _PATIENCE
@@ -42,14 +60,8 @@ class Oracle:
 
     def decide(self, conditions: Sequence[Condition]) -> Answer:
         """As `check`, with branch and prune taking turns with Z3: each is quick on some that defeat the other."""
-        from tosashape.solver.search.boxes import Boxes
-
-        boxes = Boxes(conditions)
-
-        def search(effort: int, in_part: bool = False) -> Answer:
-            point = boxes.search(effort, in_part)
-            return Unsatisfiable([]) if point is None and boxes.is_empty else point
-
+        boxes = _boxes(conditions)
+        search = partial(_search, boxes)
         persist = self._thorough and boxes.has_products
         answer = search(_LOOK if persist else GLANCE)
         if answer is None and persist and boxes.is_complete and self._patience > 0:
@@ -57,6 +69,20 @@ class Oracle:
             answer = search(self.budget // _UNITS_PER_STEP) if answer is None else answer
         answer = self.check(conditions) if answer is None else answer
         return search(_LOOK, in_part=True) if answer is None else answer
+
+    def attempt(self, conditions: Sequence[Condition]) -> Answer:
+        """As `decide`, for a question that an answer can do without.
+
+        Z3 proves most non-linear claims at once or never, so these get a small share of the budget.
+        """
+        if self._thorough or are_linear(conditions):
+            return self.decide(conditions)
+        is_hopeful = self._share == _FIRST_SHARE
+        answer = _search(_boxes(conditions), GLANCE) if is_hopeful else None
+        if answer is None and (answer := self._ask(1 + self.budget // self._share, conditions, ())) is None:
+            self._share = _LATER_SHARE
+            self._patience -= 1 / 4
+        return answer
 
     def _ask(self, budget: int, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
         if self._patience <= 0:
@@ -66,3 +92,30 @@ class Oracle:
         self.calls += 1
         answer = ask(self, budget, conditions, tracked)
         return Unsatisfiable(answer) if isinstance(answer, list) else answer
+
+
+def _boxes(conditions: Sequence[Condition]) -> Boxes:
+    from tosashape.solver.search.boxes import Boxes
+
+    return Boxes(conditions)
+
+
+def _search(boxes: Boxes, effort: int, in_part: bool = False) -> Answer:
+    point = boxes.search(effort, in_part)
+    return Unsatisfiable([]) if point is None and boxes.is_empty else point
+
+
+def are_linear(conditions: Sequence[Condition]) -> bool:
+    """Maxima, and divisions by numbers, count as linear."""
+    parts = list(conditions)
+    dims: list[Dim] = []
+    for part in parts:
+        if isinstance(part, Junction):
+            parts += part.parts
+        else:
+            dims += (part.meaning() if isinstance(part, Multiple | SameProduct) else part).dims
+    for atom in atoms_in(dims):
+        if isinstance(atom, Exp2 | Log2) or (isinstance(atom, Floor) and isinstance(atom.args[1], Poly)):
+            return False
+        dims += atom.args
+    return all(len(dim.terms[0][0]) == 1 for dim in dims if isinstance(dim, Poly))

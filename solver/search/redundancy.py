@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import starmap
 from math import lcm
@@ -10,9 +11,9 @@ from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.symbolic.conditions import AnyOf, AtMost, Condition, Equal, Junction, Multiple
 from tosashape.ir.symbolic.dims import Dim, Floor, Poly, Symbol, Terms, sort_key
 from tosashape.ir.symbolic.substitution import atoms_in, symbols_in
-from tosashape.solver.propagation.intervals import Range
+from tosashape.solver.propagation.intervals import Range, nearest_in, range_conditions
+from tosashape.solver.search.components import Component, Point, Values, components, holds_at
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
-from tosashape.solver.search.space import Component, Values, components, holds_at, range_conditions
 
 _MOVES = (1, -1, 2, -2, 4, -4, 8, -8, 16, -16, 32, -32, 64, -64, 2**14, 2**20)
 _MOVED_SYMBOLS = 4
@@ -88,6 +89,7 @@ class _Pruning:
     def __init__(
         self, component: Component, ranges: Mapping[Symbol, Range], examples: Sequence[Values], oracle: Oracle
     ) -> None:
+        self.component = component
         self.ranges = ranges
         self.mentions = component.conditions
         self.premises = {condition: _where_defined(condition) for condition in self.mentions}
@@ -96,9 +98,13 @@ class _Pruning:
         self.periods = {symbol: _period(users) for symbol, users in self.users.items()}
         implied = [bound for symbol in component.symbols for bound in range_conditions(symbol, ranges[symbol])]
         for condition in sorted(self.mentions, key=self._reading_effort)[::-1]:
-            if not self._breaks_alone(condition, examples):
+            if self._breaks_alone(condition, examples):
+                continue
+            if not oracle.affords(len(self.mentions)):
+                break
+            if not any(self._breaks_with_what_follows(condition, each) for each in examples[:1]):
                 others = [self.premises[each] for each in self.mentions if self._is_other(each, condition)]
-                if isinstance(oracle.decide([*implied, *others, self.premises[condition].negated()]), Unsatisfiable):
+                if isinstance(oracle.attempt([*implied, *others, self.premises[condition].negated()]), Unsatisfiable):
                     self.dropped.add(condition)
 
     def _reading_effort(self, condition: Condition) -> tuple[int, int]:
@@ -114,12 +120,13 @@ class _Pruning:
 
     def _breaks_by_all(self, condition: Condition, values: Values) -> bool:
         symbols = self.mentions[condition]
-        lowest = values | {symbol: int(max(self.ranges[symbol][0], 0)) for symbol in symbols}
-        others = dict.fromkeys(other for symbol in symbols for other in self.users[symbol])
+        lowest = ChainMap({symbol: int(max(self.ranges[symbol][0], 0)) for symbol in symbols}, values)
+        others = (other for symbol in symbols for other in self.users[symbol])
         return not self._holds(condition, lowest) and self._others_hold(condition, others, lowest)
 
-    def _others_hold(self, condition: Condition, others: Iterable[Condition], values: Values) -> bool:
-        return all(self._holds(other, values) for other in others if self._is_other(other, condition))
+    def _others_hold(self, condition: Condition, others: Iterable[Condition], values: Mapping[Symbol, int]) -> bool:
+        point = Point({}, values.__getitem__)
+        return all(self.premises[other].holds(point) for other in others if self._is_other(other, condition))
 
     def _breaks_by_one(self, condition: Condition, values: Values) -> bool:
         for symbol in sorted(self.mentions[condition], key=lambda each: len(self.users[each]))[:_MOVED_SYMBOLS]:
@@ -136,5 +143,21 @@ class _Pruning:
                 values[symbol] = old
         return False
 
-    def _holds(self, condition: Condition, values: Values) -> bool:
-        return holds_at(self.premises[condition], self.mentions[condition], values)
+    def _breaks_with_what_follows(self, condition: Condition, example: Values) -> bool:
+        """In a chain, a move breaks the next condition too, until that one's own symbols have moved along."""
+        order = self.component.order
+        others = [each for each in order if self._is_other(each, condition)]
+        for symbol in order[condition][:_MOVED_SYMBOLS]:
+            values = {each: example[each] for each in self.component.symbols}
+            for move in _MOVES:
+                values[symbol] = self._nearest(symbol, example[symbol] + move)
+                if not self._holds(condition, values):
+                    broken = self.component.settle(values, self._nearest, lambda _: 0, others)
+                    return not broken and not self._holds(condition, values)
+        return False
+
+    def _nearest(self, symbol: Symbol, size: int) -> int:
+        return nearest_in(self.ranges[symbol], size)
+
+    def _holds(self, condition: Condition, values: Mapping[Symbol, int]) -> bool:
+        return holds_at(self.premises[condition], values)

@@ -13,8 +13,9 @@ from tosashape.ir.symbolic.substitution import atoms_in
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Stage
 from tosashape.solver.propagation.store import Store
+from tosashape.solver.search.components import Component
 from tosashape.solver.search.oracle import Oracle
-from tosashape.solver.search.space import Component, Empty, Space
+from tosashape.solver.search.space import Empty, Space
 
 _MOST_COMPARED = 8  # members of a maximum
 
@@ -101,7 +102,7 @@ class Refinement:
         """Finds the constants and the members. Whether that gave the store anything to simplify."""
         resolved = [dim for dim in dict.fromkeys(map(self.store.resolve, dims)) if isinstance(dim, Poly)]
         first = self.space.points[0]
-        fixed = [dim for dim in resolved if not isinstance(dim.atom, Symbol) and self._always(Equal(dim, first(dim)))]
+        fixed = [dim for dim in resolved if not _follows_one_symbol(dim) and self._always(Equal(dim, first(dim)))]
         self.constants = {dim: first.number(dim) for dim in fixed}
         atoms = atoms_in(dim for dim in resolved if dim not in self.constants)
         self.members = {atom: member for atom in atoms if (member := self._only_member(atom)) is not None}
@@ -121,6 +122,11 @@ class Refinement:
         if any(isinstance(atom_of(member), Broadcast) for member in atom.args):
             return None
         return next((member for member in atom.args if self._always(Equal(atom.dim, member))), None)
+
+
+def _follows_one_symbol(dim: Poly) -> bool:
+    """Such a dim is fixed only if its symbol is, which has been asked."""
+    return len(dim.terms) == 1 and _is_linear(dim)
 
 
 def _is_linear(dim: Dim) -> bool:

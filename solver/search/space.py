@@ -6,19 +6,18 @@ Most questions are settled by one example, so guessed points are tried before Z3
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from math import inf
+from functools import cached_property, partial
 from random import Random
 
 from tosashape.ir.errors import Undecided
 from tosashape.ir.limits import MAX_COEFFICIENT
-from tosashape.ir.symbolic.conditions import AtMost, Condition, OneOf
-from tosashape.ir.symbolic.dims import Atom, Dim, Poly, Symbol
+from tosashape.ir.symbolic.conditions import Condition, OneOf
+from tosashape.ir.symbolic.dims import Poly, Symbol
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-from tosashape.solver.propagation.intervals import Range
-from tosashape.solver.search.oracle import Answer, Oracle, Unsatisfiable
+from tosashape.solver.propagation.intervals import Range, nearest_in, range_conditions
+from tosashape.solver.search.components import Component, Point, Values, components, holds_at
+from tosashape.solver.search.oracle import Answer, Oracle, Unsatisfiable, are_linear
 
-Values = dict[Symbol, int]
 _GUESSES = 12  # and two more each time that the number of symbols doubles
 _REPAIRED_SYMBOLS = 6
 _MOST_FOUND = 16  # of the points that Z3 found, since each later question tries them all
@@ -35,69 +34,6 @@ class Empty(Exception):
         """Fewer that leave none. That takes Z3, and most searches need not know."""
         found = self._oracle.check(self._ranges, self._conditions)
         return [self._conditions[at] for at in found.core] if isinstance(found, Unsatisfiable) else self._conditions
-
-
-class Component:
-    """Conditions that share symbols, directly or through each other."""
-
-    def __init__(self) -> None:
-        self.symbols: list[Symbol] = []
-        self.conditions: dict[Condition, list[Symbol]] = {}
-        self.users: dict[Symbol, list[Condition]] = {}
-        self.lowest: Values = {}
-        self.listed: dict[Symbol, Sequence[int]] = {}
-        self.example: Values = {}
-
-
-class Point(Substitution):
-    """A number for every symbol. Those that no condition mentions are chosen when first asked for."""
-
-    __slots__ = ("choose",)
-
-    def __init__(self, values: Values, choose: Callable[[Symbol], int]) -> None:
-        super().__init__(values.items())
-        self.choose = choose
-
-    def __missing__(self, atom: Atom) -> Dim:
-        return self.setdefault(atom, self.choose(atom)) if isinstance(atom, Symbol) else super().__missing__(atom)
-
-    def number(self, dim: Dim) -> int:
-        value = self(dim)
-        assert isinstance(value, int)
-        return value
-
-
-def components(conditions: Iterable[Condition]) -> list[Component]:
-    """Not through networkx, whose import alone costs more than most solves."""
-    mentions = {condition: symbols_in(condition.dims) for condition in conditions}
-    users: dict[Symbol, list[Condition]] = {}
-    for condition, symbols in mentions.items():
-        for symbol in symbols:
-            users.setdefault(symbol, []).append(condition)
-    found = []
-    for first in list(mentions):
-        if first in mentions:
-            found.append(component := Component())
-            work = [first]
-            for condition in work:
-                if condition in mentions:
-                    component.conditions[condition] = mentions.pop(condition)
-                    for symbol in component.conditions[condition]:
-                        if symbol in users:
-                            component.symbols.append(symbol)
-                            component.users[symbol] = users.pop(symbol)
-                            work += component.users[symbol]
-    return found
-
-
-def range_conditions(symbol: Symbol, ends: Range) -> list[Condition]:
-    low, high = ends
-    lower: list[Condition] = [AtMost(int(low), symbol.dim)] if low > -inf else []
-    return [*lower, AtMost(symbol.dim, int(high))] if high < inf else lower
-
-
-def holds_at(condition: Condition, symbols: Iterable[Symbol], values: Values) -> bool:
-    return condition.holds(Substitution({symbol: values[symbol] for symbol in symbols}))
 
 
 def _listed_values(conditions: Iterable[Condition]) -> dict[Symbol, Sequence[int]]:
@@ -130,41 +66,36 @@ class Space:
             for symbol, sizes in _listed_values(component.conditions).items():
                 component.listed[symbol] = [self._nearest(symbol, size) for size in sizes]
             component.example = self._example(component)
-        self.points = [self._point({}, self.lowest)]
+        self.points = [Point({}, self._in_example)]
 
     def lowest(self, symbol: Symbol) -> int:
         return self._nearest(symbol, 0)
 
     def _nearest(self, symbol: Symbol, value: int) -> int:
-        low, high = self.range_of(symbol)
-        return value if low <= value <= high else int(low if value < low else high)
+        return nearest_in(self.range_of(symbol), value)
 
-    def _point(self, values: Values, choose: Callable[[Symbol], int]) -> Point:
-        def pick(symbol: Symbol) -> int:
-            return self._component_of[symbol].example[symbol] if symbol in self._component_of else choose(symbol)
-
-        return Point(values, pick)
+    def _in_example(self, symbol: Symbol) -> int:
+        return self._component_of[symbol].example[symbol] if symbol in self._component_of else self.lowest(symbol)
 
     def _example(self, component: Component) -> Values:
         for size in range(min(self._guesses, _GUESSES)):
             if (values := self._guess(component, size, 1 if size in (2, 3) else 0.6)) is not None:
                 return values
         conditions = list(component.conditions)
-        answer = self._check(self._ranges(component.symbols) + conditions)
+        ask = self.oracle.decide if self._guesses else self.oracle.check
+        answer = ask(self._ranges(component.symbols) + conditions)
         if answer is None:
             raise Undecided("Z3 could not tell within its budget whether any input is valid")
         if isinstance(answer, Unsatisfiable):
             raise Empty(self._ranges(component.symbols), conditions, self.oracle)
         return {symbol: answer.get(symbol, self.lowest(symbol)) for symbol in component.symbols}
 
-    def _check(self, conditions: list[Condition]) -> Answer:
-        return self.oracle.decide(conditions) if self._guesses else self.oracle.check(conditions)
-
     def _ranges(self, symbols: Iterable[Symbol]) -> list[Condition]:
         return [condition for symbol in symbols for condition in range_conditions(symbol, self.range_of(symbol))]
 
     def _guess(self, component: Component, size: int, share: float = 0.6) -> Values | None:
         """Each symbol is as low as it can be or has one shared size, as broadcasts want; then mend what that breaks."""
+        pick = partial(self._pick, size)
         if size % 2:
             size += max(component.lowest.values(), default=0)
         values = dict(component.lowest)
@@ -173,15 +104,19 @@ class Space:
                 listed = component.listed.get(symbol)
                 values[symbol] = self._random.choice(listed) if listed else self._nearest(symbol, size)
         for _ in range(3):
-            broken = [each for each in component.conditions.items() if not holds_at(*each, values)]
+            broken = component.settle(values, self._nearest, pick, component.order)
             if not broken:
                 return values
-            if not all(self._mend(condition, symbols, values, size) for condition, symbols in broken):
+            if not all(self._mend(each, component.conditions[each], values, size) for each in broken):
                 break
         return None
 
+    def _pick(self, size: int, count: int) -> int:
+        """The first guesses take the same alternative throughout, which tells the symbols of a chain apart at once."""
+        return (size + 1) % count if size <= 3 else self._random.randrange(count)
+
     def _mend(self, condition: Condition, symbols: list[Symbol], values: Values, size: int) -> bool:
-        at = Substitution({symbol: values[symbol] for symbol in symbols})
+        at = Point({}, values.__getitem__)
         if condition.holds(at):
             return True
         # The sizes at hand come before the lowest, which the guesses take often enough.
@@ -193,7 +128,7 @@ class Space:
             old = values[symbol]
             for candidate in [*sizes, *range(old + 1, old + 8)]:
                 values[symbol] = self._nearest(symbol, candidate)
-                if holds_at(condition, symbols, values):
+                if holds_at(condition, values):
                     return True
             values[symbol] = old
         return False
@@ -203,14 +138,20 @@ class Space:
         yield from self.points
         while self._guessed < self._guesses:
             self._guessed += 1
-            # One early guess is huge, because a dim behind many strides changes only then.
-            size = 1 + self._guessed
-            scale = MAX_COEFFICIENT**2 if self._guessed == 9 else 2 ** (self._guessed % 14 + 2)
-            values: Values = {}
-            for component in self.components:
-                values |= self._guess(component, size) or self._guess(component, 2) or {}
-            self.points.append(self._point(values, self._chooser(scale)))
+            self.points.append(Point({}, partial(self._sampled, self._guessed, {})))
             yield self.points[-1]
+
+    def _sampled(self, turn: int, values: Values, symbol: Symbol) -> int:
+        """A sample guesses at a component only once it is asked for one of its symbols."""
+        component = self._component_of.get(symbol)
+        if component is None:
+            # One early guess is huge, because a dim behind many strides changes only then.
+            scale = MAX_COEFFICIENT**2 if turn == 9 else 2 ** (turn % 14 + 2)
+            return self._nearest(symbol, self.lowest(symbol) + self._random.randrange(scale))
+        if symbol not in values:
+            guess = self._guess(component, 1 + turn, 1 if turn == 1 else 0.6) or self._guess(component, 2)
+            values |= guess or component.example
+        return values[symbol]
 
     def moves_alone(self, symbol: Symbol) -> bool:
         """Whether the example stays valid with just this symbol one larger, so that it is equal to no other."""
@@ -221,26 +162,44 @@ class Space:
         moved = Point({symbol: size + 1}, values.__getitem__)
         return all(condition.holds(moved) for condition in component.users[symbol])
 
-    def _chooser(self, scale: int) -> Callable[[Symbol], int]:
-        return lambda symbol: self._nearest(symbol, self.lowest(symbol) + self._random.randrange(scale))
-
     def constraints_on(self, symbols: Sequence[Symbol]) -> list[Condition]:
         """All that bears on these symbols."""
         touched = dict.fromkeys(self._component_of[symbol] for symbol in symbols if symbol in self._component_of)
         involved = dict.fromkeys([*symbols, *[symbol for each in touched for symbol in each.symbols]])
         return self._ranges(involved) + [condition for each in touched for condition in each.conditions]
 
+    def _refute(self, claim: Condition) -> Answer:
+        symbols = symbols_in(claim.dims)
+        touched = {self._component_of[symbol] for symbol in symbols if symbol in self._component_of}
+        if self._guesses and not self.oracle.affords(sum(len(each.conditions) for each in touched)):
+            return None
+        conditions = [*self.constraints_on(symbols), claim.negated()]
+        if not self._guesses:
+            return self.oracle.check(conditions)
+        answer = self.oracle.attempt(conditions)
+        return self._along_one(symbols, conditions) if answer is None else answer
+
+    def _along_one(self, symbols: Sequence[Symbol], conditions: list[Condition]) -> Values | None:
+        """A point that differs from the example in just one of these symbols. With the rest fixed, products go."""
+        example = {each: self.points[0].number(each.dim) for each in symbols_in(d for c in conditions for d in c.dims)}
+        for symbol in symbols[:_REPAIRED_SYMBOLS]:
+            fixed = Substitution([*example.items(), (symbol, symbol.dim)])
+            line = [each.map(fixed) for each in conditions]
+            if are_linear(line) and isinstance(answer := self.oracle.decide(line), dict):
+                return example | answer
+        return None
+
     def counterexample(self, claim: Condition) -> Point | None:
         """A point where the claim fails, or None if it always holds. Raises `Undecided`."""
         for point in self.samples():
             if not claim.holds(point):
                 return point
-        answer = self._check([*self.constraints_on(symbols_in(claim.dims)), claim.negated()])
+        answer = self._refute(claim)
         if answer is None:
             raise Undecided("Z3 could not settle this within its budget")
         if isinstance(answer, Unsatisfiable):
             return None
         if len(self.points) > self._guessed + _MOST_FOUND:
             del self.points[self._guessed + 1]
-        self.points.append(self._point(answer, self.lowest))
+        self.points.append(Point(answer, self._in_example))
         return self.points[-1]

@@ -10,8 +10,8 @@ from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.symbolic.conditions import AtMost
 from tosashape.ir.symbolic.dims import Dim, Floor, Symbol, product
 from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_in
+from tosashape.solver.propagation.intervals import range_conditions
 from tosashape.solver.search.runs import BEYOND, Runs
-from tosashape.solver.search.space import range_conditions
 
 _STEPS = Symbol.named("#steps")
 _FAR = 2**24  # a symbol above this has most likely been pushed there by the search

@@ -9,7 +9,7 @@ from tosashape.ir.formats.text.symbol_uses import references_to_symbols
 from tosashape.ir.program import Block, Function, Operation
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.problem import GivenShape, Problem
+from tosashape.solver.problem import GivenShape
 from tosashape.solver.result import Result
 
 # A call, with the answer for the block that it stands in, if that was solved and can run.
@@ -51,7 +51,7 @@ def _solve_callee(callee: Function, sites: Sequence[_Site], caller: Result) -> R
         if dims is not None and value.type.refinable:
             givens.append(GivenShape(value, dims, "call", "the call sites agree on it"))
     try:
-        return Result.of(Problem(caller.module, callee, givens, caller.options)) if live else None
+        return caller.of_callee(callee, givens) if live else None
     except (Contradiction, Undecided):
         return None
 
