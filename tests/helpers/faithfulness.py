@@ -5,7 +5,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from infer_cases import FACT_KEYWORDS, FLAGS, Case
+from infer_cases import FACT_KEYWORDS, FLAGS, STRIDE_FLAGS, Case
 from interpreter import Interpreter, Refused, Unreadable
 from program_writer import FOREIGN
 
@@ -14,7 +14,7 @@ from support import run_tool
 from tosashape.rewrites import MissingFacts
 
 # These may refuse a program that runs, if they say why.
-_MAY_REFUSE = {"--static", "--floor-division", "--forget"}
+_MAY_REFUSE = {"--static", "--forget", *STRIDE_FLAGS}
 _CUSTOM_FOREIGN_OP = re.compile(r"= ((?:memref|flow|bufferization|sparse_tensor)\..*)")
 _SEPARATOR = "// -----\n"
 
@@ -73,12 +73,18 @@ def _is_kept_exact(case, inputs, refusal):
     return _outcome(_output(case, written), inputs)[2] is None
 
 
+def _is_padded_anew(case, refusal):
+    """These modes change no run that was valid. What they compute at other sizes is judged in test_padding.py."""
+    is_at_a_window = re.search(r"tosa\.\w*(pool|conv)2d\w*: [^:]*$", str(refusal))
+    return is_at_a_window and not {"--padding=symmetric", "--padding=same"}.isdisjoint(case.flags)
+
+
 def _compare_runs(case, written):
     original, output = Interpreter(case.text, FOREIGN, **case.laxness), _output(case, written)
     for inputs in case.grid:
         expected, values, old_refusal = _outcome(original, inputs)
         results, _, new_refusal = _outcome(output, inputs)
-        if old_refusal and not new_refusal:
+        if old_refusal and not new_refusal and not _is_padded_anew(case, old_refusal):
             yield "refuses what the original refused", f"at {_described(inputs)} only the original fails: {old_refusal}"
         elif new_refusal and not old_refusal and all(fact.holds(values) for fact in case.facts):
             if not _is_kept_exact(case, inputs, new_refusal):

@@ -11,8 +11,11 @@ from interpreter_parser import read_type
 from program_writer import TOOLS, sample
 
 LAXER = {"--floor-division": "floor_division", "--equalize-ranks": "equalize_ranks", "--forget": "forget"}
+PADDINGS = ["--padding=as-written", "--padding=symmetric", "--padding=same"]
+STRIDE_FLAGS = {"--floor-division", *PADDINGS}
 # Each flag's keywords for `solve`, and for `apply`.
 FLAGS = {flag: ({keyword: True}, {}) for flag, keyword in LAXER.items()} | {
+    **{flag: ({"padding": flag.partition("=")[2]}, {}) for flag in PADDINGS},
     "--keep-signature": ({}, {"keep_signature": True}),
     "--no-fold": ({}, {"fold": False}),
     "--static": ({}, {"static": True}),
@@ -30,9 +33,9 @@ FACT_KEYWORDS = {
     "--assume": "assume",
     "--set": "set",
 }
-_EXCLUSIVE = [{"--forget", "--keep-signature"}, {"--spec=1.0", "--spec=1.1"}]
+_EXCLUSIVE = [{"--forget", "--keep-signature"}, {"--spec=1.0", "--spec=1.1"}, STRIDE_FLAGS]
 _FAVOURITE_STEPS = {
-    "--floor-division": [runnable_programs.window, runnable_programs.window, runnable_programs.resize],
+    **dict.fromkeys(STRIDE_FLAGS, (runnable_programs.window, runnable_programs.window, runnable_programs.resize)),
     "--equalize-ranks": [runnable_programs.broadcast],
     "--reassociate": [runnable_programs.reshape_chain, runnable_programs.round_trip],
     "--keep-signature": [runnable_programs.pinning_slice],
@@ -66,7 +69,9 @@ class Case(NamedTuple):
 
 
 def _laxness(flags):
-    return {keyword: True for flag, keyword in LAXER.items() if flag in flags}
+    """The other modes of padding stand for a framework that a random program does not have."""
+    floors = {"floor_division": True} if "--padding=as-written" in flags else {}
+    return {keyword: True for flag, keyword in LAXER.items() if flag in flags} | floors
 
 
 def _shape_fact(flag, key, name, dims):
@@ -158,7 +163,7 @@ def _random_fact(w, results, flag):
 
 
 def _random_facts(w, results, flags):
-    needs_sizes = "--static" in flags or ("--floor-division" in flags and not w.one_in(3))
+    needs_sizes = "--static" in flags or (STRIDE_FLAGS & set(flags) and not w.one_in(3))
     if needs_sizes or w.one_in(10):
         return [_input_numbers(w, x, w.shape_of(x)) for x in w.inputs if x in w.tensors]
     kinds = w.random.sample(list(FACT_KEYWORDS), w.random.choice([0, 0, 1, 1, 1, 2]))
@@ -191,7 +196,7 @@ def _grid(w):
 def _random_flags(random):
     while True:
         flags = random.sample(list(FLAGS), random.choice([0, 1, 1, 1, 2, 2, 3]))
-        if not any(pair <= set(flags) for pair in _EXCLUSIVE):
+        if all(len(group & set(flags)) < 2 for group in _EXCLUSIVE):
             return tuple(flags)
 
 
