@@ -99,6 +99,19 @@ def test_a_mistyped_attribute_is_refused():
         Patch(module).set_attribute(module.functions[0].body.ops[0], "valeus", [1])
 
 
+@pytest.mark.parametrize("mark", [None, "new"])
+def test_an_ops_own_attribute_changes_beside_a_discardable_one(mark):
+    type = "tensor<1x1xf32>"
+    model = tosashape.parse(f"""func.func @main(%x: {type}) -> {type} {{
+      %0 = tosa.reduce_sum %x {{axis = 0 : i32, my.mark = "old"}} : ({type}) -> {type}
+      return %0 : {type}
+    }}""")
+    patch, op = Patch(model.module), model.module.functions[0].body.ops[0]
+    patch.set_attribute(op, "axis", 1)
+    patch.set_attribute(op, "my.mark", mark)
+    assert "{axis = 1 : i32" + ', my.mark = "new"' * bool(mark) + "}" in model.patched(patch).text
+
+
 def test_places_can_stay_those_of_the_old_text():
     model = tosashape.parse(program("mlir-opt-22"))
     patch, (_, add, _) = Patch(model.module), model.module.functions[0].body.ops

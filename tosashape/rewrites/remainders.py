@@ -9,7 +9,6 @@ from tosashape.ir.patch import Patch
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, mod
-from tosashape.model import Model
 from tosashape.rewrites.missing import MissingFacts
 from tosashape.rewrites.new_ops import Entry, NewOps, new_ops
 from tosashape.rewrites.strided import (
@@ -35,6 +34,8 @@ def rewrite(result: Result, patch: Patch) -> None:
         _refuse_dead_regions(result)
     with new_ops(patch, result.function, spec.version) as ops:
         for site in sites(result, may_leave_remainder):
+            if windows.MARK in site.op.form.attributes:
+                patch.set_attribute(site.op, windows.MARK, None)
             if windows.floors(spec, site.op.form.attributes) and ops.version != "0.80":
                 try:
                     _Repair(site, ops.at(site.op, site.block), users).run()
@@ -49,15 +50,6 @@ def _refuse_dead_regions(result: Result) -> None:
         if gap.reason.endswith(".stride]"):
             note = "note: that op does not fit this mode of padding; --padding as-written takes it as it stands"
             raise MissingFacts(result.module.source.shown(gap.reason), result.module.locate(gap.site), [note])
-
-
-def without_marks(model: Model) -> Model:
-    """To follow `rewrite`. It also covers the functions that were not solved."""
-    patch = Patch(model.module)
-    for op in [op for function in model.module.functions for op in function.body.walk()]:
-        if windows.MARK in op.form.attributes:
-            patch.set_attribute(op, windows.MARK, None)
-    return model.patched(patch, keep_places=True)
 
 
 def _failure(site: Site, reason: str) -> MissingFacts:

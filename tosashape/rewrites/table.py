@@ -157,10 +157,7 @@ def _run(row: Row, model: Model, answers: Sequence[Result], changes: list[Readin
     patch = Patch(model.module)
     for result in covered(answers, row.covers):
         changes += module.rewrite(result, patch) or ()
-    model = model.patched(patch, keep_places=True)
-    if row.module == "remainders" and answers[0].options.spec.padding:
-        model = module.without_marks(model)
-    return model
+    return model.patched(patch, keep_places=True)
 
 
 def _may_teach_the_solver(answers: Sequence[Result]) -> bool:

@@ -71,12 +71,20 @@ def update_dictionary(
     keyword: str,
     new: Mapping[str, str],
     stale: Container[str] = (),
+    changed: Mapping[str, str] = {},
 ) -> None:
-    """Drop the stale entries and put the new ones last. `keyword` goes before a dictionary that was not there."""
+    """Drop the stale entries, put the new ones last, and give the changed ones their values where they stand.
+
+    `keyword` goes before a dictionary that was not there.
+    """
     text, (start, end) = splicer.text, place
     old = list(_entries(text, place)) if start < end else []
-    kept = [text[first:last] for key, (first, last) in old if key not in new and key not in stale]
-    if not new and len(kept) == len(old):
+    kept = [
+        f" {key} = {changed[key]}" if key in changed else text[first:last]
+        for key, (first, last) in old
+        if key not in new and key not in stale
+    ]
+    if not (new or changed) and len(kept) == len(old):
         return
     entries = ",".join([*kept, *[f" {key} = {value}" for key, value in new.items()]]).lstrip(" ")
     if start == end:

@@ -157,23 +157,36 @@ class _Patcher:
             edits = self._with_lists(op, operands, edits)
         for span, text in edits:
             splicer.replace(span, text)
-        attributes = patch.attributes.get(op, {})
+        if op in patch.attributes:
+            self._set_attributes(op, patch.attributes[op])
+        for region in op.regions:
+            self._block(region)
+
+    def _set_attributes(self, op: Operation, attributes: Mapping[str, Attribute | None]) -> None:
+        """A discardable attribute has its dictionary written anew, and with it the op's own that are in there."""
+        patch, changed = self._patch, {}
+        discardable = {name: value for name, value in attributes.items() if "." in name}
+        place = dictionary_of(patch.module, op) if discardable else None
+        if discardable and place is None:
+            raise patch.refusal(op, f"this form of '{op.name}' has no known place for attributes")
         for name, value in attributes.items():
             if "." not in name and value is not None:
                 if (found := value_of(patch.module, op, name)) is None:
                     raise patch.refusal(op, f"the attribute '{name}' cannot be changed in this form of '{op.name}'")
-                splicer.replace(found[0], self._printer.attribute(name, value, found[1]))
-        if discardable := {name: value for name, value in attributes.items() if "." in name}:
-            if (place := dictionary_of(patch.module, op)) is None:
-                raise patch.refusal(op, f"this form of '{op.name}' has no known place for attributes")
-            self._annotate(*place, discardable)
-        for region in op.regions:
-            self._block(region)
+                span, text = found[0], self._printer.attribute(name, value, found[1])
+                if place and place[0][0] <= span[0] < place[0][1]:
+                    changed[name] = text
+                else:
+                    self._splicer.replace(span, text)
+        if place:
+            self._annotate(*place, discardable, changed)
 
-    def _annotate(self, place: Span, keyword: str, attributes: Mapping[str, Attribute | None]) -> None:
+    def _annotate(
+        self, place: Span, keyword: str, attributes: Mapping[str, Attribute | None], changed: Mapping[str, str] = {}
+    ) -> None:
         print_attribute = self._printer.attribute
         new = {name: print_attribute(name, value, "generic") for name, value in attributes.items() if value is not None}
-        update_dictionary(self._splicer, place, keyword, new, attributes)
+        update_dictionary(self._splicer, place, keyword, new, attributes, changed)
 
     def _with_lists(self, op: Operation, operands: Sequence[Value], edits: list[_Edit]) -> list[_Edit]:
         """An edit of a list takes the place of those inside it."""
