@@ -52,6 +52,9 @@ OLD_ATTRIBUTES = {"shape": "new_shape"}
 # The cases of `arith.cmpi`, in the order of their numbers.
 PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 
+SCF_OPS = ("scf.if", "scf.for", "scf.while")
+BRANCHES = ("tosa.cond_if", "scf.if")
+WITH_REGIONS = ("tosa.cond_if", "tosa.while_loop", *SCF_OPS)  # the ops whose regions are read
 QUANT_CASTS = ("quant.qcast", "quant.dcast", "quant.scast")
 
 # The op of `arith` that computes what each op of `index` does.

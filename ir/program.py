@@ -14,7 +14,7 @@ from tosashape.ir.types import UNKNOWN_TYPE, Type
 
 Span = tuple[int, int]
 VALUE_NAME = re.compile(r"%[\w$.-]++(?:#[0-9]++)?")
-TERMINATORS = ("func.return", "tosa.yield")
+TERMINATORS = ("func.return", "tosa.yield", "scf.yield", "scf.condition")
 
 
 class Value:
@@ -110,6 +110,11 @@ class Block:
     @property
     def terminator(self) -> Operation | None:
         return self.ops[-1] if self.ops and self.ops[-1].form.name in TERMINATORS else None
+
+    @property
+    def yielded(self) -> tuple[Value, ...]:
+        """scf leaves out a terminator that passes nothing on."""
+        return terminator.operands if (terminator := self.terminator) else ()
 
 
 class Function:

@@ -265,7 +265,8 @@ class Result:
         explained = {gap.reason for gap in gaps}
         if conclusions.is_open:
             shown = [dim for state in dict.fromkeys(self._scope.states.values()) for dim in state.dims]
-            shown += [dim for condition in store.open for dim in condition.dims]
+            # What a region requires is its op's to account for.
+            shown += [dim for condition in store.open if not self._scope.caller for dim in condition.dims]
             unknowns = filter(None, map(self.gap_of, symbols_in(map(conclusions.simplify, shown))))
             gaps += [gap for gap in unknowns if gap.reason not in explained]
         gaps += [Gap(self.function, doubt) for doubt in conclusions.doubts()]
@@ -325,8 +326,7 @@ class Result:
         for block, view in self._views.items():
             if isinstance(view, Result):
                 found += view.dead_regions
-            else:
-                region = self._scope.regions[block]
+            elif not (region := self._scope.regions[block]).is_decided:
                 assert region.caller
                 op = region.caller[1]
                 text = f"the {region.role} of this '{op.name}' cannot run at these shapes"

@@ -150,6 +150,7 @@ class Scope:
         self.blocked: set[Operation] = set()  # those of them that lack a rank or a number
         self.waiting: dict[Value, list[Operation]] = {}
         self.ready: list[Operation] = []  # ops that waited for a value which now has a rank
+        self.choices: list[tuple[Dim, Dim, Reason]] = []  # symbols for branches' dims, each with its formula
         self.regions: dict[Block, Scope] = {}
         self.caller: tuple[Scope, Operation] | None = None
         self.callers: tuple[Function, ...] = (function,)  # one for each enclosing region and call
@@ -157,6 +158,7 @@ class Scope:
         self.role = ""  # such as "then branch"
         self.captured: list[Value] = []  # the values from outside that it uses
         self.needs: dict[Condition, Fact] = {}  # what it requires that is not known outside it
+        self.is_decided = False  # whether the sizes tell when it runs, so that it is no news if it cannot
         self.failure: Fact | None = None  # what keeps it from running
 
     @property

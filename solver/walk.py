@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError, TooComplex, UsageError, shorten
 from tosashape.ir.program import TERMINATORS, Function, Operation, Value
+from tosashape.ir.symbolic.conditions import equal
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.op import Blocked
 from tosashape.solver.application import Application
 from tosashape.solver.facts import UNKNOWN_RANK, Gap
 from tosashape.solver.propagation.store import Store
+from tosashape.solver.propagation.symbols import Tier
 from tosashape.solver.scope import Scope, Shared
 
 _MOST_REVISITED = 6  # regions and calls inside each other; each of them may double the work
@@ -65,7 +68,15 @@ class Walker(Scope):
                 self.shared.changing.pop(op, None)
                 self.apply(op)
                 self.resume()
+        self._define_choices()
         return rounds > 0
+
+    def _define_choices(self) -> None:
+        """The formula for a dim that a branch picks is not linear, so it is the last resort: most get a plainer one."""
+        choices, self.choices = self.choices, []
+        for dim, formula, reason in choices:
+            if any(self.store.symbols[each].tier == Tier.INNER for each in symbols_in([self.store.resolve(dim)])):
+                self.state(equal(dim, formula), reason)
 
     def _known_of(self, op: Operation, store: Store) -> list[object]:
         captured = [value for block in op.regions if block in self.regions for value in self.regions[block].captured]

@@ -6,12 +6,15 @@ import sys
 
 from tosashape.ir.limits import MAX_NESTING
 from tosashape.ir.program import Operation
-from tosashape.solver.control_flow import branches, calls, loops, variables
+from tosashape.solver.control_flow import branches, calls, loops, scf, variables
 from tosashape.solver.walk import Walker
 
 _WALKS = {
     "tosa.cond_if": branches.cond_if,
     "tosa.while_loop": loops.while_loop,
+    "scf.if": scf.if_,
+    "scf.for": scf.for_,
+    "scf.while": scf.while_,
     "func.call": calls.call,
     "tosa.variable": variables.declare,
     "tosa.variable_read": variables.access,

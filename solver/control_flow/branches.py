@@ -7,11 +7,12 @@ from functools import partial
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.program import Operation, Value
-from tosashape.ir.symbolic.conditions import Claim, Equal, all_of, any_of, equal
+from tosashape.ir.symbolic.conditions import Claim, Condition, Equal, all_of, any_of, equal
 from tosashape.ir.symbolic.dims import Dim
-from tosashape.ir.symbolic.substitution import Flattening
+from tosashape.rules.integers import different, is_true, less
 from tosashape.rules.op import Detail
 from tosashape.solver.control_flow import regions
+from tosashape.solver.control_flow.choices import join_by_sizes
 from tosashape.solver.control_flow.regions import CONDITIONAL, Region, as_detail, reason
 from tosashape.solver.facts import UNKNOWN_RANK
 from tosashape.solver.walk import Walker
@@ -33,24 +34,38 @@ def cond_if(walker: Walker, op: Operation) -> None:
 def branch(walker: Walker, op: Operation, inputs: Sequence[Value], truth: Dim | None) -> None:
     """Walk the op's two regions, which both take `inputs`. The first runs unless `truth` is 0."""
     for block in op.regions:
-        regions.check_passed(walker, op, block.ops[-1].operands, op.results)
-    arguments, leave = [walker.states.get(value) for value in inputs], partial(_leave, walker, op)
-    branches = [Region(walker, op, block, role, arguments, leave) for block, role in zip(op.regions, _ROLES)]
-    possible = [branches[truth == 0]] if isinstance(truth, int) else branches
+        regions.check_passed(walker, op, block.yielded, op.results)
+    choice = (
+        None
+        if truth is None
+        else walker.store.resolve(different(truth, 0) if isinstance(truth, int) else less(0, truth))
+    )
+    taken = None if choice is None else regions.decided(walker.store, is_true(choice))
+    guards: Sequence[Claim] = (taken, taken.negated()) if isinstance(taken, Condition) else (True, True)
+    arguments = [walker.states.get(value) for value in inputs]
+    branches = [
+        Region(walker, op, block, role, arguments, partial(_leave, walker, op, guard))
+        for block, role, guard in zip(op.regions, _ROLES, guards)
+    ]
+    possible = [branches[not taken]] if isinstance(taken, bool) else branches
     match [each for each in possible if each.can_run] or possible[:1]:
         case [only]:
             only.runs_for_sure(inputs)
             for result, value in zip(op.results, only.yielded):
                 if state := only.walker.states.get(value):
                     walker.give(result, state.dims, reason(op, "branch"), state.entries)
+        case [first, second] if choice is not None and isinstance(taken, Condition):
+            join_by_sizes(walker, op, choice, taken, first, second)
         case [first, second]:
             _join(walker, op, first, second)
     for each in branches:
+        each.walker.is_decided = taken is not None
         _gives_the_results(walker, op, each)
     regions.finish(walker, op, branches)
 
 
-def _leave(outer: Walker, op: Operation, inner: Walker, yielded: Sequence[Value]) -> None:
+def _leave(outer: Walker, op: Operation, guard: Claim, inner: Walker, yielded: Sequence[Value]) -> None:
+    inner.state(guard, reason(op, "branch"), ("the condition picks the other branch",))
     for value, result in zip(yielded, op.results):
         inner.hold_to(value, result.type, result)
         if value not in inner.states and (dims := outer.dims(result)) is not None:
@@ -69,8 +84,8 @@ def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
             continue
         dims: list[Dim] = []
         for axis, (a, b) in enumerate(zip(one, other)):
-            if first.makes_equal(a, b) or second.makes_equal(b, a):
-                dims.append(a if a == b else Flattening()(b if first.makes_equal(a, b) else a))
+            if (common := regions.common_dim(first, a, second, b)) is not None:
+                dims.append(common)
             else:
                 dims.append(walker.unknown_dim(result, axis, "the branch that runs decides this dim"))
                 walker.unsettle(op)

@@ -17,7 +17,7 @@ from tosashape.solver.facts import UNKNOWN_RANK
 from tosashape.solver.scope import Changing, State
 from tosashape.solver.walk import Walker
 
-_ROUNDS = "the number of rounds that this loop makes decides a shape"
+ROUNDS = "the number of rounds that this loop makes decides a shape"
 
 
 def while_loop(walker: Walker, op: Operation) -> None:
@@ -35,10 +35,10 @@ def while_loop(walker: Walker, op: Operation) -> None:
 
     walk_test = partial(Region, walker, op, before, "test", leave=leave_test)
     walk_body = partial(Region, walker, op, after, "body", leave=partial(_leave_body, after.arguments, op.results))
-    with _changes_of(walker, op) as changing:
+    with changes_of(walker, op) as changing:
         test = walk_test(_carried(walker, op.operands, op.operands, set()))
         test.runs_for_sure(op.operands)
-        body = _fixed_point(walker, op.operands, after.arguments or op.operands, changing, walk_body)
+        body = fixed_point(walker, op.operands, after.arguments or op.operands, changing, walk_body)
         if body.arguments != test.arguments:
             test = walk_test(body.arguments)
     _give_results(walker, op, op.operands, changing, body)
@@ -55,7 +55,7 @@ def _leave_body(arguments: Sequence[Value], results: Sequence[Value], inner: Wal
 
 
 @contextmanager
-def _changes_of(walker: Walker, op: Operation) -> Iterator[Changing]:
+def changes_of(walker: Walker, op: Operation) -> Iterator[Changing]:
     """An inner loop starts from what it changed in the outer one's last round, or nesting would cost exponentially."""
     outermost = not walker.shared.changing
     try:
@@ -65,15 +65,16 @@ def _changes_of(walker: Walker, op: Operation) -> Iterator[Changing]:
             walker.shared.changing.clear()
 
 
-def _fixed_point(
+def fixed_point(
     walker: Walker,
     initial: Sequence[Value],
     arguments: Sequence[Value],
     changing: Changing,
     walk_round: Callable[[Sequence[State | None]], Region],
+    why: str = ROUNDS,
 ) -> Region:
     while True:
-        carried = _carried(walker, initial, arguments, changing)
+        carried = _carried(walker, initial, arguments, changing, why)
         body, known = walk_round(carried), len(changing)
         for index, state in enumerate(carried if body.can_run else ()):
             after = body.dims(index)
@@ -87,7 +88,7 @@ def _fixed_point(
 
 
 def _carried(
-    walker: Walker, initial: Sequence[Value], receivers: Sequence[Value], changing: Changing
+    walker: Walker, initial: Sequence[Value], receivers: Sequence[Value], changing: Changing, why: str = ROUNDS
 ) -> list[State | None]:
     states: list[State | None] = []
     for index, (dims, value) in enumerate(zip(map(walker.dims, initial), receivers)):
@@ -95,7 +96,7 @@ def _carried(
             states.append(None)
         else:
             widened = [
-                walker.unknown_dim(value, at, _ROUNDS) if (index, at) in changing else d for at, d in enumerate(dims)
+                walker.unknown_dim(value, at, why) if (index, at) in changing else d for at, d in enumerate(dims)
             ]
             states.append(walker.shared.interned[tuple(widened), None])
     return states
@@ -103,7 +104,7 @@ def _carried(
 
 def _give_results(walker: Walker, op: Operation, initial: Sequence[Value], changing: Changing, body: Region) -> None:
     if changing or (body.can_run and body.walker.needs):
-        walker.inexact(op, _ROUNDS if changing else CONDITIONAL)
+        walker.inexact(op, ROUNDS if changing else CONDITIONAL)
     for index, state in enumerate(_carried(walker, initial, op.results, changing)):
         if state is None:
             walker.inexact(op, UNKNOWN_RANK)

@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.program import Block, Operation, Value
-from tosashape.ir.symbolic.conditions import equal
-from tosashape.ir.symbolic.dims import Dim
-from tosashape.ir.symbolic.substitution import Flattening
+from tosashape.ir.symbolic.conditions import Claim, any_of, as_condition, equal
+from tosashape.ir.symbolic.dims import Dim, Poly
+from tosashape.ir.symbolic.substitution import Flattening, Substitution
 from tosashape.ir.types import Type
 from tosashape.rules.op import Dims
-from tosashape.solver.facts import Contradiction
+from tosashape.solver.control_flow.static_faults import refuse_static_faults
+from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.propagation.guarded import GuardedStore, assuming
+from tosashape.solver.propagation.store import Store
 from tosashape.solver.scope import Reason, State, requirement
 from tosashape.solver.walk import Walker
 
@@ -33,6 +35,26 @@ def as_detail(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
+def decided(store: Store, claim: Claim) -> Claim:
+    """True or False if the store plainly knows which."""
+    if isinstance(claim, bool):
+        return claim
+    claim = claim.map(store.resolve)
+    if Poly not in map(type, claim.dims):
+        return claim.holds(Substitution())
+    return store.implies(claim) or (not store.implies(claim.negated()) and claim)
+
+
+def require_where(walker: Walker, runs: Claim, fact: Fact, change: Substitution | None = None) -> None:
+    """A region's requirement binds the code around it in the runs that get there. `change` applies to its dims."""
+    condition, detail = fact.condition, fact.detail
+    if change is not None:
+        condition = condition.map(lambda dim: change(walker.store.resolve(dim)))
+        detail = detail and (detail[0], *[change(walker.store.resolve(dim)) for dim in detail[1:]])
+    claim = any_of([as_condition(runs).negated(), condition.map(Flattening())]) if runs is not True else condition
+    walker.state(claim, Reason(fact.kind, fact.site, fact.name, fact.text), detail)
+
+
 class Region:
     """It starts from the states of its arguments. `leave` states what the op asks of the values that it yields."""
 
@@ -46,7 +68,7 @@ class Region:
         leave: Callable[[Walker, Sequence[Value]], None],
     ) -> None:
         self.outer, self.op, self.block, self.arguments = outer, op, block, arguments
-        self.yielded = block.ops[-1].operands
+        self.yielded = block.yielded
         self._inside = outer.store
         store = GuardedStore(outer.store)
         self.walker = walker = outer.regions[block] = outer.nested(op, outer.function, store)
@@ -102,7 +124,19 @@ class Region:
             outer.add(condition, fact)
 
 
+def common_dim(first: Region, one: Dim, second: Region, other: Dim) -> Dim | None:
+    """What is `one` where the first branch runs and `other` where the second does, if either is."""
+    if one == other:
+        return one
+    if first.makes_equal(one, other):
+        return Flattening()(other)
+    return Flattening()(one) if second.makes_equal(other, one) else None
+
+
 def finish(walker: Walker, op: Operation, regions: Sequence[Region]) -> None:
+    for region in regions:
+        if not region.can_run:
+            refuse_static_faults(walker, op, region.block)
     walker.inherit(op, [region.walker for region in regions if region.can_run])
     captured = [value for region in regions for value in region.walker.captured]
     walker.await_ranks(op, [*op.operands, *captured, *op.results])

@@ -5,6 +5,7 @@ The model's own faults come first, so that what fails only with the user's facts
 
 from __future__ import annotations
 
+from tosashape.ir.dialect import BRANCHES
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import as_condition
 from tosashape.ir.symbolic.dims import Dim
@@ -164,7 +165,7 @@ class Cause:
         notes, scope = [], self.failing.scope
         while scope.caller:
             inner, (scope, op) = scope, scope.caller
-            for block in op.regions if op.name == "tosa.cond_if" else ():
+            for block in op.regions if op.name in BRANCHES and inner.role else ():
                 if (region := scope.regions.get(block)) and region is not inner and region.failure:
                     fact, locate = region.failure, scope.module.locate
                     notes.append(f"the other branch cannot run either: {fact.text} [{fact.name}] ({locate(fact.site)})")

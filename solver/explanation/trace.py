@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from tosashape.ir.errors import TooComplex
+from tosashape.ir.passages import passages
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import Equal, as_condition
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Symbol, atom_of
@@ -155,19 +156,18 @@ class Trace:
         owner = value.owner
         if scope.caller:
             outer, op = scope.caller
-            if isinstance(owner, Block) and (owner in op.regions or (owner is scope.function.body and not op.regions)):
-                passed = op.operands[op.name == "tosa.cond_if" :]
-                yield Place(outer, passed[owner.arguments.index(value)], slot)
+            if isinstance(owner, Block) and owner is scope.function.body and not op.regions:
+                yield Place(outer, op.operands[owner.arguments.index(value)], slot)
+            elif isinstance(owner, Block) and owner in op.regions:
+                yield from (Place(outer, each, slot) for each in _entering(op, value))
             elif op.regions and value in outer.states:
                 yield Place(outer, value, slot)
         if isinstance(owner, Operation):
             index = owner.results.index(value)
-            if owner.name == "tosa.while_loop":
-                yield Place(scope, owner.operands[index], slot)
+            yield from (Place(scope, each, slot) for each in _entering(owner, value))
             for inner in reversed(self.rerun.inner.get((scope, owner), ())):
-                for block in owner.regions or [inner.function.body]:
-                    if block.terminator and index < len(block.terminator.operands):
-                        yield Place(inner, block.terminator.operands[index], slot)
+                given = _given(owner, value) if owner.regions else inner.function.body.yielded[index : index + 1]
+                yield from (Place(inner, each, slot) for each in given)
             if slot == RANK:
                 yield from (Place(scope, operand, slot) for operand in owner.operands[:1])
 
@@ -256,3 +256,15 @@ def ancestry(nodes: Iterable[Traced]) -> list[Traced]:
                 seen[source] = None
                 work.append(source)
     return sorted(work, key=lambda node: node.depth)
+
+
+def _given(op: Operation, receiver: Value) -> list[Value]:
+    """What a region's argument, or a result of its op, may be."""
+    return [value for passage in passages(op) if receiver in passage.receivers for value in passage.given]
+
+
+def _entering(op: Operation, receiver: Value) -> list[Value]:
+    """The op's own operands among those, also where an `scf.while` passes them on through its test."""
+    given = _given(op, receiver)
+    given += [value for each in given if each.owner in op.regions for value in _given(op, each)]
+    return [value for value in dict.fromkeys(given) if value in op.operands]

@@ -22,7 +22,7 @@ def test_a_scalar_from_an_unknown_op_reaches_tosa():
 
 def test_the_type_of_a_loop_counter_stays():
     written = rewritten(fault("loop_counter_type_is_last"), "arg0:3x4")
-    assert "-> (tensor<?x4xf32>) : i32 {" in written
+    assert "-> (tensor<3x4xf32>) : i32 {" in written
     assert "tensor<3x4xf32>" in verified(written)
 
 

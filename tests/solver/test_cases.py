@@ -57,7 +57,8 @@ def test_slice_to_the_end():
 
 
 @pytest.mark.parametrize(
-    ("name", "result"), [("index_arithmetic", (6, 4)), ("quant_casts", (3, 4)), ("util_func", (3, 4))]
+    ("name", "result"),
+    [("index_arithmetic", (6, 4)), *[(name, (3, 4)) for name in ("quant_casts", "scf_for", "scf_if", "util_func")]],
 )
 def test_other_dialects_are_solved_and_written(name, result):
     solution = solved(name, "arg0:3x4")
@@ -76,3 +77,10 @@ def test_blocks():
     assert solution["%0"] == (3, 4)
     assert [str(each).count("several blocks") for each in solution.reasons] == [1]
     verified(solution.apply().text)
+
+
+def test_scf_if_static_conflict():
+    with pytest.raises(tosashape.ShapeConflict, match=r"reshape\.count") as conflict:
+        solved("scf_if_static_conflict")
+    assert conflict.value.location[1:3] == (5, 10)
+    assert "other branch" not in str(conflict.value)

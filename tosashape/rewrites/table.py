@@ -19,7 +19,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tosashape.analyses.warnings import has_broken_means
-from tosashape.ir.dialect import has_tflite_ops, version_of
+from tosashape.ir.dialect import WITH_REGIONS, has_tflite_ops, version_of
 from tosashape.ir.errors import UsageError
 from tosashape.ir.patch import Patch
 from tosashape.model import Model
@@ -163,7 +163,7 @@ def _run(row: Row, model: Model, answers: Sequence[Result], changes: list[Readin
 def _may_teach_the_solver(answers: Sequence[Result]) -> bool:
     """A type that is written on a branch or a loop may rule out a region, which a second run must not then find."""
     names = {form.name for form in answers[0].module.forms}
-    return not names.isdisjoint(("tosa.cond_if", "tosa.while_loop")) and any(answer.gaps for answer in answers)
+    return not names.isdisjoint(WITH_REGIONS) and any(answer.gaps for answer in answers)
 
 
 def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:

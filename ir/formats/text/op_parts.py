@@ -44,6 +44,18 @@ class OpParts:
             while self.scanner.take(","):
                 self.operand()
 
+    def bound_names(self) -> list[str]:
+        """Read `(%inner = %outer, ...)`."""
+        scanner, names = self.scanner, []
+        if scanner.take("("):
+            while name := scanner.match(VALUE_NAME):
+                names.append(name[0])
+                scanner.expect("=")
+                self.operand()
+                scanner.take(",")
+            scanner.expect(")")
+        return names
+
     def signature(self) -> None:
         self.scanner.expect(":")
         self.typed(*self.scanner.function_type())

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from tosashape.ir.dialect import TODAYS_NAMES, rule_name, todays_name
+from tosashape.ir.dialect import SCF_OPS, TODAYS_NAMES, WITH_REGIONS, rule_name, todays_name
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.formats.text.one_line_ops import LineReader
 from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import Mention, Scanner
 from tosashape.ir.limits import MAX_NESTING, MAX_RESULTS
-from tosashape.ir.program import VALUE_NAME, Block, Form, Module, Operation, Span, Value
+from tosashape.ir.program import TERMINATORS, VALUE_NAME, Block, Form, Module, Operation, Span, Value
 from tosashape.ir.syntax import BLANK, OP_NAME, RESULTS, STRING, SYMBOL, without_comments
-from tosashape.ir.types import UNKNOWN_TYPE, Type
+from tosashape.ir.types import UNKNOWN_TYPE, Type, scalar_type
 
 _LABEL = r"\^[\w$.-]++"
 _CLAUSE = rf"\w++(?={BLANK}[(<])"
@@ -105,7 +105,11 @@ class OpReader:
             self._generic(parts)
         elif form.name in ("tosa.cond_if", "tosa.while_loop"):
             self._control_flow(parts)
-        elif form.name in ("func.return", "tosa.yield"):
+        elif form.name in SCF_OPS:
+            from tosashape.ir.formats.text.scf_forms import read_scf_form  # pure TOSA never gets here
+
+            read_scf_form(parts, self.region)
+        elif form.name in TERMINATORS:
             self._terminator(parts)
         elif form.name.startswith("tosa.") and form.name != "tosa.variable":
             self._tosa(parts)
@@ -180,7 +184,7 @@ class OpReader:
         scanner.expect(")")
         scanner.optional_group("[")
         parts.form.text = scanner.optional_group("<")
-        if parts.form.name in ("tosa.cond_if", "tosa.while_loop") and scanner.take("("):
+        if parts.form.name in WITH_REGIONS and scanner.take("("):
             parts.regions.append(self.region())
             while scanner.take(","):
                 parts.regions.append(self.region())
@@ -210,21 +214,28 @@ class OpReader:
 
     def _terminator(self, parts: OpParts) -> None:
         scanner = self.scanner
+        types: list[Mention] = []
+        if parts.form.name == "scf.condition":
+            scanner.expect("(")
+            parts.operand()
+            scanner.expect(")")
+            types.append((scanner.position, scanner.position, scalar_type("i1")))
         scanner.optional_group("{")
         parts.operand_list()
         scanner.optional_group("{")
-        if parts.operands:
+        if len(parts.operands) > len(types):
             scanner.expect(":")
-            parts.typed(scanner.type_list(), [])
+            types += scanner.type_list()
         elif parts.form.name == "tosa.yield":
             scanner.take(":")  # LLVM prints it with no types to follow
+        parts.typed(types, [])
 
     def _control_flow(self, parts: OpParts) -> None:
         scanner = self.scanner
         is_loop = parts.form.name == "tosa.while_loop"
         if not is_loop:
             parts.operand()
-        names = self._bound_names(parts)
+        names = parts.bound_names()
         inputs: list[Mention] = []
         if scanner.take(":"):
             inputs = [] if is_loop else [scanner.type()]
@@ -243,18 +254,6 @@ class OpReader:
             raise
         scanner.take_word("attributes")
         scanner.optional_group("{")
-
-    def _bound_names(self, parts: OpParts) -> list[str]:
-        """Read `(%inner = %outer, ...)`."""
-        scanner, names = self.scanner, []
-        if scanner.take("("):
-            while name := scanner.match(VALUE_NAME):
-                names.append(name[0])
-                scanner.expect("=")
-                parts.operand()
-                scanner.take(",")
-            scanner.expect(")")
-        return names
 
     def _further_blocks(self) -> Operation:
         """Blocks after the first need not run, so they become one op that we step over."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from tosashape.analyses.cost.lifetimes import Lifetimes
 from tosashape.analyses.cost.units import CONSTANTS, bytes_of, macs_of
-from tosashape.ir.dialect import version_of
+from tosashape.ir.dialect import BRANCHES, version_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, symbol, total
@@ -169,7 +169,7 @@ class Count:
         """The dearer branch, or one pass of a loop."""
         works = [self._summed(self._steps(block, inner, [])) for block in op.regions if (inner := view.region(block))]
         macs, peak = [work.macs for work in works], _largest(self._answer, [work.peak for work in works])
-        if op.name != "tosa.while_loop":
+        if op.name in BRANCHES:
             return _Work(_largest(self._answer, macs), peak)
         if any(macs):
             self._omit(op, "macs holds one pass of this loop, however often it runs", "macs")

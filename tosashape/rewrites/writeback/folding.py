@@ -7,6 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from tosashape.ir.constants import Dense
+from tosashape.ir.dialect import WITH_REGIONS
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Form, Module, Operation, Value
 from tosashape.ir.types import DYNAMIC, shape_type
@@ -39,7 +40,7 @@ def forms_to_fold(module: Module, everything: bool) -> set[Form]:
     return {
         form
         for form in module.forms
-        if form.name in ("tosa.cond_if", "tosa.while_loop")
+        if form.name in WITH_REGIONS
         or (everything and "shape" in map(_KIND, form.operand_types + form.result_types))
         or (has_open_list(form) and (everything or str(DYNAMIC) in form.text))
     }

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from tosashape.ir.dialect import SCF_OPS
+from tosashape.ir.passages import Use, passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Form, Function, Operation, Value
 from tosashape.ir.types import Type
@@ -80,6 +82,8 @@ class Retyping(Casts):
             self._cast(op, view)
         elif self._takes_any_types(op.form):
             self.write(op, list(map(self.type, op.operands)), [self._solved(value, view) for value in op.results])
+        elif view.follows(op) and op.name in SCF_OPS:
+            self._scf(op, view)
         elif view.follows(op):
             self._control_flow(op, view)
         elif not (view.options.rule_for(op.form) and self._other_dialects.refine(op, view)):
@@ -124,13 +128,40 @@ class Retyping(Casts):
             self._region(block, view.region(block), None if is_test else operands if is_loop else results)
         self.depth -= 1
 
-    def _region(self, block: Block, view: Result | None, receivers: Sequence[Type] | None) -> None:
-        """A region that cannot run has no view, and stays as it is."""
-        *ops, terminator = block.ops
+    def _scf(self, op: Operation, view: Result) -> None:
+        """All the values of a passage get one type, which must hold whenever a value passes."""
+        entered = {
+            value: sizes for block in op.regions for value, sizes in zip(block.arguments, view.sizes_on_entry(block))
+        }
+        wanted: dict[Use, Type] = {}
+        for uses, receivers in passages(op):
+            first = receivers[0]
+            type = refined(first.type, entered[first]) if first in entered else self._solved(first, view)
+            self.retype_all(receivers, [type] * len(receivers))
+            wanted |= dict.fromkeys(uses, type)
+
+        def pass_on(user: Operation) -> None:
+            self.write(user, [wanted.get((user, at)) or self.type(each) for at, each in enumerate(user.operands)], [])
+
+        pass_on(op)
+        self.depth += 1
+        for block in op.regions:
+            self._contents(block, view.region(block))
+            if terminator := block.terminator:
+                pass_on(terminator)
+        self.depth -= 1
+
+    def _contents(self, block: Block, view: Result | None) -> None:
+        """All but the terminator. A region that cannot run has no view, and stays as it is."""
+        ops = block.ops[:-1] if block.terminator else block.ops
         if view:
             self._ops(ops, view)
         else:
             for op in ops:
                 self.keep(op)
+
+    def _region(self, block: Block, view: Result | None, receivers: Sequence[Type] | None) -> None:
+        self._contents(block, view)
+        terminator = block.ops[-1]
         yielded = list(map(self.type, terminator.operands)) if view else terminator.form.operand_types
         self.write(terminator, yielded if receivers is None else list(map(loosened, yielded, receivers)), [])
