@@ -121,11 +121,13 @@ def wide_network(ops: int) -> Iterator[str]:
     yield f"  return %v{2 * branches - 2} : {image}\n}}\n"
 
 
-def many_inputs(count: int, op: Literal["add", "concat"]) -> Iterator[str]:
-    """Each input has dims of its own, and joins the chain in turn."""
-    type, axis = "tensor<?x?xf32>", " {axis = 0 : i32}" if op == "concat" else ""
+def many_inputs(count: int, *ops: Literal["add", "concat"]) -> Iterator[str]:
+    """Each input has dims of its own, and joins the chain by the next of the ops."""
+    type = "tensor<?x?xf32>"
     yield f"func.func @main(%v0: {type}{''.join(f', %a{index}: {type}' for index in range(1, count))}) -> {type} {{\n"
     for index in range(1, count):
+        op = ops[index % len(ops)]
+        axis = " {axis = 0 : i32}" if op == "concat" else ""
         yield f"  %v{index} = tosa.{op} %v{index - 1}, %a{index}{axis} : ({type}, {type}) -> {type}\n"
     yield f"  return %v{count - 1} : {type}\n}}\n"
 

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import chains
 import networks
 from measure import MLIR_OPT, TOSASHAPE, Cost, allocated, calls, processes
 from networks import SIZE, Layer, write
@@ -168,8 +169,8 @@ def scaling(scratch: Path, models: Path | None) -> Iterator[Ratio]:
     families: list[tuple[str, int, Callable[[int], Iterator[str]]]] = [
         ("ops, deep", 10_000, lambda ops: networks.residual_network(networks.of_ops(ops))),
         ("ops, wide", 10_000, networks.wide_network),
-        ("inputs, added", 100, partial(networks.many_inputs, op="add")),
-        ("inputs, concatenated", 100, partial(networks.many_inputs, op="concat")),
+        ("inputs, added", 100, lambda count: networks.many_inputs(count, "add")),
+        ("inputs, concatenated", 100, lambda count: networks.many_inputs(count, "concat")),
     ]
     for name, count, make in families:
         texts = ["".join(make(size)) for size in (10 * count, count)]
@@ -179,6 +180,22 @@ def scaling(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         yield Ratio(f"{work}: memory", "MB", *[allocated(run) / 1e6 for run in runs], 12)
 
 
-GROUPS = {
-    group.__name__: group for group in (weights, bytecode, resizing, graphs, symbolic, new_sizes, real_models, scaling)
-}
+def long_chains(scratch: Path, models: Path | None) -> Iterator[Ratio]:
+    for name, (make, count, facts) in chains.FAMILIES.items():
+        paths = [write(scratch / f"{size}.mlir", make(size)) for size in (10 * count, count)]
+        for command in ("show", "infer"):
+            costs = processes(*[[TOSASHAPE, command, path, *facts] for path in paths], rounds=3)
+            work = f"{command}, {10 * count:,} beside {count:,} {name}"
+            yield _time(work, *costs, 12)
+            yield _memory(work, *costs, 12)
+
+
+def hard_arithmetic(scratch: Path, models: Path | None) -> Iterator[Ratio]:
+    plain = write(scratch / "plain.mlir", networks.residual_network(networks.of_ops(90)))
+    for path in sorted(Path(__file__).with_name("hard").glob("*.mlir")):
+        costs = processes([TOSASHAPE, "show", path, "--spec", "1.1"], [TOSASHAPE, "show", plain])
+        yield _time(f"show, hard/{path.name} beside a plain show", *costs, 10)
+
+
+_PEERS = (weights, bytecode, resizing, graphs, symbolic, new_sizes, real_models)
+GROUPS = {group.__name__: group for group in (*_PEERS, scaling, long_chains, hard_arithmetic)}

@@ -133,6 +133,7 @@ class Conclusions:
         points = list(space.samples()) if self.store.open else space.points
         examples = [{symbol: point.number(dim) for symbol, dim in resolved.items()} for point in points[:8]]
         self.oracle.renew_patience()
+        self.oracle.renew_allowance()
         return without_redundant(stated, self.implied_ranges, examples, self.oracle)
 
     def doubts(self) -> Iterator[str]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 # Each region is searched with the outer conditions that bear on it. The regions of one block share this many.
 _ALL_CONSULTED, _LEAST_CONSULTED = 4096, 16
+_MOST_WALKED_AGAIN = 16  # calls in a chain, when each of its functions is solved in turn
 
 _Arguments = ParamSpec("_Arguments")
 _Returned = TypeVar("_Returned")
@@ -96,7 +97,7 @@ class Result:
         entry, shared = Entry(self.problem._replace(function=callee, givens=givens)), self._entry.walker.shared
         # A variable's open dim is a symbol of one solve, and a summary may hold it.
         if not symbols_in(dim for dims in (shared.variables or {}).values() for dim in dims):
-            entry.walker.shared.callees = shared.callees
+            entry.walker.shared.callees, entry.walker.shared.most_walked = shared.callees, _MOST_WALKED_AGAIN
         entry.run()
         return Result.after(entry)
 

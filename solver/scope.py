@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from tosashape.ir.errors import shorten
+from tosashape.ir.limits import MAX_NESTING
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, Condition, Equal, as_condition, equal
 from tosashape.ir.symbolic.dims import Dim, Poly
@@ -28,7 +29,7 @@ class State:
         self.dims = dims
         self.entries = entries
         # The dims again, if they are all numbers and so can never be refined.
-        self.numbers = None if Poly in map(type, dims) else cast("tuple[int, ...]", dims)
+        self.numbers: tuple[int, ...] | None = None if Poly in map(type, dims) else dims  # type: ignore[assignment]
 
 
 class States(dict[tuple[Dims, "Entries | None"], State]):
@@ -122,6 +123,7 @@ class Shared:
         self.supposed: dict[Block, list[Callable[[Scope], None]]] = {}  # users' facts about a region's values
         self.changing: dict[Operation, Changing] = {}  # by each loop that is being walked
         self.callees = Callees()
+        self.most_walked = MAX_NESTING  # calls in a chain; a longer one goes through summaries
         self.summarizing: set[Function] = set()  # begun, or put off until a deeper one is done
 
 
@@ -248,8 +250,9 @@ class Scope:
         """As `give`, for a value of which only its type has said anything."""
         sizes = value.type.dims
         if sizes is not None and sizes != dims:
-            self.agree(dims, sizes, declared(value, value.type, value))
-            dims = [dim if size is None else size for dim, size in zip(dims, sizes)]
+            found, dims = dims, tuple([dim if size is None else size for dim, size in zip(dims, sizes)])
+            if dims != found or len(dims) != len(sizes):
+                self.agree(found, sizes, declared(value, value.type, value))
         if None in dims:
             why = why or ("it is an argument of a region" if isinstance(value.owner, Block) else "nothing fixes it")
             dims = [self.unknown_dim(value, axis, why) if dim is None else dim for axis, dim in enumerate(dims)]

@@ -58,10 +58,14 @@ class Walker(Scope):
         """The unsettled ops of whose values the store knows more than they did."""
         return [op for op, known in self.unsettled.items() if known != self._known_of(op, store)]
 
+    @property
+    def may_revisit(self) -> bool:
+        return bool(self.unsettled) and len(self.callers) <= _MOST_REVISITED
+
     def revisit(self) -> bool:
         """Give the unsettled ops what was learned after them, so that order does not matter. Whether there were any."""
         rounds = 0
-        most = len(self.unsettled) + 1 if len(self.callers) <= _MOST_REVISITED else 0
+        most = len(self.unsettled) + 1 if self.may_revisit else 0
         while rounds < most and (ops := self.outdated(self.store)):
             rounds += 1
             for op in ops:

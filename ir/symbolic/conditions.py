@@ -93,11 +93,20 @@ class AtMost(Condition):
 
 
 class Junction(Condition):
-    __slots__ = ("parts",)
+    __slots__ = ("_hash", "parts")
 
     def __init__(self, parts: Iterable[Condition]) -> None:
         self.parts = tuple(parts)
         self.dims = tuple(dict.fromkeys(dim for part in self.parts for dim in part.dims))
+        self._hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(self.parts)
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.parts,)  # without the hash, which differs between processes
 
     def _key(self) -> object:
         return self.parts

@@ -72,7 +72,7 @@ def _is_cheap_to_walk(walker: Walker, function: Function) -> bool:
     callees = walker.shared.callees
     if not callees.called:
         _survey(callees, walker.module)
-    if len(walker.callers) + callees.heights[function] > MAX_NESTING + 1:
+    if callees.heights[function] > min(walker.shared.most_walked, MAX_NESTING + 1 - len(walker.callers)):
         return False
     if callees.sites[function] == 1 or not callees.called[function]:
         return True

@@ -39,7 +39,8 @@ def join_by_sizes(walker: Walker, op: Operation, choice: Dim, taken: Condition, 
 
 def _require(walker: Walker, op: Operation, guard: Condition, branch: Region, other: Region) -> None:
     needs = {need: fact for need, fact in branch.walker.needs.items() if need != guard}
-    inside = assuming(walker.store, {guard: reason(op, "branch").fact(guard, None)}) if needs else walker.store
+    dims = [dim for need in needs for dim in need.dims]
+    inside = assuming(walker.store, {guard: reason(op, "branch").fact(guard, None)}, dims) if needs else walker.store
     for need, fact in needs.items():
         if need in other.walker.needs:
             walker.add(need, fact)

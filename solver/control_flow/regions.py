@@ -80,7 +80,7 @@ class Region:
                 suppose(walker)
             leave(walker, self.yielded)
             walker.resume()
-            if walker.unsettled and store.open:
+            if walker.may_revisit and store.open:
                 store.learn()
                 walker.revisit()
             walker.needs = {each: fact for each, fact in store.open.items() if not outer.store.implies(each)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Dim, Symbol
@@ -21,6 +21,10 @@ class GuardedStore(PlainStore):
     def __init__(self, outer: Store) -> None:
         super().__init__(outer.symbols)
         self.outer = outer
+        # Regions may be nested a hundred deep, and few of them learn anything.
+        self._resolve_outside: Callable[[Dim], Dim] = outer.resolve
+        if isinstance(outer, GuardedStore) and not outer._bindings:
+            self._resolve_outside = outer._resolve_outside
         self._mentions = Mentions()
 
     def add(self, condition: Condition, fact: Fact) -> None:
@@ -30,8 +34,8 @@ class GuardedStore(PlainStore):
             self._mentions.unsorted.append(next(reversed(self.open)))
 
     def resolve(self, dim: Dim) -> Dim:
-        dim = self.outer.resolve(dim)
-        return self.outer.resolve(self._substitute(dim)) if self._bindings else dim
+        dim = self._resolve_outside(dim)
+        return self._resolve_outside(self._substitute(dim)) if self._bindings else dim
 
     def learn(self) -> None:
         """From now on, resolve by the equations among its requirements too. Raises `Contradiction`."""
@@ -54,7 +58,8 @@ class GuardedStore(PlainStore):
 
     def part(self, dims: Sequence[Dim], most: int) -> Store:
         own = self.open
-        if len(own) > most:
+        # Or each of many nested regions would take over all that those around it require.
+        if len(own) > most or isinstance(self.outer, GuardedStore):
             own = self._mentions.connected(map(self.resolve, dims), own, most) or {}
         return assuming(self.outer, own, dims, most)
 

@@ -82,6 +82,11 @@ class Component:
         self._ways: dict[Condition, list[list[_Move]]] = {}
 
     @cached_property
+    def size(self) -> int:
+        """How often a condition mentions a symbol."""
+        return sum(map(len, self.conditions.values()))
+
+    @cached_property
     def order(self) -> dict[Condition, list[Symbol]]:
         """Each condition with its own symbols, which none before it mentions. Those that have none come first."""
         left = {symbol: len(users) for symbol, users in self.users.items()}

@@ -18,8 +18,9 @@ _PATIENCE = 3  # questions that may use up the budget before no more are asked
 GLANCE = 1000  # steps of branch and prune, which take about as long as an easy question takes Z3
 _LOOK = 20_000  # about as long as importing Z3
 _UNITS_PER_STEP = 8
-_FREE_CONDITIONS = 48  # in one question. Each further one is paid for from an allowance, or chains would be quadratic
-_UNITS_PER_CONDITION = 100
+# Of symbols by conditions, in one question. Further ones are paid for from an allowance, or chains would be quadratic.
+_FREE_MENTIONS = 64
+_UNITS_PER_MENTION = 200
 _FIRST_SHARE, _LATER_SHARE = 16, 64  # of the budget for a non-linear attempt, before and after one has failed
 
 
@@ -38,12 +39,15 @@ class Oracle:
         self._thorough = thorough  # for a user's question, which is worth more time than those that a solve asks
         self.calls = 0
         self._patience: float = _PATIENCE
-        self._allowance = budget // _UNITS_PER_CONDITION
+        self.renew_allowance()
         self._share = _FIRST_SHARE
 
-    def affords(self, conditions: int) -> bool:
+    def renew_allowance(self) -> None:
+        self._allowance = self.budget // _UNITS_PER_MENTION
+
+    def affords(self, mentions: int) -> bool:
         """Whether a solve may ask one more question of this size, which is then paid for."""
-        cost = 0 if self._thorough else max(conditions - _FREE_CONDITIONS, 0)
+        cost = 0 if self._thorough else max(mentions - _FREE_MENTIONS, 0)
         if cost > self._allowance:
             return False
         self._allowance -= cost

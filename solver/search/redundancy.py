@@ -100,7 +100,7 @@ class _Pruning:
         for condition in sorted(self.mentions, key=self._reading_effort)[::-1]:
             if self._breaks_alone(condition, examples):
                 continue
-            if not oracle.affords(len(self.mentions)):
+            if not oracle.affords(component.size):
                 break
             if not any(self._breaks_with_what_follows(condition, each) for each in examples[:1]):
                 others = [self.premises[each] for each in self.mentions if self._is_other(each, condition)]

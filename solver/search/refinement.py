@@ -9,7 +9,7 @@ from itertools import filterfalse
 from tosashape.ir.errors import Undecided
 from tosashape.ir.symbolic.conditions import Condition, Equal
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Max, Min, Poly, Symbol, atom_of
-from tosashape.ir.symbolic.substitution import atoms_in
+from tosashape.ir.symbolic.substitution import atoms_in, symbols_in
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Stage
 from tosashape.solver.propagation.store import Store
@@ -18,6 +18,7 @@ from tosashape.solver.search.oracle import Oracle
 from tosashape.solver.search.space import Empty, Space
 
 _MOST_COMPARED = 8  # members of a maximum
+_FEW_SYMBOLS = 16
 
 
 class Refinement:
@@ -32,7 +33,7 @@ class Refinement:
         self._taught: set[Condition] = set()
         dims = list(dims)
         store.finish()
-        while stage == Stage.Z3 and (self._eliminate() or self._inspect(dims)):
+        while stage == Stage.Z3 and (self._eliminate(dims) or self._inspect(dims)):
             store.finish()
             del self.space
 
@@ -44,12 +45,13 @@ class Refinement:
             order = {condition: index for index, condition in enumerate(self.store.open)}
             raise Contradiction(self.store.open[max(empty.core, key=order.__getitem__)]) from None
 
-    def _eliminate(self) -> bool:
+    def _eliminate(self, dims: list[Dim]) -> bool:
         """Whether any symbol turned out to be fixed, or equal to another."""
+        shown = set(symbols_in(map(self.store.resolve, dims))) if self.space.components else set()
         lessons = [
             (symbol, value, self.store.open[next(iter(component.conditions))])
             for component in self.space.components
-            for symbol, value in self._equations(component)
+            for symbol, value in self._equations(component, shown)
             if self._is_new(Equal(symbol.dim, value))
         ]
         for lesson in lessons:
@@ -69,9 +71,11 @@ class Refinement:
             self.undecided = True
             return False
 
-    def _equations(self, component: Component) -> Iterator[tuple[Symbol, Dim]]:
+    def _equations(self, component: Component, shown: set[Symbol]) -> Iterator[tuple[Symbol, Dim]]:
+        """Of many symbols, only those that the dims show: each region of a chain would ask about the whole chain."""
+        asked = [each for each in component.symbols if each in shown or len(component.symbols) <= _FEW_SYMBOLS]
         varying: list[Symbol] = []
-        for symbol in sorted(component.symbols, key=self.store.symbols.seniority):
+        for symbol in sorted(asked, key=self.store.symbols.seniority):
             size = component.example[symbol]
             seems_fixed = all(point[symbol] == size for point in self.space.samples())
             if seems_fixed and not self.space.moves_alone(symbol) and self._always(Equal(symbol.dim, size)):

@@ -171,7 +171,7 @@ class Space:
     def _refute(self, claim: Condition) -> Answer:
         symbols = symbols_in(claim.dims)
         touched = {self._component_of[symbol] for symbol in symbols if symbol in self._component_of}
-        if self._guesses and not self.oracle.affords(sum(len(each.conditions) for each in touched)):
+        if self._guesses and not self.oracle.affords(sum(each.size for each in touched)):
             return None
         conditions = [*self.constraints_on(symbols), claim.negated()]
         if not self._guesses:
