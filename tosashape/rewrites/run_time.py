@@ -73,9 +73,13 @@ class RunTime:
         result = declared([dim * multiple for dim, multiple in zip(dims, multiples)])
         return self.new.with_lists("tosa.tile", source, result, multiples=self.entries(multiples))
 
+    def slice(self, source: Value, starts: Sequence[Dim], dims: Sequence[Dim]) -> Value:
+        start, size = self.entries(starts), self.entries(dims)
+        return self.new.with_lists("tosa.slice", source, declared(dims), start=start, size=size)
+
     def cut(self, source: Value, dims: Sequence[Dim]) -> Value:
         """The start of each axis."""
-        return self.new.with_lists("tosa.slice", source, declared(dims), start=[0] * len(dims), size=self.entries(dims))
+        return self.slice(source, [0] * len(dims), dims)
 
     def scalar(self, number: float, element: str, rank: int) -> Value:
         return self.new.constant(Dense.of(Type("tensor", (1,) * rank, element), [number]))

@@ -9,7 +9,7 @@ from tosashape.conflict import ShapeConflict
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.scalars import is_near, scalar, sources
-from tosashape.rewrites.resizing.sizing import slice_kind
+from tosashape.rewrites.resizing.slices import slice_kind
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Entries
 from tosashape.solver.explanation.explain import Conflict, Step

@@ -31,6 +31,12 @@ class Exporter(Writer):
     def part(self, x, start, size):
         return self.op("slice", [x, self.const_shape(0, start, 0), self.const_shape(1, size, CHANNELS)])
 
+    def joined(self, *parts):
+        return self.op("concat", parts, axis_attribute(1))
+
+    def tile(self, x, *multiples):
+        return self.op("tile", [x, self.const_shape(*multiples)])
+
     def plus(self, x, numbers):
         return self.op("add", [x, self.constant(np.asarray(numbers, "f4"))])
 
@@ -93,6 +99,24 @@ FOLLOWED = {
     "gather": lambda w, x, n: w.rows(x, range(n)),
     "table": lambda w, x, n: w.plus(x, table(n)),
 }
+# Other ways to write what those readings cover.
+VARIANTS = {
+    "a crop of over a third": lambda w, x, n: w.part(x, 2, n - 5),
+    "every second row": lambda w, x, n: w.rows(x, range(1, n, 2)),
+    "a reflected pad": lambda w, x, n: w.joined(w.part(x, 2, 1), w.part(x, 1, 1), x, w.part(x, n - 2, 1)),
+    "a circular pad": lambda w, x, n: w.joined(w.part(x, n - 2, 2), x, w.part(x, 0, 2)),
+    "repeats in both orders": lambda w, x, n: w.op(
+        "add", [w.tile(x, 1, 2, 1), w.reshape(w.tile(x, 1, 1, 2), 1, 2 * n, CHANNELS)]
+    ),
+    "a mean of the largest sum": lambda w, x, n: w.times(w.op("reduce_max", [w.total(x)], axis_attribute(2)), 1 / n),
+    "a sum of means of as many": lambda w, x, n: w.total(
+        w.times(w.total(w.tile(w.total(x, 2), 1, 1, OLD), 2), 1 / OLD)
+    ),
+    "slopes, of which one is 1/length": lambda w, x, n: w.op(
+        "add",
+        [x, w.op("mul", [w.positions(n), w.constant([[[1 / at for at in range(9, 14)]]]), w.constant([0], "i8")])],
+    ),
+}
 PINNED = {
     "weights are made": lambda w, x, n: w.matmul(w.swapped(x), w.constant(table(n, 3))),
     "no crop": lambda w, x, n: w.part(x, 0, n // 2),
@@ -125,6 +149,76 @@ def test_a_reading_gives_the_model_that_the_source_would(kind, is_dynamic):
         inputs = sample((2, n, CHANNELS))
         expected = [run(exported(FOLLOWED[kind], n), each[None])[0] for each in inputs]
         np.testing.assert_allclose(run(text, inputs)[0], np.concatenate(expected), rtol=1e-5, atol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+@pytest.mark.parametrize("length", [18, "S"])
+def test_so_does_a_variant_of_one(name, length):
+    verified(text := resize(VARIANTS[name], 1, length, CHANNELS).apply().text)
+    inputs = sample((1, 18, CHANNELS))
+    np.testing.assert_allclose(run(text, inputs)[0], run(exported(VARIANTS[name], 18), inputs)[0], 1e-5, 1e-5)
+
+
+def test_a_pin_behind_a_crop_reaches_the_input():
+    solution = resize(lambda w, x, n: w.part(w.part(x, 1, n - 1), 0, 4), 1, "S", CHANNELS)
+    assert solution.inputs == [(1, OLD, CHANNELS)]
+
+
+def test_a_slice_does_not_round_down_a_dim_that_is_split_later():
+    solution = resize(lambda w, x, n: w.rows(FOLLOWED["whole"](w, x, n), range(0, n, 2)), 1, "S", CHANNELS)
+    assert list(map(str, solution.conditions)) == ["S % 2 == 0"]
+
+
+def test_a_count_in_the_shape_of_its_sum_follows_both_dims():
+    def export(batch, n):
+        w = Exporter()
+        total = w.total(w.new_input(sample((batch, n, CHANNELS))))
+        mean = w.op("mul", [total, w.constant(np.full((batch, 1, CHANNELS), 1 / n)), w.constant([0], "i8")])
+        return w.function("@main", w.inputs, w.lines, [mean])
+
+    text = tosashape.solve(tosashape.parse(export(2, OLD)), [(3, "S", CHANNELS)], resize=True).apply().text
+    inputs = sample((3, 7, CHANNELS))
+    np.testing.assert_allclose(run(text, inputs)[0], inputs.mean(1, keepdims=True), 1e-5, 1e-5)
+
+
+def test_an_open_first_dim_is_not_taken_for_a_batch():
+    model = tosashape.parse("""func.func @main(%x: tensor<?x4xf32>) -> tensor<1x4xf32> {
+      %0 = tosa.reduce_max %x {axis = 0 : i32} : (tensor<?x4xf32>) -> tensor<1x4xf32>
+      return %0 : tensor<1x4xf32>
+    }""")
+    for rows in 3, "N":
+        assert tosashape.solve(model, [(rows, 6)], resize=True).results == [(1, 6)]
+
+
+def test_a_huge_mask_is_refused():
+    with pytest.raises(tosashape.ShapeConflict, match="can be at most"):
+        resize(FOLLOWED["triangle"], 1, 10**9, CHANNELS)
+
+
+PAIR = """func.func @main(%a: tensor<1x8xf32>, %b: tensor<1x8xf32>) -> tensor<1x8xf32> {
+  %0 = tosa.add %a, %b : (tensor<1x8xf32>, tensor<1x8xf32>) -> tensor<1x8xf32>
+  return %0 : tensor<1x8xf32>
+}"""
+
+
+@pytest.mark.parametrize(
+    ("facts", "reason", "nearest"),
+    [
+        ("a:2x8,b:3x8", "must all have the same one", (2, 8)),
+        ("a:1x9", "has to change too", (1, 9)),
+        ("a:1x9,b:1x10", "would be 10, where the rest of the model needs 9", (1, 9)),
+    ],
+)
+def test_inputs_that_change_together_are_suggested_together(facts, reason, nearest):
+    with pytest.raises(tosashape.ShapeConflict, match=reason) as raised:
+        tosashape.solve(tosashape.parse(PAIR), facts, resize=True)
+    assert raised.value.conflicts[0].suggestions[0] == {"arg0": nearest, "arg1": nearest}
+    assert " --" not in str(raised.value)
+
+
+def test_dims_that_were_one_size_do_not_come_to_broadcast():
+    first, second = tosashape.solve(tosashape.parse(PAIR), "a:1xS,b:1xT", resize=True).inputs
+    assert first == second
 
 
 @pytest.mark.parametrize("reason", PINNED)

@@ -6,23 +6,15 @@ from collections.abc import Mapping
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Module, Operation
+from tosashape.ir.program import Function, Module, Operation
 from tosashape.ir.symbolic.conditions import Equal
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.model import Model
 from tosashape.readings import InputAxis, Pin, Reading
 from tosashape.rewrites.resizing.ledger import READINGS, Ledger, Obstacle
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.problem import GivenCondition, Problem, input_name
+from tosashape.solver.problem import Given, GivenCondition, Problem, input_name
 from tosashape.solver.result import Result
-
-
-def ties(sizes: Mapping[InputAxis, Dim]) -> list[GivenCondition]:
-    """That the input dims which have one symbol are equal."""
-    firsts: dict[Dim, InputAxis] = {}
-    pairs = [(firsts.setdefault(dim, place), place) for place, dim in sizes.items() if not isinstance(dim, int)]
-    claims = [Equal(*[symbol(input_name(*place)) for place in pair]) for pair in pairs if pair[0] != pair[1]]
-    return [GivenCondition(claim, "--assume", str(claim)) for claim in claims]
 
 
 class Attempt:
@@ -31,27 +23,48 @@ class Attempt:
         self.model = model
         self.pins: list[Pin] = []
         self.misfits: list[Pin] = []  # where two numbers do not agree
+        self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
+        self.left_out: dict[InputAxis, Dim] = {}  # those of them that were not asked to change
         self.is_whole = True  # else the model is of no use
         self._readings: dict[str, list[tuple[Module, Operation]]] = {}
+        self._options = own.options
         self._position = own.module.functions.index(own.function)
         arguments = own.function.body.arguments
         batch = {at: dim for at, dim in sizes.items() if at[1] == 0 and (own.sizes(arguments[at[0]]) or ())[0] == 1}
         others = {place: dim for place, dim in sizes.items() if place not in batch}
+        self._sizes = dict(others)  # those that the model has so far
         if others:
             self._stretch(own, others)
         if batch and self.is_whole:
             try:
-                self._batch(Result.of(self.problem(own, ties(others))) if others else own, batch)
+                self._batch(Result.of(self.problem([])) if others else own, batch)
             except Contradiction:
                 self.is_whole = False
+        self._sizes |= batch
 
     @property
     def readings(self) -> list[Reading]:
         return [Reading(kind, text, self._readings[kind]) for kind, text in READINGS.items() if kind in self._readings]
 
-    def problem(self, own: Result, givens: list[GivenCondition]) -> Problem:
-        module = self.model.module
-        return Problem(module, module.functions[self._position], givens, own.options)
+    @property
+    def ties(self) -> list[GivenCondition]:
+        """What the new model takes for granted of its inputs' symbols, and a broadcast would not require."""
+        firsts: dict[Dim, Dim] = {}
+        claims = []
+        for place, dim in {**self._sizes, **self.followers}.items():
+            name = symbol(input_name(*place))
+            if not isinstance(dim, int):
+                claims.append(Equal(name, firsts.setdefault(dim, dim if place in self.followers else name)))
+            elif place in self.followers:
+                claims.append(Equal(name, dim))
+        return [GivenCondition(each, "--resize", str(each)) for each in claims if each.dims[0] != each.dims[1]]
+
+    @property
+    def function(self) -> Function:
+        return self.model.module.functions[self._position]
+
+    def problem(self, facts: list[Given]) -> Problem:
+        return Problem(self.model.module, self.function, [*facts, *self.ties], self._options)
 
     def _stretch(self, own: Result, sizes: Mapping[InputAxis, Dim]) -> None:
         from tosashape.rewrites.resizing.sizing import Cause, Sizing
@@ -65,10 +78,12 @@ class Attempt:
             if not sizing.misfits:
                 stretch(sizing, patch)
                 self.pins += _located(own.module, sizing.ledger.pins)
+            self.left_out |= {place: dim for place, dim in sizing.followers.items() if place not in sizes}
             if sizing.misfits or sizing.pinned <= frozen:
                 break
             frozen |= sizing.pinned
         self.is_whole = not (sizing.misfits or sizing.pinned)
+        self.followers.update(sizing.followers)
         if self.is_whole:
             self._accept(sizing.ledger, patch)
 
@@ -76,9 +91,19 @@ class Attempt:
         from tosashape.rewrites.resizing.batching import batch
 
         inputs = [result.function.body.arguments[index] for index, _ in sizes]
-        numbers = {dim for dim in sizes.values() if isinstance(dim, int)}
+        first = min(sizes, key=lambda place: not isinstance(sizes[place], int))  # a number, if there is one
+        size = sizes[first]
+        for (place, dim), value in zip(sizes.items(), inputs):
+            if dim != size:
+                self.followers[place] = size
+            if dim != size and isinstance(dim, int):
+                reason = "the inputs whose batch changes must all have the same one"
+                self.misfits += _located(result.module, [Obstacle(value, reason, frozenset([first, place]))])
+        if self.misfits:
+            self.is_whole = False
+            return
         patch = Patch(result.module)
-        ledger = batch(result, inputs, numbers.pop() if len(numbers) == 1 else symbol("the batch"), patch)
+        ledger = batch(result, inputs, size if isinstance(size, int) else symbol("the batch"), patch)
         self.pins += _located(result.module, ledger.pins)
         if not ledger.pins:
             self._accept(ledger, patch)

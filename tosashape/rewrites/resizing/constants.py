@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
 from tosashape.ir.constants import Dense, read_constant
-from tosashape.ir.limits import MAX_NEW_ELEMENTS
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Dim, product
+from tosashape.readings import InputAxis
 from tosashape.rewrites.resizing.factors import Axes, Factor, leaves_of
 from tosashape.rewrites.resizing.grids import Grid
 from tosashape.rewrites.resizing.positions import Positions
@@ -17,6 +18,7 @@ from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.run_time import RunTime, declared
 
 _MOST_IN_ANY_TYPE = 127
+_MOST_WRITTEN = 2**20  # elements of a new constant. A larger one that repeats is tiled at run time
 
 
 class _Made(NamedTuple):
@@ -55,10 +57,13 @@ class Constants:
         if not changing:
             sizing.ledger.read("uniform", op)
             return _Made(grid.contents, dims)
-        if (start := grid.range_start()) is not None and not self._positions.sizes_like([start]):
+        start, step = grid.progression() or (0, 0)
+        if step == 1 and not self._positions.sizes_like([start]):
             self._positions.counting_operands.add((op, index))
             return self._range(op, grid, start, dims)
         if len(changing) == 2 and changing == varying and changing[0] is changing[1] and (three := grid.triangle()):
+            if max(dim if isinstance(dim, int) else 0 for dim in dims) > _MOST_WRITTEN:
+                return f"is a mask, whose side can be at most {_MOST_WRITTEN}"
             sizing.ledger.read("triangle", op)
             return _Made(self._triangle(three, dims), dims)
         if len(set(changing)) > 1 or not self._is_sequence(changing[0]):
@@ -72,11 +77,15 @@ class Constants:
             return _Made(grid.cut(changing[0], length).contents, dims)
         return _Made(self._run_time.cut(self._new.constant(grid.contents), dims), dims)
 
+    @cached_property
+    def _spatial(self) -> frozenset[InputAxis]:
+        return self._sizing.origins(self._sizing.structure.spatial)
+
     def _is_sequence(self, leaf: Factor) -> bool:
         """It follows from one input dim, which is no batch, nor an image's height or width."""
         sizing, origins = self._sizing, self._sizing.origins([leaf])
         inputs = sizing.structure.result.function.body.arguments
-        if len(origins) != 1 or origins & sizing.origins(sizing.structure.spatial):
+        if len(origins) != 1 or origins & self._spatial:
             return False
         ((index, axis),) = origins
         rank = len(sizing.structure.axes[inputs[index]])
@@ -85,8 +94,9 @@ class Constants:
     def _range(self, op: Operation, grid: Grid, start: int, dims: list[Dim]) -> _Made | str:
         length, type = product(dims), grid.contents.type
         longest = self._positions.longest(grid.varying())
-        if isinstance(length, int) and length > min(longest or length, MAX_NEW_ELEMENTS):
-            return f"counts positions, of which the model has at most {longest or MAX_NEW_ELEMENTS}"
+        most = min(longest or _MOST_WRITTEN, _MOST_WRITTEN)
+        if isinstance(length, int) and length > most:
+            return f"counts positions, of which there can be at most {most}"
         is_narrow = (type.integer_bits or 32) < 32 or type.element in ("f16", "bf16") or "!" in type.element
         if is_narrow and not (isinstance(length, int) and start + length <= _MOST_IN_ANY_TYPE):
             return f"counts positions in {type.element}, which holds too few"
@@ -105,10 +115,8 @@ class Constants:
             for at in places
         )
         below, on, above = map(new.constant, three)
-        type, truths = (
-            three[0].type.with_dims(declared(dims)),
-            three[0].type._replace(element="i1", dims=declared(dims)),
-        )
+        type = three[0].type.with_dims(declared(dims))
+        truths = type._replace(element="i1")
         if on is not below and on is not above:
             above = new.op("tosa.select", [new.op("tosa.equal", [rows, columns], truths), on, above], type)
         is_below = new.op("tosa.greater_equal" if on is below else "tosa.greater", [rows, columns], truths)
@@ -121,7 +129,7 @@ class Constants:
         run_time, (value, dims) = self._run_time, made
         sizes, wanted = list(map(self._sizing.dim, leaves_of(axes))), list(map(self._sizing.dim, axes))
         numbers = [size for size in sizes if isinstance(size, int)]
-        if isinstance(value, Dense) and len(numbers) == len(sizes) and prod(numbers) <= MAX_NEW_ELEMENTS:
+        if isinstance(value, Dense) and len(numbers) == len(sizes) and prod(numbers) <= _MOST_WRITTEN:
             data = value.data[: value.width] if value.is_splat else Grid(value, leaves_of(axes)).repeated(numbers)
             return Dense(value.type.with_dims(declared(wanted)), data)
         multiples = [size if dim == 1 else 1 for size, dim in zip(sizes, dims)]

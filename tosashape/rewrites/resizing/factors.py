@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import prod
 
@@ -43,6 +44,11 @@ def leaves_of(axes: Iterable[Factor]) -> list[Factor]:
     return [leaf for axis in axes for leaf in axis.leaves()]
 
 
+def strides(leaves: Sequence[Factor]) -> dict[Factor, int]:
+    """How far one step along each goes, once they are merged."""
+    return {leaf: prod(each.size for each in leaves[at + 1 :]) for at, leaf in enumerate(leaves)}
+
+
 def new_axes(sizes: Iterable[int]) -> Axes:
     return tuple([ONE if size == 1 else Factor(size) for size in sizes])
 
@@ -66,6 +72,12 @@ def align(left: Sequence[Factor], right: Sequence[Factor]) -> list[Factor]:
                 runs[difference > 0].append(_next_leaf((ones, others)[difference > 0]))
             tangled += runs[0] + runs[1]
     return tangled
+
+
+def are_reordered(one: Factor, other: Factor) -> bool:
+    """As 2*L and L*2 are. They are equal at any size, and to align them would split L."""
+    ones, others = one.leaves(), other.leaves()
+    return Counter(ones) == Counter(others) and [leaf.size for leaf in ones] != [leaf.size for leaf in others]
 
 
 def _next_leaf(stack: list[Factor]) -> Factor:

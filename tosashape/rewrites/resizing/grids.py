@@ -64,15 +64,15 @@ class Grid(NamedTuple):
                 grid = grid._with(axis, size, [block[: size * step] for block in blocks])
         return grid
 
-    def range_start(self) -> int | None:
-        """The first entry, if each of the others is one more than the last."""
-        first = self.contents.first()
-        if self.contents.type.element == "i1" or not abs(first) < 2**24 or first % 1:
+    def progression(self) -> tuple[int, int] | None:
+        """The first entry and the step, if they are whole numbers that give all the others. It must not be uniform."""
+        contents, width = self.contents, self.contents.width
+        first, second = contents.first(), Dense(contents.type, contents.data[width : 2 * width]).first()
+        if contents.type.element == "i1" or not -(2**24) < first < second < 2**24 or first % 1 or second % 1:
             return None
-        width = self.contents.width
-        if Dense(self.contents.type, self.contents.data[width : 2 * width]).first() != first + 1:
-            return None
-        return int(first) if self.contents.numbers() == list(range(int(first), int(first) + prod(self.sizes))) else None
+        start, step = int(first), int(second - first)
+        is_even = contents.numbers() == list(range(start, start + step * prod(self.sizes), step))
+        return (start, step) if is_even else None
 
     def triangle(self) -> list[Dense] | None:
         """Of a square: its entry below the diagonal, on it and above it, if those are all that it has."""

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
 from typing import NamedTuple
 
 from tosashape.ir.constants import CONSTANT_OPS, read_constant
 from tosashape.ir.program import Module, Operation, Value
 from tosashape.rewrites.resizing import families
-from tosashape.rewrites.resizing.factors import Factor, leaves_of
+from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
 from tosashape.rewrites.resizing.grids import Grid
 from tosashape.rewrites.resizing.scalars import scalar
 from tosashape.rewrites.resizing.sizing import Sizing
@@ -71,10 +70,9 @@ class Indices:
             return Affine({}, int(contents.first()))
         if lane and varying == lane[0].leaves():
             return Affine({}, int(grid.contents.numbers()[lane[1]]))
-        if (start := grid.range_start()) is not None:
-            return Affine(
-                {leaf: prod(each.size for each in varying[at + 1 :]) for at, leaf in enumerate(varying)}, start
-            )
+        if progression := grid.progression():
+            start, step = progression
+            return Affine({leaf: step * stride for leaf, stride in strides(varying).items()}, start)
         return None if self._sizing.moving(varying) else _OTHER
 
     def _computed(self, op: Operation, lane: _Lane) -> Affine | None:
@@ -85,15 +83,11 @@ class Indices:
         match op.name:
             case "tosa.select" if wrapped(self._module, op):
                 index = self._operand(op, 2, lane)
-                return (
-                    index
-                    if index == _OTHER or (index and min(index.offset or 0, 0, *index.steps.values()) == 0)
-                    else None
-                )
-            case "tosa.argmax" | "tosa.argmin" if (
-                len(leaves := operands[0][op.form.attributes.integer("axis")].leaves()) == 1
-            ):
-                return Affine({leaves[0]: 1}, None)
+                is_never_negative = index and min([index.offset or 0, *index.steps.values()]) >= 0
+                return index if is_never_negative else None
+            case "tosa.argmax" | "tosa.argmin":
+                leaves = operands[0][op.form.attributes.integer("axis")].leaves()
+                return Affine({leaves[0]: 1}, None) if len(leaves) == 1 else None
             case "tosa.add":
                 return _sum([self._operand(op, index, lane) for index in (0, 1)])
             case "tosa.mul" if scalar(self._module, op.operands[-1]) == 0:

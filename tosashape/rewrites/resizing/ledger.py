@@ -14,7 +14,7 @@ READINGS = {
     "tile": "a tile repeats as often as its users need",
     "whole": "a slice that took a whole dim still does",
     "crop": "a crop keeps its margins",
-    "end": "a slice of the first or the last element stays that",
+    "end": "a slice of the first or the last elements stays at that end",
     "uniform": "a constant that is the same all along a dim takes any length",
     "range": "a constant that counts along a dim goes on counting",
     "triangle": "a mask that only compares two positions goes on doing so",

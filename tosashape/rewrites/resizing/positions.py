@@ -8,13 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from math import prod
 
 from tosashape.ir.program import Operation, Value
 from tosashape.rewrites.resizing import families
-from tosashape.rewrites.resizing.factors import Factor, leaves_of
+from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
 from tosashape.rewrites.resizing.indices import Affine, Indices, wrapped
-from tosashape.rewrites.resizing.scalars import may_come_from, numbers_behind
+from tosashape.rewrites.resizing.scalars import may_come_from, numbers_behind, sources
 from tosashape.rewrites.resizing.sizing import Sizing
 
 # What these give says nothing more of a position.
@@ -28,14 +27,14 @@ class Positions:
         self._module = self._structure.result.module
         self.counting: set[Value] = set()
         self.counting_operands: set[tuple[Operation, int]] = set()  # constants that count, by their use
-        self.copies: set[Operation] = set()  # gathers that read every row once, in order
+        self.strided: dict[Operation, tuple[int, int]] = {}  # gathers of every n-th row: the first row, and n
         self._longest: dict[Factor, int] = {}
         self._indices = Indices(sizing)
         self._accounted: set[Operation] = set()  # ops whose numbers are known to be right at any size
         for op in self._structure.operands:
             if op.name == "tosa.gather" and op not in self._structure.opaque:
                 self._gather(op)
-        self.idle = self._unused_ops() if self.copies else set()  # only those copies needed them
+        self.idle = self._unused_ops() if self.strided else set()  # only those gathers needed them
 
     def longest(self, leaves: Sequence[Factor]) -> int | None:
         """How far a range may count before a gather would read past its table."""
@@ -46,23 +45,40 @@ class Positions:
         if not sizing.moves(rows) and not sizing.moves(count):
             return
         indices = self._indices.of(op, 1)
-        strides = {leaf: prod(each.size for each in rows.leaves()[at + 1 :]) for at, leaf in enumerate(rows.leaves())}
         if not sizing.moves(rows):
             if indices and list(indices.steps.values()) == [1] and indices.offset is not None:
                 (leaf,) = indices.steps
                 self._longest[leaf] = min(rows.size - indices.offset, self._longest.get(leaf, rows.size))
-        elif indices == Affine(strides, 0) and count.leaves() == rows.leaves() == list(strides):
-            self.copies.add(op)
-        elif indices and self._keeps_strides(indices, rows, strides):
+        elif indices and self._is_strided(indices, rows, count):
+            self.strided[op] = indices.offset or 0, rows.size // count.size
+        elif (indices and self._keeps_strides(indices, rows)) or self._is_given(op.operands[1], rows):
             sizing.ledger.read("gather", op)
             self._accounted.update(self._indices.visited)
         else:
             sizing.pin(op, "its indices were computed for that size", [rows])
 
-    def _keeps_strides(self, indices: Affine, rows: Factor, strides: dict[Factor, int]) -> bool:
-        """Only the outermost factor of the rows changes, and each of its positions reads from its own rows."""
-        outermost, moving = rows.leaves()[0], self._sizing.moving
-        return moving([rows]) == moving(indices.steps) == [outermost] and indices.steps[outermost] == strides[outermost]
+    def _is_strided(self, indices: Affine, rows: Factor, count: Factor) -> bool:
+        """The positions are the rows' outer factors, and each reads the same one of the rest, which stay."""
+        outer, steps = count.leaves(), strides(rows.leaves())
+        if len(steps) < len(rows.leaves()) or rows.leaves()[: len(outer)] != outer:
+            return False
+        if self._sizing.moving(rows.leaves()[len(outer) :]) or indices.offset not in range(rows.size // count.size):
+            return False
+        return indices.steps == {leaf: steps[leaf] for leaf in outer}
+
+    def _keeps_strides(self, indices: Affine, rows: Factor) -> bool:
+        """Only the outermost factor of the rows changes, and the positions along one like it step through it."""
+        sizing, outermost = self._sizing, rows.leaves()[0]
+        counted = sizing.moving(indices.steps)
+        if sizing.moving([rows]) != [outermost] or len(counted) != 1:
+            return False
+        is_alike = (counted[0].size, sizing.dim(counted[0])) == (outermost.size, sizing.dim(outermost))
+        return is_alike and indices.steps[counted[0]] == rows.size // outermost.size
+
+    def _is_given(self, indices: Value, rows: Factor) -> bool:
+        """Indices that are an input mean the same at any length."""
+        *_, source = sources(indices)
+        return source in self._structure.result.function.body.arguments and len(rows.leaves()) == 1
 
     def _unused_ops(self) -> set[Operation]:
         ops = list(self._structure.operands)
@@ -72,7 +88,7 @@ class Positions:
             if is_pure and op.results[0] in used_before and op.results[0] not in used:
                 idle.add(op)
             else:
-                used.update(op.operands[:1] if op in self.copies else op.inputs() if op.regions else op.operands)
+                used.update(op.operands[:1] if op in self.strided else op.inputs() if op.regions else op.operands)
         return idle
 
     def follow(self, op: Operation) -> None:
@@ -119,7 +135,7 @@ class Positions:
             axis for value in self._structure.result.function.body.arguments for axis in self._structure.axes[value]
         ]
         found: dict[int, list[Factor]] = {}
-        for factor in [*self._sizing.all_moving(), *filter(self._sizing.moves, inputs)]:
+        for factor in [*self._sizing.moved, *filter(self._sizing.moves, inputs)]:
             found.setdefault(factor.size, []).append(factor)
         return found
 

@@ -1,29 +1,120 @@
-"""A size that cannot be reached, as a conflict that lists every op which pins it."""
+"""A size that cannot be reached, as a conflict that lists every op which pins it, and the sizes that can."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Sequence
 
-from tosashape.conflict import ShapeConflict
-from tosashape.ir.symbolic.dims import Dim
-from tosashape.readings import InputAxis, Pin
+from tosashape.conflict import ShapeConflict, solved
+from tosashape.ir.errors import Error
+from tosashape.ir.symbolic.dims import symbol
+from tosashape.readings import Pin
+from tosashape.rewrites.resizing.attempt import Attempt
+from tosashape.rewrites.resizing.request import Request, Sizes
 from tosashape.solver.explanation.explain import Conflict, Step
-from tosashape.solver.problem import Problem
+from tosashape.solver.facts import Contradiction
+from tosashape.solver.problem import GivenShape, Problem, format_shape, input_name
+from tosashape.solver.result import Result
 
+_Inputs = dict[str, tuple[int, ...]]  # shapes by argN
 _MOST_NAMED = 3  # dims in one message
+_NEAREST = "nearest valid inputs"
 
 
-def refusal(
-    solved: ShapeConflict | None, problem: Problem, pins: Sequence[Pin], new: Mapping[InputAxis, Dim]
-) -> ShapeConflict:
-    """`solved` is what the solver made of the facts, on the model with all that is pinned left as it was."""
+def refusal(request: Request, failed: Attempt) -> ShapeConflict:
+    """With a symbol for each dim that changes, the solver can tell the story and find the nearest sizes."""
+    numbers = [*[place for place, dim in request.sizes.items() if isinstance(dim, int)], *failed.left_out]
+    dynamic = request.attempt(request.sizes | {place: symbol(input_name(*place)) for place in numbers})
+    problem = request.problem(dynamic)
+    conflicts = _conflicts(problem)
+    # Numbers that do not fit each other lead no further, so only the symbols have met every pin.
+    pins = request.violated(dynamic if failed.misfits else failed)
+    if not pins and not conflicts and not failed.misfits:
+        problem = request.problem(failed)
+        conflicts = _conflicts(problem)
+    inputs_disagree = failed.misfits and failed.followers
+    if pins or inputs_disagree or not conflicts:
+        way_out = next((each for each in conflicts if each.suggestions), None)
+        conflicts = [_pinned(problem.function.name, pins or failed.misfits or failed.pins, request.sizes, way_out)]
+    for index, conflict in enumerate(conflicts):
+        if conflict.blame == "override":
+            working = [inputs for inputs in conflict.suggestions if _works(request, inputs)]
+            working = working or _fallback(request, failed, dynamic)
+            if dynamic.ties or working != conflict.suggestions:  # no user could paste the ties
+                conflicts[index] = _suggesting(conflict, working)
+    return ShapeConflict(list(map(_without_shape_ops, conflicts)), [problem])
+
+
+def _conflicts(problem: Problem) -> list[Conflict]:
+    try:
+        solved(problem)
+    except ShapeConflict as error:
+        # A size that one input cannot take need not be told again of those that are tied to it.
+        untied = [each for each in error.conflicts if all(step.rule != "--resize" for step in each.steps)]
+        return untied or error.conflicts
+    return []
+
+
+def _fallback(request: Request, failed: Attempt, dynamic: Attempt) -> list[_Inputs]:
+    """The sizes asked for, with the inputs that must follow them; or else without what is pinned; or the old ones."""
+    asked = request.sizes | failed.left_out
+    pinned = {place for pin in dynamic.pins + failed.misfits for place in pin.axes}
+    for sizes in (asked, {place: dim for place, dim in asked.items() if place not in pinned}, {}):
+        if _works(request, inputs := _inputs(request.own, sizes)):
+            return [inputs] if inputs else []
+    return []
+
+
+def _inputs(own: Result, sizes: Sizes) -> _Inputs:
+    """Each input at its old shape, but for the numbers among these. One that stays dynamic is left out."""
+    numbers = {place: dim for place, dim in sizes.items() if isinstance(dim, int)}
+    found = {}
+    for index, value in enumerate(own.function.body.arguments):
+        shape = tuple([numbers.get((index, axis), size or 0) for axis, size in enumerate(own.sizes(value) or ())])
+        if own.sizes(value) is not None and all(shape):
+            found[f"arg{index}"] = shape
+    return found
+
+
+def _works(request: Request, inputs: _Inputs) -> bool:
+    shapes = {int(name.removeprefix("arg")): shape for name, shape in inputs.items()}
+    sizes = {(index, axis): size for index, shape in shapes.items() for axis, size in enumerate(shape)}
+    attempt = request.attempt(sizes)
+    if attempt.pins or not attempt.is_whole:
+        return False
+    arguments = attempt.function.body.arguments
+    try:
+        Result.of(attempt.problem([GivenShape(arguments[at], shape, "--input", "") for at, shape in shapes.items()]))
+    except (Contradiction, Error):
+        return False
+    return True
+
+
+def _pinned(function: str, pins: Sequence[Pin], new: Sizes, way_out: Conflict | None) -> Conflict:
+    """`way_out` is what the solver made of the facts, on the model with all that is pinned left as it was."""
     first = pins[0]
-    wanted = " and ".join(
-        f"arg{index}[{axis}] = {new[index, axis]}" for index, axis in first.axes[:_MOST_NAMED] if (index, axis) in new
-    )
+    wanted = [f"arg{index}[{axis}] = {new[index, axis]}" for index, axis in first.axes if (index, axis) in new]
+    message = f"the model cannot be resized to {' and '.join(wanted[:_MOST_NAMED])}: {first.message}"
     steps = [Step(pin.location, None, pin.op, "resize.pinned", pin.message, None, (), ()) for pin in pins]
-    message = f"the model cannot be resized to {wanted}: {first.message}"
-    conflict = Conflict(message, "override", first.location, problem.function.name, steps, [], None, [], [])
-    if way_out := next((each for each in solved.conflicts if each.suggestions), None) if solved else None:
-        conflict = conflict._replace(accepted=way_out.accepted, suggestions=way_out.suggestions, advice=way_out.advice)
-    return ShapeConflict([conflict], [problem])
+    conflict = Conflict(message, "override", first.location, function, steps, [], None, [], [])
+    if way_out:
+        return conflict._replace(accepted=way_out.accepted, suggestions=way_out.suggestions, advice=way_out.advice)
+    return conflict
+
+
+def _suggesting(conflict: Conflict, suggestions: list[_Inputs]) -> Conflict:
+    """With these in place of the nearest inputs that the solver found."""
+    advice = [note for note in conflict.advice if not note.startswith(_NEAREST)]
+    if suggestions:
+        advice.append(f"{_NEAREST}: {', or '.join(map(_flags, suggestions))}")
+    return conflict._replace(suggestions=suggestions, advice=advice)
+
+
+def _flags(inputs: _Inputs) -> str:
+    return " ".join("-i " + shlex.quote(f"{name}:{format_shape(shape)}") for name, shape in inputs.items() if shape)
+
+
+def _without_shape_ops(conflict: Conflict) -> Conflict:
+    """The story is told of a dynamic twin, whose arithmetic on shapes is not in the user's file."""
+    steps = [step for step in conflict.steps if step.rule or all(value.type.kind != "shape" for value in step.values)]
+    return conflict._replace(steps=steps)

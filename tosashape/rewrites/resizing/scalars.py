@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from math import isclose, prod
 
-from tosashape.ir.constants import read_constant
+from tosashape.ir.constants import is_float, read_constant
 from tosashape.ir.program import Module, Operation, Value
 from tosashape.rewrites.resizing import families
 
 _MOST_ENTRIES = 8
+_MOST_SCALES = 3  # one for each axis of a volume. More floats than that are a table, as ALiBi's slopes are
 _MOST_FOLLOWED = 8  # ops between a constant and its user
 
 
@@ -43,7 +44,10 @@ def numbers_behind(module: Module, value: Value, depth: int = _MOST_FOLLOWED) ->
     contents = read_constant(module, value)
     if contents and contents.is_splat:
         return {contents.first()}
-    return set(contents.numbers()) if contents and prod(contents.sizes) <= _MOST_ENTRIES else set()
+    if contents is None or prod(contents.sizes) > _MOST_ENTRIES:
+        return set()
+    numbers = set(contents.numbers())
+    return set() if is_float(contents.type.element) and len(numbers) > _MOST_SCALES else numbers
 
 
 def is_near(number: float, other: float, element: str = "f32") -> bool:

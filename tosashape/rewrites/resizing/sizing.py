@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import isqrt, prod
-from typing import Literal
 
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Dim, floordiv
@@ -14,6 +13,7 @@ from tosashape.readings import InputAxis
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of
 from tosashape.rewrites.resizing.ledger import Ledger, Obstacle
+from tosashape.rewrites.resizing.slices import kind_along
 from tosashape.rewrites.resizing.structure import Derivation, Structure
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Known
@@ -29,17 +29,20 @@ class Sizing:
         self.ledger = Ledger()
         self.pinned: set[Cause] = set()  # freezing these takes the pins away
         self.misfits: list[Obstacle] = []  # where two numbers that must agree do not
+        self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
         self.global_pools: dict[Operation, list[int]] = {}  # the axes that each pools whole
         arguments = structure.result.function.body.arguments
         self.inputs = {value: list[Dim](structure.sizes(value) or ()) for value in arguments if structure.sizes(value)}
         self._frozen = frozen
         self._sizes: dict[Factor, Dim] = {}  # of the leaves that the inputs determine
+        self._products: dict[tuple[Factor, ...], Dim] = {}  # of axes that are split: H, where the leaves give 2*(H//2)
         self._causes: dict[Factor, Cause] = {}
-        self._moved: set[Factor] = set()
+        self.moved: set[Factor] = set()  # leaves
+        self._partners: dict[Cause, set[InputAxis]] = {}  # the input dims that change together with another
         self._origins: dict[Cause, frozenset[InputAxis]] = {}
         # These two are for when all sizes are settled.
         self.dim: Callable[[Factor], Dim] = cache(self._current)
-        self.moves: Callable[[Factor], bool] = cache(lambda factor: not self._moved.isdisjoint(factor.leaves()))
+        self.moves: Callable[[Factor], bool] = cache(lambda factor: not self.moved.isdisjoint(factor.leaves()))
         self._size_inputs(wanted)
         waiting = structure.derivations
         while len(left := [each for each in waiting if not self._derive(each)]) < len(waiting):
@@ -48,14 +51,12 @@ class Sizing:
             self._check_unsized(each)
 
     def _current(self, factor: Factor) -> Dim:
-        return prod([self._sizes.get(leaf, leaf.size) for leaf in factor.leaves()])
+        leaves = tuple(factor.leaves())
+        return self._products.get(leaves) or prod([self._sizes.get(leaf, leaf.size) for leaf in leaves])
 
     def moving(self, factors: Iterable[Factor]) -> list[Factor]:
         """Those of their leaves that change."""
-        return [leaf for leaf in leaves_of(factors) if leaf in self._moved]
-
-    def all_moving(self) -> set[Factor]:
-        return self._moved
+        return [leaf for leaf in leaves_of(factors) if leaf in self.moved]
 
     def is_determined(self, factor: Factor) -> bool:
         return any(leaf in self._sizes for leaf in factor.leaves())
@@ -71,12 +72,12 @@ class Sizing:
 
     def _pin(self, site: Operation | Value, reason: str, causes: Sequence[Cause]) -> None:
         # Where several dims make one, as H*W + 1 tokens, another shape with as many is no more the same.
-        found = list(causes)
-        for cause in found:
-            if isinstance(cause, Derivation) and len(self._origins[cause]) > 1:
-                found += [
-                    each for each in map(self._causes.__getitem__, self.moving(cause.sources)) if each not in found
-                ]
+        found, waiting = set[Cause](), list(causes)
+        while waiting:
+            cause = waiting.pop()
+            if cause not in found and isinstance(cause, Derivation) and len(self._origins[cause]) > 1:
+                waiting += [self._causes[leaf] for leaf in self.moving(cause.sources)]
+            found.update([cause, *self._partners.get(cause, ())])
         if found:
             self.pinned.update(found)
             self.ledger.pins.append(Obstacle(site, reason, frozenset().union(*map(self._origins.__getitem__, found))))
@@ -84,20 +85,31 @@ class Sizing:
     def _size_inputs(self, wanted: Mapping[InputAxis, Dim]) -> None:
         """Those that change come first, so that one which should have changed with them is the one that is blamed."""
         arguments = self.structure.result.function.body.arguments
-        places = [
-            (index, axis) for index, value in enumerate(arguments) for axis in range(len(self.structure.axes[value]))
-        ]
-        for place in sorted(places, key=lambda place: place not in wanted):
-            value, self._origins[place] = arguments[place[0]], frozenset([place])
-            factor = self.structure.axes[value][place[1]]
+        inputs = [self.structure.axes[value] for value in arguments]
+        factors = {(index, axis): factor for index, axes in enumerate(inputs) for axis, factor in enumerate(axes)}
+        for place in sorted(factors, key=lambda place: place not in wanted):
+            (index, axis), factor = place, factors[place]
+            value, self._origins[place] = arguments[index], frozenset([place])
             dim = factor.size if place in self._frozen else wanted.get(place, factor.size)
-            self.inputs[value][place[1]] = dim
-            if dim == factor.size and self.moving([factor]):
-                self.pin(value, f"its dim {place[1]} is the same size, so it has to change too", [factor])
-            elif dim != factor.size and len(self.structure.axes[value]) == 3 and _is_square(factor):
+            self.inputs[value][axis] = dim
+            if moving := self.moving([factor]):
+                if dim != self._current(factor):
+                    self.followers[place] = self._current(factor)
+                if dim != factor.size:
+                    self._partners.setdefault(self._causes[moving[0]], set()).add(place)
+            if dim == factor.size and place in self.followers:
+                self.pin(value, f"its dim {axis} is the same size, so it has to change too", [factor])
+            elif dim != factor.size and len(inputs[index]) == 3 and self._is_made_square(factor):
                 self._pin(value, "it is reshaped into a square, whose sides may both change or not", [place])
             else:
                 self._assign(value, place, factor, dim, dim != factor.size)
+
+    def _is_made_square(self, factor: Factor) -> bool:
+        """As tokens are, to give a map again."""
+        leaves, side = factor.leaves(), isqrt(factor.size)
+        if [leaf.size for leaf in leaves] != [side, side]:
+            return False
+        return any(axis.leaves() == leaves[1:] for axes in self.structure.axes.values() for axis in axes)
 
     def _assign(self, site: Operation | Value, cause: Cause, factor: Factor, dim: Dim, moves: bool) -> None:
         leaves = factor.leaves()
@@ -109,12 +121,17 @@ class Sizing:
         if moves and fresh == leaves:
             if len(leaves) > 1 and len(self._origins[cause]) > 1:
                 return self._pin(site, "several dims make this one, which a reshape then splits", [cause])
+            if leaves[0] in leaves[1:]:
+                return self._pin(site, "reshapes split it in ways that agree only at this size", [cause])
             self._sizes[leaves[0]] = floordiv(dim, factor.size // leaves[0].size)
-            self._moved.add(leaves[0])
+            self.moved.add(leaves[0])
+            if not isinstance(dim, int):
+                self._products[tuple(leaves)] = dim
         if isinstance(dim, int) and isinstance(current := self._current(factor), int) and (current != dim or dim < 1):
-            reason = f"a dim would be {dim} here, where the rest of the model needs {current}"
-            reason = reason if dim > 0 else "it cannot take the size that would reach it"
-            self.misfits.append(Obstacle(site, reason, self._origins[cause]))
+            subject = "a dim of its result" if isinstance(site, Operation) else "it"
+            reason = f"{subject} would be {dim}, where the rest of the model needs {current}"
+            reason = reason if dim > 0 else f"nothing would be left of {subject}"
+            self.misfits.append(Obstacle(site, reason, self._origins[cause] | self.origins(self.moving([factor]))))
         return None
 
     def _derive(self, derivation: Derivation) -> bool:
@@ -134,9 +151,9 @@ class Sizing:
                 self.pin(op, f"it averages down to {factor.size}, which may be a fixed size", sources)
             elif not self._is_global_pool(derivation, factor.size):
                 dim = self._by_rule(op, axis)
-        self._assign(
-            op, derivation, factor, dim, dim != factor.size or (bool(moving) and len(origins) > 1 and factor.size > 1)
-        )
+        # What several changing dims make may come out as before, and yet be laid out otherwise.
+        is_mixed = bool(moving) and len(origins) > 1 and factor.size > 1
+        self._assign(op, derivation, factor, dim, dim != factor.size or is_mixed)
         return True
 
     def _by_rule(self, op: Operation, axis: int) -> Dim:
@@ -152,7 +169,7 @@ class Sizing:
 
     def _sliced(self, derivation: Derivation, size: int) -> Dim:
         op, axis, (source,) = derivation
-        match slice_kind(source.size, (self.structure.numbers(op, "start") or ())[axis], size):
+        match kind_along(self.structure, op, axis):
             case "crop":
                 self.ledger.read("crop", op)
                 return self._current(source) - (source.size - size)
@@ -167,50 +184,38 @@ class Sizing:
         op, axis, (source, *_) = derivation
         if not op.name.startswith("tosa.avg_pool"):
             return False
-        kernel = (self.structure.numbers(op, "kernel") or ())[axis - 1]
+        kernel = self.structure.numbers(op, "kernel")[axis - 1]
         return 1 < size < kernel and source.size == size * kernel
 
     def _is_global_pool(self, derivation: Derivation, size: int) -> bool:
         op, axis, (source, *_) = derivation
         if op.name not in families.POOLS or size != 1:
             return False
-        kernel, pad = (self.structure.numbers(op, name) or () for name in ("kernel", "pad"))
-        if kernel[axis - 1] != source.size or any(pad[2 * axis - 2 : 2 * axis]) or not self._is_needed_as_one(op):
+        kernel, pad = self.structure.numbers(op, "kernel"), self.structure.numbers(op, "pad")
+        is_whole = kernel[axis - 1] == source.size and not any(pad[2 * axis - 2 : 2 * axis])
+        if not is_whole or op.results[0] not in self._needed_as_one:
             return False
         self.global_pools.setdefault(op, []).append(axis)
         self.ledger.read("global", op)
         return True
 
-    def _is_needed_as_one(self, pool: Operation) -> bool:
-        """Whether the pooled map is flattened, or spread over a larger one."""
-        structure, pooled = self.structure, set(pool.results)
-        ops = structure.result.function.body.ops
-        for op in ops[ops.index(pool) :]:
-            if op.results and not pooled.isdisjoint(op.operands):
-                source = next(value for value in op.operands if value in pooled)
-                before, after = structure.sizes(source) or (), structure.sizes(op.results[0]) or ()
-                if op.name in ("tosa.reshape", "tosa.tile") or after.count(1) < before.count(1):
-                    return True
-                pooled.update(op.results)
-        return False
+    @cached_property
+    def _needed_as_one(self) -> set[Value]:
+        """The values that are flattened or spread over a larger map, or lead to one that is."""
+        structure, found = self.structure, set[Value]()
+        for op in reversed(structure.operands):
+            if op.name in ("tosa.reshape", "tosa.tile") or not found.isdisjoint(op.results):
+                found.update(op.operands)
+            elif op.results:
+                ones = (structure.sizes(op.results[0]) or ()).count(1)
+                found.update(value for value in op.operands if (structure.sizes(value) or ()).count(1) > ones)
+        return found
 
     def _check_unsized(self, derivation: Derivation) -> None:
         """What is made of constants alone may be sized by its users only if it is the start of a table."""
         op, axis, _ = derivation
         factor = self.structure.axes[op.results[0]][axis]
-        if op.name != "tosa.slice" or (self.structure.numbers(op, "start") or ())[axis] or len(factor.leaves()) > 1:
+        if op.name != "tosa.slice" or self.structure.numbers(op, "start")[axis] or len(factor.leaves()) > 1:
             self.pin(op, "it computes that dim from constants", [factor])
         elif self.moves(factor):
             self.ledger.read("table", op)
-
-
-def slice_kind(whole: int, start: int, size: int) -> Literal["first", "last", "crop"] | None:
-    """A crop keeps over two thirds: less is more likely a part, a shift or a fixed size. One of two may be anything."""
-    if size == 1 and whole > 2:
-        return "first" if start == 0 else "last" if start == whole - 1 else None
-    return "crop" if 3 * size > 2 * whole or (size, whole) == (2, 3) else None
-
-
-def _is_square(factor: Factor) -> bool:
-    side = isqrt(factor.size)
-    return [leaf.size for leaf in factor.leaves()] == [side, side]

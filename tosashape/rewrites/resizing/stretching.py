@@ -15,7 +15,8 @@ from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.constants import Constants
 from tosashape.rewrites.resizing.factors import Axes
 from tosashape.rewrites.resizing.positions import Positions
-from tosashape.rewrites.resizing.sizing import Sizing, slice_kind
+from tosashape.rewrites.resizing.sizing import Sizing
+from tosashape.rewrites.resizing.slices import kind_along
 from tosashape.rewrites.resizing.sums import Sums
 from tosashape.rewrites.run_time import RunTime, declared
 
@@ -52,18 +53,21 @@ class _Stretching:
             if id(operands) not in moving:  # repeated ops share their list
                 moving[id(operands)] = [index for index, axes in enumerate(operands) if any(map(moves, axes))]
             moved = moving[id(operands)]
+            self.sums.follow(op)
             for index in moved:
-                if is_constant(op.operands[index]) and not (index and op in positions.copies):
+                if is_constant(op.operands[index]) and not self._is_replaced(op, index):
                     self.constants.resize(op, index)
             if op.name == "func.return":
                 self._results(op)
             elif (self._retype(op.results[0]) or moved) and op.name in _WRITERS:
                 _WRITERS[op.name](self, op)
             positions.follow(op)
-            self.sums.follow(op)
         self.sums.finish()
         for op in positions.idle:
             self.new.released.update(op.results, filter(is_constant, op.operands))
+
+    def _is_replaced(self, op: Operation, index: int) -> bool:
+        return (op, index) in self.sums.counts or (index == 1 and op in self.positions.strided)
 
     def _retype(self, value: Value) -> bool:
         axes = self.structure.axes[value]
@@ -82,10 +86,10 @@ class _Stretching:
         tiled = {leaf for axes in self.structure.multiples.values() for axis in axes for leaf in axis.leaves()}
         for value, axes in zip(op.operands, self.structure.operands[op]):
             if value not in self.structure.dependent and any(axis.size > 1 for axis in axes):
-                sizing.pin(op, f"it returns {value.name}, which may have been made for that size", sizing.all_moving())
+                sizing.pin(op, f"it returns {value.name}, which may have been made for that size", sizing.moved)
             for axis in axes:
                 if tiled.issuperset(axis.leaves()) and not sizing.is_determined(axis):
-                    alike = [leaf for leaf in sizing.all_moving() if leaf.size == axis.size]
+                    alike = [leaf for leaf in sizing.moved if leaf.size == axis.size]
                     sizing.pin(op, f"it returns {value.name}, which is tiled {axis.size} times", alike)
 
     def reshape(self, op: Operation) -> None:
@@ -98,19 +102,22 @@ class _Stretching:
             self.new.set_list("multiples", self.run_time.entries(self._dims(multiples)))
 
     def slice(self, op: Operation) -> None:
-        old = self.structure.numbers(op, "start") or ()
-        starts, axes = list[Dim](old), self.structure.axes[op.results[0]]
+        old_starts, axes = self.structure.numbers(op, "start"), self.structure.axes[op.results[0]]
+        starts, sizes = list[Dim](old_starts), self._dims(axes)
         for axis, (source, part) in enumerate(zip(self.structure.operands[op][0], axes)):
+            growth = self.sizing.dim(source) - source.size
             if (op, axis) in self.structure.skipped:
                 starts[axis] = total(self._dims(self.structure.skipped[op, axis]))
             elif source is part and self.sizing.moves(part):
                 self.read("whole", op)
-            elif slice_kind(source.size, old[axis], part.size) == "last":
-                starts[axis] = self.sizing.dim(source) - 1
-        if starts != list(old):
+            elif growth != 0 and (kind := kind_along(self.structure, op, axis)) == "last":
+                starts[axis] += growth
+            elif growth != 0 and kind == "crop":
+                sizes[axis] = part.size + growth  # even if its users fix that size, which then fixes the source's
+        if starts != list(old_starts):
             self.new.set_list("start", self.run_time.entries(starts))
-        if any(map(self.sizing.moves, axes)):
-            self.new.set_list("size", self.run_time.entries(self._dims(axes)))
+        if sizes != [axis.size for axis in axes]:
+            self.new.set_list("size", self.run_time.entries(sizes))
 
     def matmul(self, op: Operation) -> None:
         for value, axes in zip(op.operands[:2], self.structure.operands[op]):
@@ -118,20 +125,27 @@ class _Stretching:
                 self.sizing.pin(op, "its weights are made for that size", axes[-2:])
 
     def gather(self, op: Operation) -> None:
-        if op in self.positions.copies:
-            self.read("gather", op)
-            self.patch.replace(op, "tosa.identity", self.patch.operands(op)[:1])
-            self.new.released.update(filter(is_constant, op.operands[1:]))
+        """One that reads every n-th row needs no indices. Its reshape also checks that n divides the rows."""
+        if op not in self.positions.strided:
+            return
+        start, step = self.positions.strided[op]
+        value, (batch, count, width) = self.patch.operands(op)[0], self._dims(self.structure.axes[op.results[0]])
+        if step > 1:
+            value = self.run_time.reshape(value, [batch, count, step * width])
+            value = self.run_time.slice(value, [0, 0, start * width], [batch, count, width])
+        self.read("gather", op)
+        self.patch.replace(op, "tosa.identity", [value])
+        self.new.released.update(filter(is_constant, op.operands[1:]))
 
     def window(self, op: Operation) -> None:
-        source, strides = self.structure.operands[op][0], self.structure.numbers(op, "stride") or ()
+        source, strides = self.structure.operands[op][0], self.structure.numbers(op, "stride")
         if op in self.sizing.global_pools:
             self._global_pool(op, self.sizing.global_pools[op])
         elif any(stride > 1 and self.sizing.moves(axis) for stride, axis in zip(strides, source[1:])):
             self.read("stride", op)
 
     def _global_pool(self, op: Operation, pooled: list[int]) -> None:
-        source, kernel = self.structure.operands[op][0], list[Dim](self.structure.numbers(op, "kernel") or ())
+        source, kernel = self.structure.operands[op][0], list[Dim](self.structure.numbers(op, "kernel"))
         dims = self._dims(source)
         for axis in pooled:
             kernel[axis - 1] = dims[axis]
@@ -140,7 +154,7 @@ class _Stretching:
         # A kernel is an attribute, so one that only a run can tell becomes a reduction.
         is_mean, value = op.name.startswith("tosa.avg"), self.patch.operands(op)[0]
         whole = [axis for axis in (1, 2) if kernel[axis - 1] != 1]
-        if any(kernel[axis - 1] != dims[axis] for axis in whole) or any(self.structure.numbers(op, "pad") or ()):
+        if any(kernel[axis - 1] != dims[axis] for axis in whole) or any(self.structure.numbers(op, "pad")):
             return self.sizing.pin(
                 op, "a pool that is global along one axis only needs its size as a number", source[1:3]
             )
@@ -159,7 +173,7 @@ class _Stretching:
 
     def resize(self, op: Operation) -> None:
         source, result = self.structure.operands[op][0], self.structure.axes[op.results[0]]
-        scale = self.structure.numbers(op, "scale") or ()
+        scale = self.structure.numbers(op, "scale")
         if source[1].size == source[2].size == 1 and op.operands[0].type.element == op.results[0].type.element:
             if any(map(self.sizing.moves, result[1:3])):
                 self.read("tile", op)

@@ -5,15 +5,18 @@ The old sizes settle each choice: which side of a broadcast is 1, and which fact
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, cast
 
-from tosashape.ir.constants import CONSTANT_OPS, is_constant
+from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Form, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
-from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup
+from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, are_reordered, new_axes, regroup
+from tosashape.rewrites.resizing.scalars import sources
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import as_values
 from tosashape.solver.result import Result
@@ -62,6 +65,14 @@ class Structure:
             if op.name not in CONSTANT_OPS:
                 self._add(op)
 
+    @cached_property
+    def users(self) -> dict[Value, list[Operation]]:
+        found = defaultdict(list)
+        for op in self.operands:
+            for value in op.inputs() if op.regions else op.operands:
+                found[value].append(op)
+        return found
+
     def sizes(self, value: Value) -> tuple[int, ...] | None:
         """None unless they are all known. What is no tensor has none."""
         return self._sizes.get(value.type) or self._solved_sizes(value)
@@ -73,14 +84,13 @@ class Structure:
         known = cast("tuple[int, ...]", sizes)
         return self._sizes.setdefault(value.type, known) if value.type.is_static else known
 
-    def numbers(self, op: Operation, name: str) -> tuple[int, ...] | None:
-        """One of the op's lists, if it is constant."""
+    def numbers(self, op: Operation, name: str) -> tuple[int, ...]:
+        """One of the lists of an op that is followed. It is empty if the op has no such list."""
         index = BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)
         if index is None:
             return op.form.attributes.integers(name)
-        entries = self.result.contents(op.operands[index])
-        numbers = tuple([entry for entry in as_values(entries or ()) if isinstance(entry, int)])
-        return numbers if entries is not None and len(numbers) == len(entries) else None
+        entries = as_values(self.result.contents(op.operands[index]) or ())
+        return tuple([entry for entry in entries if isinstance(entry, int)])
 
     def _add(self, op: Operation) -> None:
         self._op, known = op, self.axes
@@ -130,7 +140,7 @@ class Structure:
 
     def _join(self, one: Factor, other: Factor) -> Factor:
         """As in a broadcast, a 1 gives way."""
-        if one.size != 1 and other.size != 1 and one.root() is not other.root():
+        if one.size != 1 and other.size != 1 and one.root() is not other.root() and not are_reordered(one, other):
             self._fix(align([one], [other]), _TANGLED)
         return other if one.size == 1 else one
 
@@ -162,7 +172,7 @@ class Structure:
         return axes[:axis] + (ONE,) * (len(sizes) == len(axes)) + axes[axis + 1 :]
 
     def transpose(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
-        return tuple([operands[0][axis] for axis in self.numbers(self._op, "perms") or ()])
+        return tuple([operands[0][axis] for axis in self.numbers(self._op, "perms")])
 
     def reshape(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         axes, tangled = regroup(operands[0], sizes)
@@ -194,7 +204,7 @@ class Structure:
 
     def slice(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         found = []
-        for axis, (source, start, size) in enumerate(zip(operands[0], self.numbers(self._op, "start") or (), sizes)):
+        for axis, (source, start, size) in enumerate(zip(operands[0], self.numbers(self._op, "start"), sizes)):
             piece = source if source.size == size else self._piece(axis, source, start, size)
             found.append(piece or self._derived(axis, size, [source]))
         return tuple(found)
@@ -219,7 +229,7 @@ class Structure:
             self._fix([channels, *weights, channels := Factor(sizes[-1])], _WEIGHTS)
         if sum(axis.size > 1 for axis in image) > 1:
             self.spatial += image
-        steps = (1, 1) if op.name == "tosa.resize" else self.numbers(op, "stride") or ()
+        steps = (1, 1) if op.name == "tosa.resize" else self.numbers(op, "stride")
         for axis, (source, size, step) in enumerate(zip(image, sizes[1:], steps)):
             if op.name == "tosa.resize" and source.size == 1:
                 image[axis] = new_axes([size])[0]  # as in a tile, its users size it
@@ -237,9 +247,21 @@ class Structure:
 
     def gather(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         (batch, rows, width), (other_batch, count) = operands
-        if rows.size == count.size and [value in self.dependent for value in self._op.operands] == [True, False]:
-            self._join(rows, count)  # as where a mask is indexed by every position; other indices will pin the rows
+        if [value in self.dependent for value in self._op.operands] == [True, False]:
+            # Indices that turn out to be anything else will pin the rows.
+            if rows.size == count.size:
+                self._join(rows, count)  # as where a mask is indexed by every position
+            elif count.size > 2 and rows.size % count.size == 0 and self._starts_in_steps_of(rows.size // count.size):
+                self._fix(align([rows], [count, Factor(rows.size // count.size)]), _TANGLED)  # a strided slice
         return self._join(batch, other_batch), count, width
+
+    def _starts_in_steps_of(self, step: int) -> bool:
+        *_, source = sources(self._op.operands[1])
+        contents = read_constant(self.result.module, source)
+        if contents is None or contents.is_splat:
+            return False
+        first, second, *_ = contents.numbers()
+        return second - first == step
 
     def scatter(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         (batch, rows, width), indices, written = operands

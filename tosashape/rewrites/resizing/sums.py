@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import dropwhile, islice
+from collections.abc import Iterable
 from math import frexp, log, prod, sqrt
 from typing import NamedTuple
 
@@ -16,11 +16,16 @@ from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.run_time import RunTime
 
 # What these make of a sum, with constants or other sums, still grows with its count.
-_ARITHMETIC = tuple(
-    f"tosa.{name}" for name in ("add", "sub", "pow", "log", "rsqrt", "reciprocal", "negate", "abs", "clamp", "maximum")
+_ARITHMETIC = (
+    *("tosa.add", "tosa.sub", "tosa.negate", "tosa.abs", "tosa.clamp", "tosa.maximum", "tosa.minimum"),
+    *("tosa.pow", "tosa.log", "tosa.rsqrt", "tosa.reciprocal"),
+)
+# These only put sums in other places, or choose among them.
+_CARRIERS = (
+    *families.MOVES,
+    *("tosa.concat", "tosa.tile", "tosa.slice", "tosa.pad", "tosa.reverse", "tosa.reduce_max", "tosa.reduce_min"),
 )
 _LARGEST_SHIFT = 62
-_MOST_SEARCHED = 50  # ops after a sum
 
 
 class _Sum(NamedTuple):
@@ -30,18 +35,26 @@ class _Sum(NamedTuple):
     later_count: int = 1  # of the sums since, if it is not plain
 
 
+def _old_count(over: Iterable[Factor]) -> int:
+    return prod(axis.size for axis in over)
+
+
 class Sums:
     def __init__(self, sizing: Sizing, run_time: RunTime) -> None:
         self._sizing, self._structure, self._run_time = sizing, sizing.structure, run_time
         self._new, self._patch = run_time.new, run_time.new.patch
         self._module = self._patch.module
         self._sums: dict[Value, _Sum] = {}
-        self._means: set[Operation] = set()
+        self.counts: set[tuple[Operation, int]] = set()  # operands that were written anew for the new count
         self._unscaled: dict[Operation, None] = {}
 
     def follow(self, op: Operation) -> None:
-        found = [index for index, value in enumerate(op.operands[:2]) if value in self._sums] if self._sums else []
+        operands = op.operands if op.name == "tosa.concat" else op.operands[:2]
+        found = [index for index, value in enumerate(operands) if value in self._sums] if self._sums else []
         total = self._sums[op.operands[found[0]]] if found else None
+        if total and op.name == "tosa.concat" and any(self._sums[operands[at]].over != total.over for at in found):
+            over = [axis for at in found for axis in self._sums[operands[at]].over]
+            total = total._replace(over=tuple(dict.fromkeys(over)), is_plain=False)
         if op.name == "tosa.reduce_sum" or op.name in families.MATMULS:
             total = self._summed(op, total)
         elif total and op.name in ("tosa.mul", "tosa.intdiv"):
@@ -51,7 +64,7 @@ class Sums:
             total = None
         elif total and op.name in _ARITHMETIC:
             total = self._combined(op, total)
-        elif op.name not in families.MOVES and op.name not in ("tosa.concat", "tosa.tile", "tosa.slice"):
+        elif op.name not in _CARRIERS:
             total = None
         if total:
             self._sums[op.results[0]] = total
@@ -67,30 +80,39 @@ class Sums:
             return earlier._replace(over=(*earlier.over, axis))
         if not self._sizing.moves(axis):
             return earlier._replace(later_count=earlier.later_count * axis.size) if earlier and not is_matmul else None
-        over, (*_, source) = [axis], sources(op.operands[0])
-        while isinstance(before := source.owner, Operation) and before.name == "tosa.reduce_sum" and not is_matmul:
-            over.append(self._structure.operands[before][0][before.form.attributes.integer("axis")])
-            *_, source = sources(before.operands[0])
-        for value in (source, *op.operands[1 : 1 + is_matmul]):
-            self._check_scaled_before(value, over)
+        *_, source = sources(op.operands[0])
+        over = [axis]
         if not is_matmul:
             self._unscaled[op] = None
+            source, before = self._sums_behind(source)
+            over += before
+        for value in (source, *op.operands[1 : 1 + is_matmul]):
+            self._check_scaled_before(value, over)
         return _Sum(op, tuple(over))
+
+    def _sums_behind(self, value: Value) -> tuple[Value, list[Factor]]:
+        """What was summed to give the value, and along which axes."""
+        *_, source = sources(value)
+        over = []
+        while isinstance(op := source.owner, Operation) and op.name == "tosa.reduce_sum":
+            over.append(self._structure.operands[op][0][op.form.attributes.integer("axis")])
+            *_, source = sources(op.operands[0])
+        return source, over
 
     def _check_scaled_before(self, value: Value, over: list[Factor]) -> None:
         *_, source = sources(value)
-        if isinstance(op := source.owner, Operation) and op.name == "tosa.mul" and op not in self._means:
-            for number in filter(None, [scalar(self._module, each) for each in op.operands[:2]]):
-                if any(
-                    is_near(number * count, 1, source.type.element)
-                    for count in (over[0].size, prod(each.size for each in over))
-                ):
-                    self._sizing.pin(
-                        op, f"it scales by {number:g} before a sum, which may or may not make a mean", over
-                    )
+        op = source.owner
+        if not isinstance(op, Operation) or op.name != "tosa.mul":
+            return
+        for scale, scaled in (op.operands[:2], op.operands[1::-1]):
+            number = scalar(self._module, scale) or 0
+            counts = over[:1], over, self._sums_behind(scaled)[1]
+            *fits, ends_a_mean = (is_near(number * _old_count(each), 1, source.type.element) for each in counts)
+            if any(fits) and not ends_a_mean:
+                self._sizing.pin(op, f"it scales by {number:g} before a sum, which may or may not make a mean", over)
 
     def _counts(self, total: _Sum) -> tuple[int, Dim]:
-        return prod(axis.size for axis in total.over), product(map(self._sizing.dim, total.over))
+        return _old_count(total.over), product(map(self._sizing.dim, total.over))
 
     def _scaled(self, op: Operation, index: int, total: _Sum) -> _Sum | None:
         other = op.operands[1 - index]
@@ -103,37 +125,36 @@ class Sums:
             return None
         self._unscaled.pop(total.start, None)
         old, new = self._counts(total)
-        rank = len(self._structure.operands[op][1 - index])
-        if number and total.is_plain and op.name == "tosa.intdiv" and (index, number) == (0, old):
-            self._sizing.ledger.read("mean", op)
-            self._new.set_operand(1, self._run_time.count(new, rank))
-            return None
-        for kind, less in (("mean", 0), ("variance", 1)) if number and total.is_plain and is_float(element) else ():
-            if old > less and is_near((number or 0) * (old - less), 1, element) and new != less:
-                self._sizing.ledger.read(kind, op)
-                self._means.add(op)
-                self._set_inverse(1 - index, new - less, other, rank)
+        sizes = self._structure.sizes(op.results[0]) or ()
+        # The old scale may have had the sum's shape, but one element broadcasts just as well.
+        if number and total.is_plain and sizes == self._structure.sizes(op.operands[index]):
+            if op.name == "tosa.intdiv" and (index, number) == (0, old):
+                self._set_count(op, 1, "mean", new)
                 return None
+            for kind, less in (("mean", 0), ("variance", 1)) if is_float(element) else ():
+                if is_near(number * (old - less), 1, element) and new != less:
+                    self._set_count(op, 1 - index, kind, new - less)
+                    return None
         scale = "a constant" if number is None else f"{number:g}"
         self._sizing.pin(op, f"it scales a sum of {old} by {scale}, which may depend on that count", total.over)
         return None
 
-    def _set_inverse(self, index: int, count: Dim, old: Value, rank: int) -> None:
-        """The old one may have had the sum's shape, but one element broadcasts just as well."""
-        type = old.type.with_dims((1,) * rank)
-        if isinstance(count, int):
-            self._new.set_constant(index, Dense.of(type, [1 / count]))
+    def _set_count(self, op: Operation, index: int, kind: str, count: Dim) -> None:
+        self._sizing.ledger.read(kind, op)
+        self.counts.add((op, index))
+        type, rank = op.operands[index].type, len(self._structure.operands[op][index])
+        if op.name == "tosa.intdiv":
+            self._new.set_operand(index, self._run_time.count(count, rank))
+        elif isinstance(count, int):
+            self._new.set_constant(index, Dense.of(type.with_dims((1,) * rank), [1 / count]))
         else:
             self._new.set_operand(index, self._run_time.inverse(count, type.element, rank))
 
     def _combined(self, op: Operation, total: _Sum) -> _Sum | None:
         others = [value for value in op.operands[:2] if value not in self._sums]
         if not self._structure.dependent.isdisjoint(others):
-            return (
-                None
-                if op.name != "tosa.add" or total.start.name in families.MATMULS
-                else total._replace(is_plain=False)
-            )
+            is_added = op.name == "tosa.add" and total.start.name not in families.MATMULS
+            return total._replace(is_plain=False) if is_added else None
         old, _ = self._counts(total)
         for number in set().union(*[numbers_behind(self._module, value) for value in others if op.name != "tosa.pow"]):
             if may_come_from(number, [old, sqrt(old), log(old)], op.operands[0].type.element):
@@ -157,20 +178,21 @@ class Sums:
         if first != 1 or not last or not total.is_plain or not self._is_mean(op):
             return self._sizing.pin(op, f"it rescales a sum of {old}, which may or may not make a mean", total.over)
         self._sizing.ledger.read("mean", op)
-        return (
-            self._set_ratio(op, last * old / new, total) if isinstance(new, int) else self._to_old_count(op, old, new)
-        )
+        if isinstance(new, int):
+            return self._set_ratio(op, last * old / new, total)
+        return self._to_old_count(op, old, new)
 
     def _is_mean(self, rescale: Operation) -> bool:
         """ExecuTorch widens a plain sum by 1 too. It rounds once, and makes a mean by a multiplication further on."""
         if rescale.form.attributes.word("rounding_mode") != "SINGLE_ROUND":
             return True
-        following, reached = self._structure.operands, set(rescale.results)
-        for op in islice(dropwhile(lambda each: each is not rescale, following), _MOST_SEARCHED):
-            if not reached.isdisjoint(op.operands):
-                if op.name == "tosa.mul":
-                    return not self._structure.dependent.issuperset(op.operands[:2])
-                reached.update(op.results if op.name in ("tosa.rescale", *families.MOVES) else ())
+        users = self._structure.users
+        waiting = list(users[rescale.results[0]])
+        for op in waiting:
+            if op.name == "tosa.mul":
+                return not self._structure.dependent.issuperset(op.operands[:2])
+            if op.name in ("tosa.rescale", *families.MOVES):
+                waiting += users[op.results[0]]
         return False
 
     def _ratio(self, rescale: Operation) -> float | None:

@@ -1,0 +1,42 @@
+"""What a slice of part of an axis was meant to take."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from tosashape.ir.program import Operation
+from tosashape.rewrites.resizing.structure import Structure
+
+# A first or a last part keeps its size, and its distance from that end.
+Kind = Literal["first", "last", "crop"]
+
+
+def slice_kind(whole: int, start: int, size: int) -> Kind | None:
+    """A crop keeps more than a half, or takes one off each end. One of two may be anything."""
+    if size == 1:
+        ends: dict[int, Kind] = {0: "first", whole - 1: "last"}
+        return ends.get(start) if whole > 2 else None
+    return "crop" if 2 * size > whole + 1 or whole - size == 1 or (start, whole - size) == (1, 2) else None
+
+
+def kind_along(structure: Structure, op: Operation, axis: int) -> Kind | None:
+    whole, size = structure.operands[op][0][axis].size, structure.axes[op.results[0]][axis].size
+    start = structure.numbers(op, "start")[axis]
+    if kind := slice_kind(whole, start, size):
+        return kind
+    if not _pads_its_source(structure, op, axis):
+        return None
+    if 2 * (start + size) < whole:
+        return "first"
+    return "last" if 2 * start > whole else None
+
+
+def _pads_its_source(structure: Structure, op: Operation, axis: int) -> bool:
+    """Whether it is only put beside the whole, as in a reflected or a circular pad."""
+    users = structure.users[op.results[0]]
+    if [user.name for user in users] == ["tosa.reverse"]:
+        users = structure.users[users[0].results[0]]
+    return bool(users) and all(
+        user.name == "tosa.concat" and user.form.attributes.integer("axis") == axis and op.operands[0] in user.operands
+        for user in users
+    )
