@@ -34,6 +34,9 @@ class Exporter(Writer):
     def joined(self, *parts):
         return self.op("concat", parts, axis_attribute(1))
 
+    def column(self, x):
+        return self.op("reduce_max", [x], axis_attribute(2))
+
     def tile(self, x, *multiples):
         return self.op("tile", [x, self.const_shape(*multiples)])
 
@@ -108,13 +111,10 @@ VARIANTS = {
     "repeats in both orders": lambda w, x, n: w.op(
         "add", [w.tile(x, 1, 2, 1), w.reshape(w.tile(x, 1, 1, 2), 1, 2 * n, CHANNELS)]
     ),
-    "a mean of the largest sum": lambda w, x, n: w.times(w.op("reduce_max", [w.total(x)], axis_attribute(2)), 1 / n),
-    "a sum of means of as many": lambda w, x, n: w.total(
-        w.times(w.total(w.tile(w.total(x, 2), 1, 1, OLD), 2), 1 / OLD)
-    ),
+    "a mean of the largest sum": lambda w, x, n: w.times(w.column(w.total(x)), 1 / n),
+    "a sum of means of as many": lambda w, x, n: w.total(w.times(w.total(w.tile(w.column(x), 1, 1, OLD), 2), 1 / OLD)),
     "slopes, of which one is 1/length": lambda w, x, n: w.op(
-        "add",
-        [x, w.op("mul", [w.positions(n), w.constant([[[1 / at for at in range(9, 14)]]]), w.constant([0], "i8")])],
+        "add", [x, w.op("mul", [w.positions(n), w.constant([[1 / np.arange(9, 14)]]), w.constant([0], "i8")])]
     ),
 }
 PINNED = {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import prod
 
@@ -74,10 +73,14 @@ def align(left: Sequence[Factor], right: Sequence[Factor]) -> list[Factor]:
     return tangled
 
 
-def are_reordered(one: Factor, other: Factor) -> bool:
-    """As 2*L and L*2 are. They are equal at any size, and to align them would split L."""
+def unshared(one: Factor, other: Factor) -> tuple[list[Factor], list[Factor]]:
+    """What is left to align of each. 2*L and L*2 are equal at any size, and to align them whole would split L."""
     ones, others = one.leaves(), other.leaves()
-    return Counter(ones) == Counter(others) and [leaf.size for leaf in ones] != [leaf.size for leaf in others]
+    shared = set(ones) & set(others)
+    are_alike = [leaf.size for leaf in ones] == [leaf.size for leaf in others]
+    if are_alike or any(ones.count(leaf) != others.count(leaf) for leaf in shared):
+        return ones, others
+    return [leaf for leaf in ones if leaf not in shared], [leaf for leaf in others if leaf not in shared]
 
 
 def _next_leaf(stack: list[Factor]) -> Factor:

@@ -15,7 +15,7 @@ from tosashape.ir.errors import shorten
 from tosashape.ir.program import Form, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
-from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, are_reordered, new_axes, regroup
+from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
 from tosashape.rewrites.resizing.scalars import sources
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import as_values
@@ -140,8 +140,8 @@ class Structure:
 
     def _join(self, one: Factor, other: Factor) -> Factor:
         """As in a broadcast, a 1 gives way."""
-        if one.size != 1 and other.size != 1 and one.root() is not other.root() and not are_reordered(one, other):
-            self._fix(align([one], [other]), _TANGLED)
+        if one.size != 1 and other.size != 1 and one.root() is not other.root():
+            self._fix(align(*unshared(one, other)), _TANGLED)
         return other if one.size == 1 else one
 
     def _joined(self, shapes: Sequence[Axes]) -> Axes:
