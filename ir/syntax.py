@@ -69,6 +69,13 @@ def group_end(text: str, start: int) -> int:
         position = _PLAIN.match(text, position + 1).end()  # type: ignore[union-attr]
 
 
+def is_flat(text: str, opener: str, closer: str) -> bool:
+    """Whether it is one group with no deeper one inside than `<[...]>`. That is quicker to tell than `group_end`."""
+    if not text.startswith(opener) or not text.endswith(closer):
+        return False
+    return _PLAIN.match(text, len(opener)).end() == len(text) - len(closer)  # type: ignore[union-attr]
+
+
 def _follows_dialect_name(text: str, position: int) -> bool:
     return text[max(position - _LONGEST_NAME, 0) : position].rstrip(_NAME_CHARACTERS).endswith(("#", "!"))
 

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from tosashape.ir.dialect import TODAYS_NAMES, rule_name
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import Form, Module, Operation, Value
-from tosashape.ir.syntax import BadSyntax, compiled, group_end
+from tosashape.ir.syntax import BadSyntax, compiled, group_end, is_flat
 from tosashape.ir.types import Type
 
 # The result, the head, the first, second and further operands, and the tail, which is the rest of the line.
@@ -25,7 +26,7 @@ _CLAUSE = re.compile(r" *+(?:\w++(?=[(<])|(?=\{))")
 _LOCATION = r'(?:#\w++|"[^"\\]*+"[0-9:]*+|unknown)\)\s*+'
 _TYPE = attrgetter("type")
 
-_Signature = tuple[tuple[Type, ...], tuple[Type, ...], Sequence[tuple[int, int, int]]]
+_Head = tuple[str, str, bool]  # today's name, the written one, and whether the form is generic
 
 
 class LineReader:
@@ -33,7 +34,7 @@ class LineReader:
         self._scanner = scanner
         self._module = module
         self._forms: dict[tuple[str, str], Form] = {}  # by head and tail
-        self._signatures: dict[str, _Signature] = {}
+        self._heads: dict[str, _Head] = {}
         # The line that was last left to the general grammar. Trying it again for each op on it would be quadratic.
         self._left: re.Match[str] | None = None
 
@@ -63,9 +64,10 @@ class LineReader:
                 break
             end = line_end = line.end()
             if (form := known((head, tail))) is None:
-                bare = _without_location(tail)
-                end -= len(tail) - len(bare)
-                if (form := known((head, bare)) or self._new_form(head, bare, types)) is None:
+                if (bare := _without_location(tail)) != tail:
+                    end -= len(tail) - len(bare)
+                    form = known((head, bare))
+                if (form := form or self._new_form(head, bare, types)) is None:
                     break
             if types != form.operand_types or name in scope:
                 break
@@ -85,38 +87,39 @@ class LineReader:
                 self._forms[line[2], tail] = op.form
 
     def _new_form(self, head: str, tail: str, types: tuple[Type, ...]) -> Form | None:
-        middle, _, written_types = tail.rpartition(" : (")
-        if not (named := _TOSA_HEAD.fullmatch(head)) or len(written_types) == len(tail):
+        middle, found, signature = tail.rpartition(" : (")
+        if not found or not (named := self._heads.get(head) or self._new_head(head)):
             return None
-        generic = bool(named[1])
-        text = _attribute_text(middle if generic or types else f" {middle}", generic)
+        name, written_name, generic = named
+        text = _generic_attributes(middle) if generic else _custom_attributes(middle if types else f" {middle}")
         if text is None:
             return None
-        signature = self._signatures.get(written_types) or self._signature(written_types)
-        if signature is None or signature[0] != types:
+        inputs, _, output = signature.partition(") -> ")
+        pieces = inputs.split(", ") if inputs else []
+        # The operands' types have been read where their values were defined.
+        if tuple(map(self._scanner.types.get, pieces)) != types or not (result := self._scanner.known_type(output)):
             return None
-        form = self._forms[head, tail] = Form(TODAYS_NAMES.get(named[2], named[2]), named[2], generic)
-        form.operand_types, form.result_types, form.mentions = signature
-        form.text = text
+        form = self._forms[head, tail] = Form(name, written_name, generic)
+        form.text, form.operand_types, form.result_types = text, types, (result,)
+        form.mentions = _mentions(len(output), *map(len, pieces))
         self._module.add_form(form)
         form.name = rule_name(form)
         return form
 
-    def _signature(self, text: str) -> _Signature | None:
-        """Read `a, b) -> c`."""
-        inputs, _, result = text.partition(") -> ")
-        pieces = [*inputs.split(", "), result] if inputs else [result]
-        types, mentions, offset = [], [], -len(text)
-        for slot, piece in enumerate(pieces):
-            if slot == len(pieces) - 1:
-                offset = -len(result)
-            if (type := self._scanner.known_type(piece)) is None:
-                return None
-            types.append(type)
-            mentions.append((offset, offset + len(piece), slot))
-            offset += len(piece) + 2
-        signature = self._signatures[text] = tuple(types[:-1]), (types[-1],), mentions
-        return signature
+    def _new_head(self, head: str) -> _Head | None:
+        if named := _TOSA_HEAD.fullmatch(head):
+            self._heads[head] = TODAYS_NAMES.get(named[2], named[2]), named[2], bool(named[1])
+        return self._heads.get(head)
+
+
+@lru_cache(maxsize=1024)
+def _mentions(result: int, *operands: int) -> Sequence[tuple[int, int, int]]:
+    """Where the types of these lengths stand in `a, b) -> c`."""
+    mentions, end = [(-result, 0, len(operands))], -result - len(") -> ")
+    for slot in reversed(range(len(operands))):
+        mentions.append((end - operands[slot], end, slot))
+        end -= operands[slot] + len(", ")
+    return mentions[::-1]
 
 
 def _without_location(tail: str) -> str:
@@ -124,15 +127,25 @@ def _without_location(tail: str) -> str:
     return bare if found and compiled(_LOCATION).fullmatch(location) else tail.rstrip()
 
 
-def _attribute_text(middle: str, generic: bool) -> str | None:
+def _generic_attributes(middle: str) -> str | None:
     """What stands between an op's operands and its types, if that is nothing but attributes."""
+    if middle == ")" or is_flat(middle, ") <{", "}>"):
+        return middle[2:]
     try:
-        if generic:
-            whole = middle == ")" or (middle.startswith((") <", ") {")) and group_end(middle, 2) == len(middle))
-            return middle[2:] if whole else None
-        position = 0
-        while position < len(middle) and (clause := _CLAUSE.match(middle, position)):
-            position = group_end(middle, clause.end())
-        return middle if position == len(middle) else None
+        return middle[2:] if middle.startswith((") <", ") {")) and group_end(middle, 2) == len(middle) else None
     except BadSyntax:
         return None
+
+
+@lru_cache(maxsize=256)
+def _custom_attributes(middle: str) -> str | None:
+    """The same for a custom form, where many ops that differ in their types have the same."""
+    if is_flat(middle, " {", "}"):
+        return middle
+    position = 0
+    try:
+        while position < len(middle) and (clause := _CLAUSE.match(middle, position)):
+            position = group_end(middle, clause.end())
+    except BadSyntax:
+        return None
+    return middle if position == len(middle) else None

@@ -117,8 +117,8 @@ class Scanner:
         return self.types.get(text) or (self._simple_type(simple) if (simple := _SIMPLE_TYPE.fullmatch(text)) else None)
 
     def _simple_type(self, match: re.Match[str]) -> Type:
-        text, sizes, element, length = match.group(0, 1, 2, 3)
-        self.types[text] = type = shape_type(int(length)) if length else Type("tensor", parse_dims(sizes), element)
+        sizes, element, length = match.groups()
+        self.types[match[0]] = type = shape_type(int(length)) if length else Type("tensor", parse_dims(sizes), element)
         return type
 
     def type_list(self) -> list[Mention]:
