@@ -12,7 +12,10 @@ from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
+from tosashape.solver import walk
+
 TOSASHAPE = str(Path(sys.executable).with_name("tosashape"))
+IS_COMPILED = not walk.__file__.endswith(".py")  # of the build that is installed
 MLIR_OPT = "mlir-opt-22"
 Command = Sequence[object]
 

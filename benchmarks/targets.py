@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import chains
 import networks
-from measure import MLIR_OPT, TOSASHAPE, Cost, allocated, calls, processes
+from measure import IS_COMPILED, MLIR_OPT, TOSASHAPE, Cost, allocated, calls, processes
 from networks import SIZE, Layer, write
 
 import tosashape
@@ -93,11 +93,18 @@ def bytecode(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         yield _memory(f"infer, 300 MB of bytecode, {kind} weights", *costs, 1)
 
 
+def _graph(work: str, ops: int, distinct: bool, weights: networks.Weights, scratch: Path, target: float) -> Ratio:
+    layers = networks.of_ops(ops, distinct, weights)
+    return _time(work, *_beside_upstream(layers, weights, scratch, 3 if ops > 7000 else 11), target)
+
+
 def graphs(scratch: Path, models: Path | None) -> Iterator[Ratio]:
-    for distinct in (False, True):
-        for ops, target in ((200, 2), (1000, 2), (7000, 1.5), (100_000, 1)):
-            costs = _beside_upstream(networks.of_ops(ops, distinct), "none", scratch, 3 if ops > 7000 else 11)
-            yield _time(f"infer, {ops:,} ops" + (", all layers different" if distinct else ""), *costs, target)
+    for ops, target in ((200, 2), (1000, 2), (7000, 1.5), (100_000, 1)):
+        yield _graph(f"infer, {ops:,} ops", ops, False, "none", scratch, target)
+    for what, weights in (("layers", "none"), ("layers and constants", "numbers")):
+        for ops, compiled_target in ((200, 2), (1000, 2), (7000, 1.2), (100_000, 1)):
+            work = f"infer, {ops:,} ops, all {what} different" + (", compiled" if IS_COMPILED else "")
+            yield _graph(work, ops, True, weights, scratch, compiled_target if IS_COMPILED else 2)
     real = {"tflite/resnet50.dynbatch": 2, "torch-mlir/mobilenet_v2.dynbatch": 2, "torch-mlir/llama_deep.static": 1.5}
     for name, target in real.items():
         if models and (path := models / f"{name}.mlir").exists():

@@ -83,6 +83,10 @@ class Model:
 
         return as_bytecode(source, mlir_opt)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy reads its text again, since the compiled build's classes cannot be pickled."""
+        return {name: value for name, value in vars(self).items() if name != "module"}
+
     def __str__(self) -> str:
         return self.text
 

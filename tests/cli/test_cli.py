@@ -132,16 +132,16 @@ class Terminal(io.StringIO):
 
 
 def test_a_long_run_shows_its_stage_and_clears_the_line_for_the_answer(monkeypatch):
-    from tosashape.solver.walk import Walker
+    from tosashape.job import Job
 
-    terminal, resume, deadline = Terminal(), Walker.resume, time.monotonic() + 60
+    terminal, run, deadline = Terminal(), Job.run, time.monotonic() + 60
 
-    def slowly(walker):
+    def slowly(job):
         while "solving" not in terminal.getvalue() and time.monotonic() < deadline:
             time.sleep(0.01)
-        resume(walker)
+        return run(job)
 
-    monkeypatch.setattr(Walker, "resume", slowly)
+    monkeypatch.setattr(Job, "run", slowly)
     monkeypatch.setattr(progress, "DELAY", 0)
     monkeypatch.setattr(sys, "stdout", terminal)
     monkeypatch.setattr(sys, "stderr", terminal)

@@ -1,5 +1,6 @@
 """The package as it is installed, and what a plain run loads."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ def checkout(folder, links):
     """Without `links`, each is a file that holds its target, as git leaves it on Windows."""
     for name in FOLDERS:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", *LINKS))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / name, folder)
     for name in LINKS:
         link = folder / "tosashape" / name
@@ -32,7 +33,8 @@ def built(kind, source, target):
     """What the build backend makes of the source, unpacked."""
     pytest.importorskip("setuptools", minversion="70.1")
     code = f"import sys, setuptools.build_meta as backend; backend.build_{kind}(sys.argv[1])"
-    subprocess.run([sys.executable, "-c", code, target], cwd=source, capture_output=True, check=True)
+    plain = os.environ | {"TOSASHAPE_COMPILE": ""}
+    subprocess.run([sys.executable, "-c", code, target], cwd=source, env=plain, capture_output=True, check=True)
     (archive,) = target.iterdir()
     shutil.unpack_archive(archive, target, "gztar" if kind == "sdist" else "zip")
     archive.unlink()
