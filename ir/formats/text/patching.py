@@ -101,11 +101,14 @@ class _Patcher:
             if op in reshaped or op.regions or (substitutes and not substitutes.keys().isdisjoint(op.operands)):
                 self._op(op)
                 continue
-            key = (op.form, *map(id, map(type_of, op.operands + op.results)))
+            types = [*map(type_of, op.operands + op.results)]
+            key = (op.form, *map(id, types))
             if attributes and op in attributes:
                 key += (*attributes[op], *map(id, attributes[op].values()))
             if (splices := retypings.get(key)) is None:
-                splices = retypings[key] = self._recorded(op) if op in attributes else self._retyped_at_once(op)
+                splices = retypings[key] = self._recorded(op) if op in attributes else self._retyping(op, types)
+            elif len(splices) > 1 and op not in attributes:
+                splices = retypings[key] = self._joined(op, splices)
             for start, end, text in splices:
                 edits.append((op.end + start, op.end + end, text))
 
@@ -116,11 +119,8 @@ class _Patcher:
         del edits[count:]
         return splices
 
-    def _retyped_at_once(self, op: Operation) -> list[_Splice]:
+    def _joined(self, op: Operation, splices: list[_Splice]) -> list[_Splice]:
         """One edit is quicker to repeat than one for each type."""
-        splices = self._retyping(op, list(map(self._patch.types.get, op.operands + op.results)))
-        if len(splices) < 2:
-            return splices
         splices.sort()
         text, origin, pieces, done = self._splicer.text, op.end, [], splices[0][0]
         for start, end, new in splices:
