@@ -110,10 +110,10 @@ class Walker(Scope):
                 return self._run(Application(self, op, rule))
             if op.name not in _ENDS_A_BLOCK:
                 self._without_rule(op)
-        except BadAttribute as error:
-            raise ReadError(f"'{op.form.written_name}': {error}", self.module.locate(op)) from None
-        except TooComplex as error:
-            self.step_over(op, error.message)
+        except BadAttribute as malformed:
+            raise ReadError(f"'{op.form.written_name}': {malformed}", self.module.locate(op)) from None
+        except TooComplex as excess:
+            self.step_over(op, excess.message)
         except UsageError as error:  # from a user's rule
             error.location = error.location or self.module.locate(op)
             raise
