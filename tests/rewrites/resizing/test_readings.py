@@ -120,6 +120,7 @@ VARIANTS = {
 PINNED = {
     "weights are made": lambda w, x, n: w.matmul(w.swapped(x), w.constant(table(n, 3))),
     "no crop": lambda w, x, n: w.part(x, 0, n // 2),
+    "takes a part": lambda w, x, n: w.part(w.joined(w.constant(np.zeros((1, 8, CHANNELS))), x), 0, n),
     "scales a sum of 12 by 0.288": lambda w, x, n: w.times(w.total(x), n**-0.5),
     "before a sum": lambda w, x, n: w.total(w.times(x, 1 / n)),
     "on a sum of 12": lambda w, x, n: w.plus(w.total(x), [[[n]]]),

@@ -22,7 +22,12 @@ def slice_kind(whole: int, start: int, size: int) -> Kind | None:
 def kind_along(structure: Structure, op: Operation, axis: int) -> Kind | None:
     whole, size = structure.operands[op][0][axis].size, structure.axes[op.results[0]][axis].size
     start = structure.numbers(op, "start")[axis]
-    if kind := slice_kind(whole, start, size):
+    source = op.operands[0].owner
+    is_padded = isinstance(source, Operation) and source.name in ("tosa.pad", "tosa.concat")
+    kind = slice_kind(whole, start, size)
+    if kind == "crop" and is_padded and 3 * size <= 2 * whole:
+        return None  # a shift by half the length or more, as in the last step of an unrolled cumulative sum
+    if kind:
         return kind
     if not _pads_its_source(structure, op, axis):
         return None
