@@ -12,7 +12,7 @@ from tosashape.rules.spec import LEVELS  # noqa: E402
 from tosashape.solver.control_flow import calls, regions, variables  # noqa: E402
 
 PAGE = ROOT / "docs" / "ops.md"
-MODULES = [import_module(f"tosashape.rules.{path.stem}") for path in sorted(ROOT.glob("rules/[a-z]*.py"))]
+MODULES = [import_module(f"tosashape.rules.{path.stem}") for path in sorted(ROOT.glob("tosashape/rules/[a-z]*.py"))]
 FAMILIES = [(module, rules) for module in MODULES if (rules := rules_in(module))]
 RULES = [rule for _, rules in FAMILIES for rule in rules]
 STRUCTURAL = {
