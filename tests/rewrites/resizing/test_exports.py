@@ -48,6 +48,11 @@ def resized(entry, case, suffix="mlir", padded=True):
     return model
 
 
+def with_symbols(entry, case):
+    pairs = zip(entry["cases"][case]["inputs"], entry["cases"]["own"]["inputs"])
+    return [[old if new == old else f"d{old}_{new}" for new, old in zip(*pair)] for pair in pairs]
+
+
 def objections(text, entry):
     generic = verified(text, toolchain({"file": entry["name"]}), "--mlir-print-op-generic")
     return set(re.findall(r"error: ('[\w.]+' op \w+ \w+)", run_tool("tosa-opt", generic, *VALIDATE_1_0).stderr))
@@ -71,11 +76,9 @@ def test_a_static_output_is_as_valid_as_its_original(entry):
 
 @each_export
 def test_a_dynamic_output_gives_them_too_and_so_does_a_later_infer(entry):
-    own = entry["cases"]["own"]["inputs"]
     for case in [case for case in ("batch", "smaller") if case in entry["cases"] and resized(entry, case)]:
         shapes = entry["cases"][case]["inputs"]
-        named = [[old if new == old else f"d{old}_{new}" for new, old in zip(*pair)] for pair in zip(shapes, own)]
-        dynamic = tosashape.solve(load(entry), named, resize=True).apply().text
+        dynamic = tosashape.solve(load(entry), with_symbols(entry, case), resize=True).apply().text
         verified(dynamic, toolchain({"file": entry["name"]}))
         later = tosashape.solve(tosashape.parse(dynamic), shapes).apply(static=True).text
         for text in dynamic, later:
@@ -91,6 +94,19 @@ def test_the_reference_model_runs_a_resized_flatbuffer(entry, tmp_path):
             model.save(path := tmp_path / f"{case}.tosa")
             names = main_block(as_json(path))["inputs"]
             assert_right(evaluated(path, dict(zip(names, arrays(entry, case, "in")))), entry, case)
+
+
+@pytest.mark.parametrize(
+    "entry", [each for each in EXPORTS if "executorch" in each["name"]], ids=lambda each: each["name"]
+)
+def test_it_runs_a_dynamic_flatbuffer_after_a_later_infer(entry, tmp_path):
+    case = next(each for each in ("smaller", "batch", "own") if each in entry["cases"] and resized(entry, each))
+    dynamic = tosashape.solve(load(entry, "tosa"), with_symbols(entry, case), resize=True).apply()
+    dynamic.save(path := tmp_path / "dynamic.tosa")
+    later = tosashape.solve(tosashape.load(path), entry["cases"][case]["inputs"]).apply(static=True)
+    later.save(path := tmp_path / "later.tosa")
+    names = main_block(as_json(path))["inputs"]
+    assert_right(evaluated(path, dict(zip(names, arrays(entry, case, "in")))), entry, case)
 
 
 STATIC_MODELS = [entry for entry in MANIFEST if ".static" in entry["file"] and entry["file"].endswith(".mlir")]

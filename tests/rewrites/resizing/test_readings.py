@@ -191,6 +191,16 @@ def test_an_open_first_dim_is_not_taken_for_a_batch():
         assert tosashape.solve(model, [(rows, 6)], resize=True).results == [(1, 6)]
 
 
+def test_an_open_dim_is_never_left_at_a_size_that_nobody_gave():
+    model = tosashape.parse("""func.func @main(%x: tensor<?x4xf32>, %y: tensor<1x5xf32>) -> tensor<?x4xf32> {
+      %0 = tensor.concat dim(0) %x, %x : (tensor<?x4xf32>, tensor<?x4xf32>) -> tensor<?x4xf32>
+      return %0 : tensor<?x4xf32>
+    }""")
+    assert tosashape.solve(model, resize=True).inputs == tosashape.solve(model).inputs
+    with pytest.raises(tosashape.ShapeConflict, match="not followed through"):
+        tosashape.solve(model, "x:Nx4,y:1x6", resize=True)
+
+
 def test_a_huge_mask_is_refused():
     with pytest.raises(tosashape.ShapeConflict, match="can be at most"):
         resize(FOLLOWED["triangle"], 1, 10**9, CHANNELS)

@@ -26,12 +26,17 @@ def resize(model: Model, problem: Problem, facts: FactReader, explained: bool) -
     _check(problem.module, problem.function)
     own = (solved if explained else Result.of)(problem._replace(givens=[]))
     wanted = _wanted(problem.function, problem.givens)
+    as_it_is = Request(model, own, facts, {})
     if not _is_static(own):
         from tosashape.rewrites.resizing.witness import at_one_size
 
         model, own, wanted = at_one_size(model, own, wanted)
-    request = Request(model, own, facts, changes(own, _free_sizes(own) if wanted is None else wanted))
-    attempt = request.attempt(request.sizes)
+    sizes = changes(own, _free_sizes(own) if wanted is None else wanted)
+    kept_open = [at for at, dim in sizes.items() if not isinstance(dim, int) and size_at(as_it_is.own, at) is None]
+    request = Request(model, own, facts, sizes, frozenset(kept_open))
+    attempt = request.attempt(sizes)
+    if request.violated(attempt) and not any(isinstance(dim, int) for dim in sizes.values()):
+        request, attempt = as_it_is, _unchanged(as_it_is, request, attempt)
     if attempt.is_whole and not request.violated(attempt):
         with suppress(Contradiction):
             return _plainest(request, attempt, Result.of(request.problem(attempt)))
@@ -87,6 +92,16 @@ def _free_sizes(own: Result) -> Sizes:
         for axis, factor in enumerate(axes)
         if factor.size > 1 or (axis == 0 and has_batch)
     }
+
+
+def _unchanged(as_it_is: Request, request: Request, failed: Attempt) -> Attempt:
+    """To free its other dims would cost a dynamic model one that it has open, so they all stay."""
+    pins = [pin._replace(axes=tuple([at for at in pin.axes if at not in request.kept_open])) for pin in failed.pins]
+    others = set(request.sizes) - request.kept_open - {place for pin in pins for place in pin.axes}
+    pins.append(request.violated(failed)[0]._replace(axes=tuple(sorted(others))))
+    attempt = as_it_is.attempt({})
+    attempt.pins = [pin for pin in pins if pin.axes]
+    return attempt
 
 
 def _plainest(request: Request, attempt: Attempt, answer: Result) -> tuple[Model, Result]:

@@ -93,8 +93,10 @@ def _works(request: Request, inputs: _Inputs) -> bool:
 def _pinned(function: str, pins: Sequence[Pin], new: Sizes, way_out: Conflict | None) -> Conflict:
     """`way_out` is what the solver made of the facts, on the model with all that is pinned left as it was."""
     first = pins[0]
-    wanted = [f"arg{index}[{axis}] = {new[index, axis]}" for index, axis in first.axes if (index, axis) in new]
-    message = f"the model cannot be resized to {' and '.join(wanted[:_MOST_NAMED])}: {first.message}"
+    numbers = {place: new[place] for place in first.axes if isinstance(new.get(place), int)}
+    wanted = [f"arg{index}[{axis}] = {size}" for (index, axis), size in numbers.items()]
+    target = " and ".join(wanted[:_MOST_NAMED]) or "these sizes"
+    message = f"the model cannot be resized to {target}: {first.message}"
     steps = [Step(pin.location, None, pin.op, "resize.pinned", pin.message, None, (), ()) for pin in pins]
     conflict = Conflict(message, "override", first.location, function, steps, [], None, [], [])
     if way_out:

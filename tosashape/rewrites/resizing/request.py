@@ -22,6 +22,7 @@ class Request(NamedTuple):
     own: Result  # the model's answer at its old sizes
     facts: FactReader
     sizes: Sizes  # those that change
+    kept_open: frozenset[InputAxis] = frozenset()  # dims that the file leaves open, and `model` has at some size
 
     def attempt(self, sizes: Mapping[InputAxis, Dim]) -> Attempt:
         return Attempt(self.model, self.own, changes(self.own, sizes))
@@ -30,8 +31,9 @@ class Request(NamedTuple):
         return attempt.problem(self.facts(attempt.model.module, attempt.function))
 
     def violated(self, attempt: Attempt) -> list[Pin]:
-        """A symbol can do with the old size, but a number cannot."""
-        return [pin for pin in attempt.pins if any(isinstance(self.sizes.get(place), int) for place in pin.axes)]
+        """A symbol can do with the size that the file has, but a number cannot."""
+        firm = self.kept_open | {place for place, dim in self.sizes.items() if isinstance(dim, int)}
+        return [pin for pin in attempt.pins if not firm.isdisjoint(pin.axes)]
 
 
 def changes(own: Result, sizes: Mapping[InputAxis, Dim]) -> Sizes:
