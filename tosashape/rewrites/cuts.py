@@ -57,21 +57,24 @@ def _links(window: Window, strided: list[int], mode: Padding) -> list[Link] | No
 
 
 def _fits(window: Window, at: int, links: list[Link], mode: Padding) -> bool:
-    site, axis = window.site, window.axes[at]
-    ends = [(site.number(axis.before), site.number(axis.after))]
-    ends += [link.ends(at) for link in links if at in link.axes]
-    cuts = [before - after for before, after in ends]
-    stride = site.number(axis.stride)
-    # Where that is no number, exact division would make it 0.
-    remainder = site.view.number(axis.remainder) or 0
+    number, axis = window.site.number, window.axes[at]
+    ends = [(number(axis.before), number(axis.after)), *[link.ends(at) for link in links if at in link.axes]]
+    remainder = window.site.view.number(axis.remainder) or 0  # where it is no number, exact division would make it 0
     if mode == "same":
-        extent, total = site.number(axis.extent), sum(map(sum, ends))
-        total -= remainder if total <= 0 else 0
-        divides = remainder == 0 or total < 0
-        return divides and extent - stride <= total < extent and ends[0][0] == windows.same_start(total)
+        return _is_same(ends, number(axis.extent), number(axis.stride), remainder)
+    cuts = [before - after for before, after in ends]
     if mode == "symmetric" and remainder == 0:
-        return min(cuts) >= 0 and sum(cuts) < stride
+        return min(cuts) >= 0 and sum(cuts) < number(axis.stride)
     return not any(cuts)
+
+
+def _is_same(ends: list[tuple[int, int]], extent: int, stride: int, remainder: int) -> bool:
+    """SAME pads by up to a stride less than the extent. Where that is below 0, the rows are cut or left over."""
+    total = sum(map(sum, ends))
+    if total > 0 and remainder:
+        return False
+    total -= remainder
+    return extent - stride <= total < extent and ends[0][0] == windows.same_start(total)
 
 
 def _may_be_global(window: Window) -> bool:
