@@ -36,6 +36,8 @@ def matmul(result, operand):
 @pytest.mark.parametrize("file", PURE)
 def test_formulas_agree_with_a_plain_count(file):
     solution = tosashape.solve(tosashape.load(MODELS / file))
+    if (repaired := solution.apply()).changes:  # a cost is that of the file as written, and a repair adds constants
+        solution = tosashape.solve(repaired)
     assert not solution.cost.omitted
     for example in solution.sample(2, seed=1, largest=300) + solution.sample(2)[-1:] * bool(solution.conditions):
         point = solution.at(example.symbols)

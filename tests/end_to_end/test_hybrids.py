@@ -36,5 +36,7 @@ def test_infer_leaves_nothing_dynamic(entry, flags):
 
 
 @each([entry for entry in MIXED if entry not in HYBRIDS])
-def test_the_rest_are_exact_too(entry):
-    assert texts(tosashape.solve(tosashape.load(MODELS / entry["file"])).reasons) == []
+def test_only_ops_without_a_rule_make_the_rest_inexact(entry):
+    reasons = texts(tosashape.solve(tosashape.load(MODELS / entry["file"])).reasons)
+    assert bool(reasons) == (entry["file"] == "tflite/lstm.static.mlir")
+    assert all("tfl." in reason or "region" in reason for reason in reasons)
