@@ -21,6 +21,7 @@ from tosashape.solution import Solution
 from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options
 
 RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
+INTERPOLATIONS = ("factor", "size")
 PADDINGS: dict[str, Padding | None] = {"symmetric": "symmetric", "same": "same", "as-written": None}
 if TYPE_CHECKING:
     from tosashape.user_rules import RuleSource
@@ -39,6 +40,7 @@ def solve(
     set: Mapping[str, DimLike] | str = "",
     function: str | None = None,
     resize: bool = False,
+    interpolation: str | None = None,
     forget: bool = False,
     rules: RuleSource | Iterable[RuleSource] = (),
     spec: str | None = None,
@@ -55,6 +57,7 @@ def solve(
     the declared types of all but inputs and constants. `rules` are the user's own, for this solve only.
     `padding` says how the source framework pads, so that strided ops take any size. With `resize`, `inputs` replace
     the declared dims that they contradict or name, and the solution is that of the model rewritten for them.
+    `interpolation` then says whether the source gave each `tosa.resize` a "factor" or a fixed "size".
 
     Raises `ShapeConflict` if there is no such run, `Undecided` if Z3 cannot tell within the budget, and
     `UsageError` for a malformed fact.
@@ -72,6 +75,10 @@ def solve(
         from tosashape.user_rules import with_builtin
 
         options = options._replace(rules=with_builtin(rules))
+    if interpolation is not None:
+        if interpolation not in INTERPOLATIONS:
+            raise UsageError("--interpolation is 'factor' or 'size'")
+        options = options._replace(interpolation=interpolation)
     if forget and resize:
         raise UsageError("--resize reads the old sizes from the types that --forget would drop: give only one of them")
     model_shapes, declared = model.shapes, model.module if forget else None

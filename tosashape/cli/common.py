@@ -11,7 +11,7 @@ from tosashape.model import Model
 from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
 from tosashape.solver.problem import DEFAULT_BUDGET
-from tosashape.solving import PADDINGS, solve
+from tosashape.solving import INTERPOLATIONS, PADDINGS, solve
 
 OK, CONFLICT, USAGE, UNDECIDED = range(4)
 
@@ -31,6 +31,9 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     options = parser.add_argument_group("solving")
     options.add_argument("--function", metavar="NAME", help="default: main, or else every public function")
     options.add_argument("--resize", action="store_true", help="rewrite the model for the sizes that -i gives")
+    options.add_argument(
+        "--interpolation", choices=INTERPOLATIONS, help="under --resize, what the source gave each tosa.resize"
+    )
     options.add_argument("--forget", action="store_true", help="ignore declared types, but for inputs and constants")
     options.add_argument(
         "--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use the shape rules in it"
@@ -67,6 +70,7 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
         set=",".join(args.set),
         function=args.function,
         resize=args.resize,
+        interpolation=args.interpolation,
         forget=args.forget,
         rules=args.rules,
         spec=args.spec,

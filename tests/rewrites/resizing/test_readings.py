@@ -160,6 +160,25 @@ def test_so_does_a_variant_of_one(name, length):
     np.testing.assert_allclose(run(text, inputs)[0], run(exported(VARIANTS[name], 18), inputs)[0], 1e-5, 1e-5)
 
 
+def bilinear(length, corners):
+    def model(w, x, n):
+        after = length(n)
+        scale, offset = ((after - 1, n - 1), 0) if corners else ((2 * after, 2 * n), n - after)
+        lists = [w.const_shape(*scale, 1, 1), w.const_shape(offset, 0), w.const_shape(-offset, 0)]
+        return w.op("resize", [w.reshape(x, 1, n, 1, CHANNELS), *lists], Attribute("mode", "BILINEAR", ""))
+
+    return model
+
+
+@pytest.mark.parametrize("corners", [False, True])
+@pytest.mark.parametrize(("given", "length"), [("factor", lambda n: n * 3 // 2), ("size", lambda n: 2 * OLD)])
+def test_the_user_can_say_what_the_source_gave_a_resize(given, length, corners):
+    source, inputs = bilinear(length, corners), sample((1, 18, CHANNELS))
+    solution = tosashape.solve(tosashape.parse(exported(source, OLD)), [inputs.shape], resize=True, interpolation=given)
+    verified(text := solution.apply().text)
+    np.testing.assert_allclose(run(text, inputs)[0], run(exported(source, 18), inputs)[0], 1e-5, 1e-5)
+
+
 def test_a_pin_behind_a_crop_reaches_the_input():
     solution = resize(lambda w, x, n: w.part(w.part(x, 1, n - 1), 0, 4), 1, "S", CHANNELS)
     assert solution.inputs == [(1, OLD, CHANNELS)]

@@ -25,6 +25,7 @@ READINGS = {
     "sum": "a sum that nothing scales stays a sum",
     "global": "a pool over a whole map is global",
     "upsampling": "a resize by a whole factor keeps that factor",
+    "interpolation": "a resize keeps its factor or its size, as --interpolation says",
     "stride": "a strided op keeps its padding at the old remainder",
 }
 

@@ -12,6 +12,7 @@ from tosashape.ir.symbolic.substitution import Flattening
 from tosashape.readings import InputAxis
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of
+from tosashape.rewrites.resizing.interpolation import resampled
 from tosashape.rewrites.resizing.ledger import Ledger, Obstacle
 from tosashape.rewrites.resizing.slices import kind_along
 from tosashape.rewrites.resizing.structure import Derivation, Structure
@@ -147,6 +148,8 @@ class Sizing:
                 self.pin(op, "it works along an axis that several dims were merged into", sources)
             elif op.name == "tosa.slice":
                 dim = self._sliced(derivation, factor.size)
+            elif op.name == "tosa.resize" and (new := resampled(self.structure, op, axis, self._current(sources[0]))):
+                dim = new.after
             elif self._may_be_adaptive(derivation, factor.size):
                 self.pin(op, f"it averages down to {factor.size}, which may be a fixed size", sources)
             elif not self._is_global_pool(derivation, factor.size):

@@ -14,6 +14,7 @@ from tosashape.rewrites.new_ops import new_ops
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.constants import Constants
 from tosashape.rewrites.resizing.factors import Axes
+from tosashape.rewrites.resizing.interpolation import Sampling, resampled
 from tosashape.rewrites.resizing.positions import Positions
 from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.resizing.slices import kind_along
@@ -173,7 +174,6 @@ class _Stretching:
 
     def resize(self, op: Operation) -> None:
         source, result = self.structure.operands[op][0], self.structure.axes[op.results[0]]
-        scale = self.structure.numbers(op, "scale")
         if source[1].size == source[2].size == 1 and op.operands[0].type.element == op.results[0].type.element:
             if any(map(self.sizing.moves, result[1:3])):
                 self.read("tile", op)
@@ -181,12 +181,27 @@ class _Stretching:
                 self.patch.replace(op, "tosa.tile", [self.patch.operands(op)[0], multiples])
                 self.new.released.update(filter(is_constant, op.operands[1:]))
             return
-        for before, after, numerator, denominator in zip(source[1:3], result[1:3], scale[::2], scale[1::2]):
-            if before.size == 1 or numerator % denominator or before.size * numerator != after.size * denominator:
-                reason = f"it resizes {before.size} to {after.size}, which may be a fixed size or aligned corners"
-                self.sizing.pin(op, reason, [before, after])
-            elif self.sizing.moves(before):
-                self.read("upsampling", op)
+        old = [Sampling.of(self.structure, op, axis) for axis in (1, 2)]
+        new = [self._sampling(op, axis, each) for axis, each in enumerate(old, 1)]
+        if new != old:
+            self.new.set_list("scale", [part for each in new for part in (each.numerator, each.denominator)])
+            self.new.set_list("offset", [each.offset for each in new])
+            self.new.set_list("border", [each.border for each in new])
+
+    def _sampling(self, op: Operation, axis: int, old: Sampling) -> Sampling:
+        before, after = self.structure.operands[op][0][axis], self.structure.axes[op.results[0]][axis]
+        given = self.structure.result.options.interpolation
+        if self.sizing.moves(before) and (new := resampled(self.structure, op, axis, self.sizing.dim(before))):
+            self.read("interpolation", op)
+            return new
+        keeps_factor = given == "factor" or (given is None and old.after % old.before == 0)
+        if old.before == 1 or not old.is_proportional or not keeps_factor:
+            doubt = "which may be a fixed size or aligned corners: see --interpolation"
+            reason = f"it resizes {old.before} to {old.after}, {'and cannot be made anew' if given else doubt}"
+            self.sizing.pin(op, reason, [before, after])
+        elif self.sizing.moves(before):
+            self.read("interpolation" if given else "upsampling", op)
+        return old
 
 
 _WRITERS: dict[str, Callable[[_Stretching, Operation], None]] = {
