@@ -54,6 +54,8 @@ class Knowledge:
         if atom in self._borrowed:
             return
         self._borrowed.add(atom)
+        if isinstance(atom, Symbol) and not lender.symbols.has(atom):  # it was made here
+            return
         if lender.lender:
             lender._borrow(atom, lender.lender)
         if isinstance(atom, Symbol):

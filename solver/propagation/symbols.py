@@ -47,14 +47,14 @@ class Symbols(dict[Symbol, SymbolInfo]):
 
     def new(self, name: str, tier: Tier, low: float, gap: Gap | None = None, root: Symbol | None = None) -> Symbol:
         symbol = Symbol.named(name)
-        while self._is_taken(symbol):
+        while self.has(symbol):
             symbol = Symbol.named(f"{symbol.name}_{self._count}")
         self[symbol] = SymbolInfo(tier, self._count, low, gap, root)
         self._count += 1
         return symbol
 
-    def _is_taken(self, symbol: Symbol) -> bool:
-        return symbol in self or (self.on_demand and self._original is not None and self._original._is_taken(symbol))
+    def has(self, symbol: Symbol) -> bool:
+        return symbol in self or (self.on_demand and self._original is not None and self._original.has(symbol))
 
     def quotient_of(self, symbol: Symbol) -> Symbol:
         info = self[symbol]

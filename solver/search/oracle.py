@@ -21,7 +21,8 @@ _UNITS_PER_STEP = 8
 # Of symbols by conditions, in one question. Further ones are paid for from an allowance, or chains would be quadratic.
 _FREE_MENTIONS = 64
 _UNITS_PER_MENTION = 200
-_FIRST_SHARE, _LATER_SHARE = 16, 64  # of the budget for a non-linear attempt, before and after one has failed
+# The budget is divided by these for a non-linear attempt. Z3 takes a power or a logarithm as 65 cases, and is slow.
+_FOR_PRODUCTS, _FOR_POWERS, _AFTER_A_FAILURE = 4, 16, 64
 
 
 class Unsatisfiable(NamedTuple):
@@ -40,7 +41,7 @@ class Oracle:
         self.calls = 0
         self._patience: float = _PATIENCE
         self.renew_allowance()
-        self._share = _FIRST_SHARE
+        self._has_failed = False
 
     def renew_allowance(self) -> None:
         self._allowance = self.budget // _UNITS_PER_MENTION
@@ -81,10 +82,12 @@ class Oracle:
         """
         if self._thorough or are_linear(conditions):
             return self.decide(conditions)
-        is_hopeful = self._share == _FIRST_SHARE
-        answer = _search(_boxes(conditions), GLANCE) if is_hopeful else None
-        if answer is None and (answer := self._ask(1 + self.budget // self._share, conditions, ())) is None:
-            self._share = _LATER_SHARE
+        atoms = atoms_in(dim for condition in conditions for dim in condition.dims)
+        share = _FOR_POWERS if any(isinstance(atom, Exp2 | Log2) for atom in atoms) else _FOR_PRODUCTS
+        effort = 1 + self.budget // (_AFTER_A_FAILURE if self._has_failed else share)
+        answer = None if self._has_failed else _search(_boxes(conditions), GLANCE)
+        if answer is None and (answer := self._ask(effort, conditions, ())) is None:
+            self._has_failed = True
             self._patience -= 1 / 4
         return answer
 

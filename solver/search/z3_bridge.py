@@ -24,18 +24,24 @@ _latest = local()
 
 
 def ask(asker: object, budget: int, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
-    """A solver is kept only after an answer, so none is used again once it has been cut short."""
+    """A solver is used again only after an answer, and a context only if it was not interrupted."""
     owner, solver = vars(_latest).pop("session", (None, None))
     if owner is not asker:
         del solver  # first, so that the new context can take its memory
-        solver = z3.SimpleSolver(ctx=z3.Context())
-        # Ctrl-C is left to Python, whose handler Z3 would otherwise replace for every thread.
-        solver.set(random_seed=0, ctrl_c=False)
+        solver = _new_solver(z3.Context())
     solver.set(rlimit=budget)
-    answer = _Question(solver, conditions, tracked).ask(1 + budget / _UNITS_PER_SECOND)
-    if answer is not None:
-        _latest.session = asker, solver
+    question = _Question(solver, conditions, tracked)
+    answer = question.ask(1 + budget / _UNITS_PER_SECOND)
+    if not question.timed_out:
+        _latest.session = asker, _new_solver(solver.ctx) if answer is None else solver
     return answer
+
+
+def _new_solver(context: z3.Context) -> z3.Solver:
+    solver = z3.SimpleSolver(ctx=context)
+    # Ctrl-C is left to Python, whose handler Z3 would otherwise replace for every thread.
+    solver.set(random_seed=0, ctrl_c=False)
+    return solver
 
 
 class _Question:
@@ -48,6 +54,7 @@ class _Question:
         self._lines = [f"(assert {self._script.condition(condition)})" for condition in conditions]
         for flag, condition in zip(self._flags, tracked):
             self._lines.append(f"(declare-const {flag} Bool)(assert (=> {flag} {self._script.condition(condition)}))")
+        self.timed_out = False
         self._done = Event()
         self._outcome: list[Answer | Exception] = []
 
@@ -55,6 +62,7 @@ class _Question:
         try:
             Thread(target=self._work, name="z3", daemon=True).start()
             if not self._done.wait(seconds):
+                self.timed_out = True
                 return None
         finally:
             self._stop()

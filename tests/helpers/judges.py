@@ -67,7 +67,7 @@ def _term(node):
 def find(*conditions):
     """Values that satisfy these Python conditions, False if there are none, or None if Z3 cannot tell."""
     solver = z3.SimpleSolver()
-    # Well below the product's budget, so that the judge proves nothing that the product had to give up on.
+    # Below what the product first spends, so that the judge proves nothing that the product had to give up on.
     solver.set(rlimit=300_000, timeout=5000)
     solver.add([_term(ast.parse(str(each), mode="eval").body) for each in conditions])
     if (verdict := solver.check()) != z3.sat:

@@ -50,6 +50,18 @@ def test_a_region_among_many_speaks_of_the_inputs_not_of_their_quotients():
     assert str(solution["%v70_out_t"]) == "(W, vv69_0)"
 
 
+def test_nested_regions_among_many_narrow_a_dim_to_a_residue():
+    def halve(result, operand):
+        return f"""%{result}_s = tosa.const_shape {{values = dense<[-1, 2]> : tensor<2xindex>}} : () -> !tosa.shape<2>
+            %{result} = tosa.reshape %{operand}, %{result}_s : ({TYPE}, !tosa.shape<2>) -> {TYPE}\n"""
+
+    def step(result, operand):
+        return (maybe(maybe(halve)) if result == "v1" else maybe(append))(result, operand)
+
+    solution = solve("".join(in_a_row(step, 80)), ["Hx3"])
+    assert str(solution["%v1_out_out"]) == "(3*H // 2, 2)"
+
+
 def test_loops_in_a_row_need_no_search_of_their_own():
     solution = solve("".join(in_a_row(repeatedly(append), 200)), ["4xW"])
     assert (texts(solution.results), solution.conditions) == (["(vv200_0, W)"], [])
