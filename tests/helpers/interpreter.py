@@ -10,7 +10,8 @@ from interpreter_windows import STRIDED
 
 __all__ = ["Interpreter", "Refused", "Unreadable", "run"]
 
-_KNOWN_DIALECTS = ("tosa.", "tensor.", "arith.", "func.")
+_KNOWN_DIALECTS = ("tosa.", "tensor.", "arith.", "func.", "scf.")
+_TERMINATORS = ("func.return", "tosa.yield", "scf.yield", "scf.condition")
 _MOST_ROUNDS = 10_000
 
 
@@ -88,10 +89,11 @@ class Interpreter:
         if block.arguments:
             names, types = zip(*block.arguments)
             scope.update(zip(names, self._typed(arguments, types)))
-        *ops, terminator = block.ops
-        for op in ops:
+        for op in block.ops:
+            if op.name in _TERMINATORS:
+                return [scope[name] for name in op.operands]
             self.execute(op, scope)
-        return [scope[name] for name in terminator.operands]
+        return []
 
     def _call(self, function, arguments, scope):
         return self._typed(self._enter(function.regions[0], arguments, scope), function.result_types)
@@ -99,10 +101,18 @@ class Interpreter:
     def _loop(self, op, carried, scope):
         test, body = op.regions
         for _ in range(_MOST_ROUNDS):
-            if not _is_true(*self._enter(test, carried, dict(scope))):
+            goes_on, *passed = self._enter(test, carried, dict(scope))
+            carried = passed if op.name == "scf.while" else carried
+            if not _is_true(goes_on):
                 return carried
             carried = self._enter(body, carried, dict(scope))
         raise TimeoutError(f"line {op.line}: the loop does not end")
+
+    def _counted_loop(self, op, operands, scope):
+        carried = operands[3:]
+        for counter in range(*map(int, operands[:3])):
+            carried = self._enter(op.regions[0], [counter, *carried], dict(scope))
+        return carried
 
     def _compute(self, op, operands, scope):
         name = op.name
@@ -117,7 +127,12 @@ class Interpreter:
             return STRIDED[name](op, *operands, exact=not self.floor_division)
         if name == "tosa.cond_if":
             return self._enter(op.regions[0 if _is_true(operands[0]) else 1], operands[1:], dict(scope))
-        if name == "tosa.while_loop":
+        if name == "scf.if":
+            taken = op.regions[0 if _is_true(operands[0]) else 1 :]
+            return self._enter(taken[0], [], dict(scope)) if taken else []
+        if name == "scf.for":
+            return self._counted_loop(op, operands, scope)
+        if name in ("tosa.while_loop", "scf.while"):
             return self._loop(op, operands, scope)
         if name == "func.call" and op.symbol in self.functions:
             return self._call(self.functions[op.symbol], operands, {})

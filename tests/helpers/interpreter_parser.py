@@ -167,7 +167,10 @@ def _first_block(op):
     if op.name == "func.func":
         return Block(_arguments(op.text))
     names = re.findall(rf"({_VALUE})\s*=", op.text)
-    types = _types(_without_dictionaries(op.text).partition("->")[0])
+    before, _, after = _without_dictionaries(op.text).partition("->")
+    if op.name == "scf.for":
+        return Block(list(zip(names, _types(f"index {after}"))))
+    types = _types(before)
     return Block(list(zip(names, types[len(types) - len(names) :])))
 
 

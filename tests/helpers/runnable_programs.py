@@ -266,9 +266,9 @@ def body(w, argument):
     return w.tensors[-1]
 
 
-def block(w, arguments, lines, results):
+def block(w, arguments, lines, results, dialect="tosa"):
     label = [f"^bb0({w.typed(arguments)}):"] if arguments else []
-    return "\n".join([*label, indented([*lines, f"tosa.yield {', '.join(results)} : {w.types_of(results)}"])])
+    return "\n".join([*label, indented([*lines, f"{dialect}.yield {', '.join(results)} : {w.types_of(results)}"])])
 
 
 def common_type(w, tensors):
@@ -326,6 +326,107 @@ def loop(w, x):
     w.bind(names[2], declared, w.known[names[2]])
 
 
+def index(w, number):
+    need(w.form == "LLVM 22", "the other tool reads neither arith nor scf")
+    return w.define(f"arith.constant {number} : index", "index")
+
+
+def some_size(w):
+    x = w.some_tensor()
+    return w.define(f"tensor.dim {x}, {index(w, some_axis(w, x))} : {w.types[x]}", "index")
+
+
+def compared(w, predicate, left, right):
+    return w.define(f"arith.cmpi {predicate}, {left}, {right} : index", "i1")
+
+
+def scalar_condition(w):
+    """Mostly one that the sizes decide."""
+    if w.form == "LLVM 22" and w.one_in(4):
+        return w.define(f"tensor.extract {condition(w)}[] : tensor<i1>", "i1")
+    other = some_size(w) if w.one_in(4) else index(w, w.random.choice(SIZES))
+    return compared(w, w.random.choice(["eq", "ne", "slt", "sge"]), some_size(w), other)
+
+
+def trip_count(w):
+    """At most 2, since a round may multiply a tensor's size."""
+    if w.one_in(2):
+        return index(w, w.random.randint(0, 2))
+    return w.define(f"arith.remsi {some_size(w)}, {index(w, 3)} : index", "index")
+
+
+def as_type(w, x, declared):
+    """scf wants the very same type wherever a value is passed on."""
+    return x if w.types[x] == declared else w.define(f"tensor.cast {x} : {w.types[x]} to {declared}", declared)
+
+
+def scf_branch(w, x):
+    chooser, blocks = scalar_condition(w), []
+    declared = w.random.choice([w.types[x], UNRANKED, *[tensor_type("?" * len(w.shape_of(x)))] * 4])
+    for _ in range(2):
+        with w.region() as lines:
+            result = as_type(w, x if w.one_in(4) else body(w, x), declared)
+        blocks.append(block(w, [], lines, [result], "scf"))
+    if w.one_in(3):
+        text = f'"scf.if"({chooser}) ({{\n{blocks[0]}\n}}, {{\n{blocks[1]}\n}}) : (i1) -> {declared}'
+    else:
+        text = f"scf.if {chooser} -> ({declared}) {{\n{blocks[0]}\n}} else {{\n{blocks[1]}\n}}"
+    w.bind(name := w.define(text, declared), declared, w.known[name])
+
+
+def scf_round(w, counter, carried):
+    """Fills a loop's body, which may ask something of the counter, and gives the tensor for the next round."""
+    if w.one_in(3):
+        w.write(f'cf.assert {compared(w, w.random.choice(["slt", "ne"]), counter, some_size(w))}, ""')
+    return as_type(w, body(w, carried), w.types[carried])
+
+
+def carried_tensor(w, x):
+    return as_type(w, x, w.types[x] if w.one_in(2) else tensor_type("?" * len(w.shape_of(x))))
+
+
+def scf_for(w, x):
+    x, bounds = carried_tensor(w, x), [index(w, 0), trip_count(w), index(w, w.random.choice([1, 1, 2]))]
+    declared = w.types[x]
+    with w.region() as lines:
+        counter, carried = [w.bind(w.new_name(), w.types[each], w.known[each]) for each in (bounds[0], x)]
+        result = scf_round(w, counter, carried)
+    if w.one_in(3):
+        text = f'"scf.for"({", ".join(bounds)}, {x}) ({{\n{block(w, [counter, carried], lines, [result], "scf")}\n}})'
+        text += f" : (index, index, index, {declared}) -> {declared}"
+    else:
+        text = "scf.for {} = {} to {} step {}".format(counter, *bounds)
+        text += f" iter_args({carried} = {x}) -> ({declared}) {{\n{block(w, [], lines, [result], 'scf')}\n}}"
+    w.bind(name := w.define(text, declared), declared, w.known[name])
+
+
+def scf_while(w, x):
+    """Its test may change the tensor too, and passes the two values on in the other order."""
+    entering, limit = [index(w, 0), carried_tensor(w, x)], trip_count(w)
+    with w.region() as lines:
+        tested = [w.bind(w.new_name(), w.types[each], w.known[each]) for each in entering]
+        passed = [body(w, tested[1]) if w.one_in(3) else tested[1], tested[0]]
+        goes_on = scalar_condition(w) if w.one_in(5) else None
+        is_early = compared(w, "slt", tested[0], limit)
+        goes_on = w.define(f"arith.andi {is_early}, {goes_on} : i1", "i1") if goes_on else is_early
+    test = indented([*lines, f"scf.condition({goes_on}) {', '.join(passed)} : {w.types_of(passed)}"])
+    with w.region() as lines:
+        carried = [w.bind(w.new_name(), w.types[each], w.known[each]) for each in passed]
+        result = as_type(w, scf_round(w, carried[1], carried[0]), w.types[entering[1]])
+        counter = w.define(f"arith.addi {carried[1]}, {index(w, 1)} : index", "index")
+    round_ = block(w, carried, lines, [counter, result], "scf")
+    signature = f"({w.types_of(entering)}) -> ({w.types_of(passed)})"
+    if w.one_in(3):
+        text = f'"scf.while"({", ".join(entering)}) ({{\n^bb0({w.typed(tested)}):\n{test}\n}}, {{\n{round_}\n}})'
+        text += f" : {signature}"
+    else:
+        text = f"scf.while ({', '.join(map('{} = {}'.format, tested, entering))}) : {signature}"
+        text += f" {{\n{test}\n}} do {{\n{round_}\n}}"
+    name = w.new_name()
+    w.write(f"{name}, {w.new_name()} = {text}")
+    w.bind(name, w.types[passed[0]], w.known[name])
+
+
 def call(w, x):
     """A new private function, called once or at two sites."""
     with w.region(isolated=True) as lines:
@@ -345,7 +446,7 @@ def call(w, x):
 _FLAT = [unary, transpose, broadcast, broadcast, concat, reshape_chain, reshape_chain, slice_, slice_, slice_, pad]
 _FLAT += [tile, assertion, assertion, window, window, resize, cast, custom, foreign_generic, foreign_custom]
 _FLAT += [round_trip, pinning_slice]
-_NESTING = [branch, branch, loop, loop, call, call]
+_NESTING = [branch, branch, loop, loop, call, call, scf_branch, scf_branch, scf_for, scf_for, scf_while]
 
 
 def add_step(w, x, favourites=()):
