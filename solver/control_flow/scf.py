@@ -8,7 +8,7 @@ from functools import partial
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.passages import passages
 from tosashape.ir.program import Block, Operation, Value
-from tosashape.ir.symbolic.conditions import AtMost, Claim, Condition, as_condition
+from tosashape.ir.symbolic.conditions import AllOf, AtMost, Claim, Condition, as_condition
 from tosashape.ir.symbolic.dims import Atom, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.integers import is_true, unsigned
@@ -166,11 +166,12 @@ class _Loop:
             regions.require_where(self.walker, runs, failure._replace(condition=as_condition(False)), rounds.first)
             return
         for need, fact in region.walker.needs.items():
-            checks, are_all = rounds.checks(need, after_last)
-            for round in checks:
-                regions.require_where(self.walker, runs, fact._replace(condition=need), round)
-            if not are_all:
-                self.walker.inexact(self.op, _SOME_ROUNDS)
+            for part in need.parts if isinstance(need, AllOf) else [need]:
+                checks, are_all = rounds.checks(part, after_last)
+                for round in checks:
+                    regions.require_where(self.walker, runs, fact._replace(condition=part), round)
+                if not are_all:
+                    self.walker.inexact(self.op, _SOME_ROUNDS)
 
     def _give(self, result: Value, state: State | None, rounds: Rounds) -> None:
         if state is None:

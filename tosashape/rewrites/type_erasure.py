@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
+from itertools import pairwise
 from operator import methodcaller
 
+from tosashape.ir.dialect import SCF_OPS
 from tosashape.ir.errors import shorten
+from tosashape.ir.passages import passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type
@@ -82,6 +85,16 @@ def _blank(type: Type, keep_rank: bool) -> Type:
     return type.with_dims((None,) * len(type.dims) if keep_rank or type.encoding else None)
 
 
+def _of_one_type(ops: Sequence[Operation]) -> list[set[Value]]:
+    """The groups of values that scf wants to have the very same type."""
+    chains = [each.given + each.receivers for op in ops if op.name in SCF_OPS for each in passages(op)]
+    if not chains:
+        return []
+    import networkx as nx
+
+    return list(nx.connected_components(nx.Graph([pair for chain in chains for pair in pairwise(chain)])))
+
+
 class _Eraser:
     def __init__(self, patch: Patch, function: Function, options: Options, fixed: set[Function]) -> None:
         self.patch, self.function, self.options, self.fixed = patch, function, options, fixed
@@ -95,19 +108,34 @@ class _Eraser:
         self.kept.update(body.arguments if keep_inputs else ())
         if function in self.fixed:
             self._keep(zip(function.results, function.result_types))
+        ops = list(body.walk())
+        groups, loose = _of_one_type(ops), self._mark(ops)
+        while self._spread(groups):
+            loose = self._mark(ops)
+        blank = cache(_blank)
+        for value in body.values():
+            if value not in self.disputed:  # a value that keeps its type may have stale mentions too
+                self.patch.retype(value, value.type if value in self.kept else blank(value.type, value in self.ranked))
+        return loose
+
+    def _mark(self, ops: Sequence[Operation]) -> set[Form]:
+        """Note what must keep its type or its rank. Gives the forms of the plain ops that ask for neither."""
         loose = set()
-        for op in reversed(list(body.walk())):
+        for op in reversed(ops):
             if self._is_loose(op):
                 if op.operands and not op.regions:
                     loose.add(op.form)
             elif not (self._takes_any_sizes(op) and self._erase_sizes(op)):
                 self._keep(_typed_values(op))
                 self.kept.update(value for region in op.regions for value in region.arguments)
-        blank = cache(_blank)
-        for value in body.values():
-            if value not in self.disputed:  # a value that keeps its type may have stale mentions too
-                self.patch.retype(value, value.type if value in self.kept else blank(value.type, value in self.ranked))
         return loose
+
+    def _spread(self, groups: Sequence[set[Value]]) -> bool:
+        """What one value of a group keeps, all do. Whether that was news."""
+        count = len(self.kept) + len(self.ranked)
+        for marked in (self.kept, self.ranked):
+            marked.update(*[group for group in groups if not marked.isdisjoint(group)])
+        return len(self.kept) + len(self.ranked) > count
 
     def _keep(self, mentions: Iterable[tuple[Value, Type]]) -> None:
         for value, written in mentions:
@@ -118,6 +146,8 @@ class _Eraser:
     def _is_loose(self, op: Operation) -> bool:
         """Whether all the op's tensor types are mere annotations, written where we can find them."""
         form = op.form
+        if form.name in (*SCF_OPS, "scf.yield", "scf.condition"):
+            return True
         types = form.operand_types + form.result_types
         written = {slot for _, _, slot in form.mentions}
         if any(type.kind == "tensor" and slot not in written for slot, type in enumerate(types)):
