@@ -357,6 +357,7 @@ def trip_count(w):
 
 def as_type(w, x, declared):
     """scf wants the very same type wherever a value is passed on."""
+    need(declared == UNRANKED or declared.count("x") == len(w.shape_of(x)), "a cast keeps the rank")
     return x if w.types[x] == declared else w.define(f"tensor.cast {x} : {w.types[x]} to {declared}", declared)
 
 

@@ -144,6 +144,12 @@ def test_stale_types_are_forgotten_together():
     assert "tensor<5xf32>) {" in verified(solve(stale, "arg0:5", forget=True).apply().text)
 
 
+def test_an_input_that_a_branch_yields_does_not_keep_the_stale_type_of_its_result():
+    stale = program(branch(joined("%a", "%a"), added("%a", "%a"))).replace("yield %q", "yield %x")
+    written = solve(stale.replace(V, "tensor<2xf32>"), forget=True).apply().text
+    assert "-> tensor<4xf32> {" in verified(written)
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
-from itertools import pairwise
 from operator import methodcaller
 
 from tosashape.ir.dialect import SCF_OPS
 from tosashape.ir.errors import shorten
-from tosashape.ir.passages import passages
+from tosashape.ir.passages import Passage, passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type
@@ -85,16 +84,6 @@ def _blank(type: Type, keep_rank: bool) -> Type:
     return type.with_dims((None,) * len(type.dims) if keep_rank or type.encoding else None)
 
 
-def _of_one_type(ops: Sequence[Operation]) -> list[set[Value]]:
-    """The groups of values that scf wants to have the very same type."""
-    chains = [each.given + each.receivers for op in ops if op.name in SCF_OPS for each in passages(op)]
-    if not chains:
-        return []
-    import networkx as nx
-
-    return list(nx.connected_components(nx.Graph([pair for chain in chains for pair in pairwise(chain)])))
-
-
 class _Eraser:
     def __init__(self, patch: Patch, function: Function, options: Options, fixed: set[Function]) -> None:
         self.patch, self.function, self.options, self.fixed = patch, function, options, fixed
@@ -109,14 +98,25 @@ class _Eraser:
         if function in self.fixed:
             self._keep(zip(function.results, function.result_types))
         ops = list(body.walk())
-        groups, loose = _of_one_type(ops), self._mark(ops)
-        while self._spread(groups):
+        exact = [passage for op in ops if op.name in SCF_OPS for passage in passages(op)]
+        loose = self._mark(ops)
+        while self._spread([passage.receivers for passage in exact]):
             loose = self._mark(ops)
         blank = cache(_blank)
         for value in body.values():
             if value not in self.disputed:  # a value that keeps its type may have stale mentions too
                 self.patch.retype(value, value.type if value in self.kept else blank(value.type, value in self.ranked))
+        for passage in exact:
+            self._cast_for(passage)
         return loose
+
+    def _cast_for(self, passage: Passage) -> None:
+        """scf wants one type, but only some of the values may have kept theirs."""
+        wanted = self.patch.type(passage.receivers[0])
+        for (user, index), value in zip(passage.uses, passage.given):
+            if wanted.kind == "tensor" and self.patch.type(value).dims != wanted.dims:
+                cast = self.patch.insert(user, "tensor.cast", [value], wanted, hint=f"cast_{value}")
+                self.patch.set_operand(user, index, cast)
 
     def _mark(self, ops: Sequence[Operation]) -> set[Form]:
         """Note what must keep its type or its rank. Gives the forms of the plain ops that ask for neither."""
@@ -130,7 +130,7 @@ class _Eraser:
                 self.kept.update(value for region in op.regions for value in region.arguments)
         return loose
 
-    def _spread(self, groups: Sequence[set[Value]]) -> bool:
+    def _spread(self, groups: Sequence[list[Value]]) -> bool:
         """What one value of a group keeps, all do. Whether that was news."""
         count = len(self.kept) + len(self.ranked)
         for marked in (self.kept, self.ranked):
