@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import attrgetter
 
 from tosashape.ir.dialect import TODAYS_NAMES, rule_name
@@ -35,6 +35,7 @@ class LineReader:
         self._module = module
         self._forms: dict[tuple[str, str], Form] = {}  # by head and tail
         self._heads: dict[str, _Head] = {}
+        self._clauses = cache(_custom_attributes)  # many ops that differ in their types have the same
         # The line that was last left to the general grammar. Trying it again for each op on it would be quadratic.
         self._left: re.Match[str] | None = None
 
@@ -91,7 +92,7 @@ class LineReader:
         if not found or not (named := self._heads.get(head) or self._new_head(head)):
             return None
         name, written_name, generic = named
-        text = _generic_attributes(middle) if generic else _custom_attributes(middle if types else f" {middle}")
+        text = _generic_attributes(middle) if generic else self._clauses(middle if types else f" {middle}")
         if text is None:
             return None
         inputs, _, output = signature.partition(") -> ")
@@ -137,9 +138,8 @@ def _generic_attributes(middle: str) -> str | None:
         return None
 
 
-@lru_cache(maxsize=256)
 def _custom_attributes(middle: str) -> str | None:
-    """The same for a custom form, where many ops that differ in their types have the same."""
+    """As `_generic_attributes`, for a custom form."""
     if is_flat(middle, " {", "}"):
         return middle
     position = 0
