@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -172,6 +173,21 @@ def real_models(scratch: Path, models: Path | None) -> Iterator[Ratio]:
             yield _time(f"show, {path.relative_to(models)} (among the 3 slowest)", *costs[path], 8)
 
 
+def cost(scratch: Path, models: Path | None) -> Iterator[Ratio]:
+    ratios = []
+    for path in sorted(models.glob("*/*")) if models else ():
+        commands = [TOSASHAPE, "cost", path], [TOSASHAPE, "show", path]
+        imports = [[sys.executable, "-c", text] for text in ("import networkx", "pass")]
+        ours, shown, imported, started = processes(*commands, *imports, rounds=3)
+        beside = shown._replace(seconds=shown.seconds + imported.seconds - started.seconds)
+        work = f"cost beside show and networkx's import, {path.parent.name}/{path.name} (among the 3 slowest)"
+        ratios.append(_time(work, ours, beside, 2))
+    yield from sorted(ratios, key=lambda each: -each.ours / each.beside)[:3]
+    networks_by_size = [tosashape.parse("".join(networks.residual_network(networks.of_ops(n)))) for n in (20_000, 2000)]
+    runs = [lambda model=model: tosashape.solve(model).cost for model in networks_by_size]
+    yield Ratio("cost, 20,000 beside 2,000 ops", "ms", *[seconds * 1e3 for seconds in calls(*runs)], 12)
+
+
 def scaling(scratch: Path, models: Path | None) -> Iterator[Ratio]:
     families: list[tuple[str, int, Callable[[int], Iterator[str]]]] = [
         ("ops, deep", 10_000, lambda ops: networks.residual_network(networks.of_ops(ops))),
@@ -205,4 +221,4 @@ def hard_arithmetic(scratch: Path, models: Path | None) -> Iterator[Ratio]:
 
 
 _PEERS = (weights, bytecode, resizing, graphs, symbolic, new_sizes, real_models)
-GROUPS = {group.__name__: group for group in (*_PEERS, scaling, long_chains, hard_arithmetic)}
+GROUPS = {group.__name__: group for group in (*_PEERS, cost, scaling, long_chains, hard_arithmetic)}

@@ -118,3 +118,16 @@ def test_notebooks_get_a_fragment_in_which_names_stay_text():
     assert "&lt;img" in solved
     assert "max_pool2d" in broken
     assert not re.search("<(img|script|html)", solved + broken)
+
+
+def test_the_cost_and_its_plot():
+    page = tosashape.solve(tosashape.load(UNET)).report()
+    assert "8968*H*N*W" in page
+    assert "at N=1, H=64, W=64. The peak is 524288 (512.0 KiB), at %72 = concat (line 75)" in page
+    assert re.findall(r'<rect class="peak".*<title>(%\d+)', page) == ["%72"]
+
+
+def test_a_cost_that_nothing_meets():
+    with pytest.raises(tosashape.ShapeConflict) as caught:
+        tosashape.solve(tosashape.load(UNET), assume="peak_bytes < 100")
+    assert "peak_bytes is at least 8192" in caught.value.report()

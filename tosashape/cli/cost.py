@@ -12,7 +12,7 @@ from tosashape.ir.errors import shorten
 from tosashape.solution import Solution
 from tosashape.summary import summary
 
-_WIDEST_COLUMN = 50
+_WIDEST_COLUMN = 60
 
 
 def configure(parser: ArgumentParser) -> None:

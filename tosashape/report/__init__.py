@@ -21,10 +21,13 @@ if TYPE_CHECKING:
 def _templates() -> Environment:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
+    from tosashape.analyses.cost.figures import with_unit
+
     templates = Environment(
         loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters["short"] = lambda item, length=400: shorten(str(item), length)
+    templates.filters["with_unit"] = with_unit
     templates.globals.update(signature_rows=signature_rows, rules_text=rules_text, free_symbols_text=free_symbols_text)
     return templates
 

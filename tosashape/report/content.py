@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from tosashape.analyses.cost.figures import Cost
 from tosashape.findings import Failure, Findings
-from tosashape.ir.errors import shorten
+from tosashape.ir.errors import TooComplex, Undecided, shorten
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.symbolic.substitution import Flattening
 from tosashape.report import slices
+from tosashape.report.memory import Plot, memory_plot
 from tosashape.report.picture import Picture, Row, draw
 from tosashape.shape import Shape
 from tosashape.solver.explanation.explain import Conflict, Step, Transcript
@@ -28,6 +31,8 @@ class Section(NamedTuple):
     caption: str
     solution: Findings | None = None
     sizes: list[tuple[str, list[int], bool]] = []  # noqa: RUF012 - a symbol, its first values, and if there are more
+    cost: Cost | None = None
+    plot: Plot | None = None
     conflict: Conflict | None = None
 
 
@@ -96,7 +101,11 @@ def _solved(number: int, solution: Findings) -> Section:
     caption = "Without constants and shape arithmetic."
     if len(shown) < len(flowing):
         caption = f"The first of each kind: {len(shown)} of {len(flowing):,} tensors."
-    return Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.answer))
+    section = Section(_tensor_rows(rows), picture, caption, solution, first_sizes(solution.answer))
+    with suppress(Undecided, TooComplex):  # the rest of the page is still of use
+        cost = Cost(solution)
+        section = section._replace(cost=cost, plot=memory_plot(solution, cost))
+    return section
 
 
 def conflict_page(error: Failure) -> Page:

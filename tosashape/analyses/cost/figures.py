@@ -84,7 +84,7 @@ class Cost:
 
     def __repr__(self) -> str:
         lines = [f"macs          {self.macs}"]
-        lines += [f"{name:<14}{_with_unit(getattr(self, name))}" for name in FIGURES[1:]]
+        lines += [f"{name:<14}{with_unit(getattr(self, name))}" for name in FIGURES[1:]]
         peaks = self.peaks
         lines += [f"  at {layer}" + (f": {layer.alive_bytes}" if len(peaks) > 1 else "") for layer in peaks]
         omitted = list({note.message: note for note in self.omitted}.values())
@@ -97,7 +97,7 @@ def _json(dim: Dim) -> int | str:
     return dim if isinstance(dim, int) else str(dim)
 
 
-def _with_unit(size: Dim) -> str:
+def with_unit(size: Dim) -> str:
     for power, unit in ((30, "GiB"), (20, "MiB"), (10, "KiB")):
         if isinstance(size, int) and size >> power:
             return f"{size} ({size / 2**power:.1f} {unit})"
