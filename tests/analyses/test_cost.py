@@ -173,6 +173,11 @@ def test_an_unranked_tensor_is_left_out():
     assert "left out of peak_bytes" in str(solve(one_op("abs", ["*xf32"])).cost)
 
 
+def test_too_many_unrelated_sizes_are_refused():
+    with pytest.raises(tosashape.Undecided, match="over 200 unrelated sizes"):
+        str(solve(one_op("concat", ["?xf32"] * 300, attributes="axis = 0 : i32")).cost)
+
+
 def test_figures_in_questions():
     model = tosashape.load(UNET)
     solution = tosashape.solve(model)

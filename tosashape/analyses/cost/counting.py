@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from tosashape.analyses.cost.lifetimes import Lifetimes
 from tosashape.analyses.cost.units import CONSTANTS, bytes_of, macs_of
 from tosashape.ir.dialect import BRANCHES, version_of
-from tosashape.ir.errors import UsageError, shorten
+from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, symbol, total
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tosashape.analyses.cost.static_twin import Cut
 
 _DEEPEST_CALL = 50
+_MOST_TERMS = 200  # each layer has such a sum, so more would take quadratic time for a formula that no one can read
 
 
 class Step(NamedTuple):
@@ -149,6 +150,9 @@ class Count:
                 most = _largest(self._answer, [made, work.peak]) if work.peak else made
                 steps.append(Step(ops, macs, alive + copied + most))
                 alive += made
+                if not isinstance(alive, int) and len(alive.terms) > _MOST_TERMS:
+                    message = f"tensors of over {_MOST_TERMS} unrelated sizes are alive here: give more facts"
+                    raise Undecided(message, view.module.locate(op))
             if place in freed:
                 alive -= total(freed.pop(place))
         return steps
