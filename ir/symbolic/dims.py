@@ -461,8 +461,12 @@ def _members(kind: type[Atom], dims: Iterable[Dim]) -> Iterator[Dim]:
 
 def _extremum(kind: type[Atom], wins: Callable[[int, int], bool], dims: Iterable[Dim]) -> Dim:
     """Of dims that differ only in their constants, the one whose constant `wins` stays."""
+    distinct = dict.fromkeys(_members(kind, dims))
+    atoms = [dim.atom for dim in distinct if isinstance(dim, Poly) and dim.atom is not None]
+    if len(atoms) == len(distinct) > 1:  # as over hundreds of inputs, where comparing whole dims would take long
+        return kind.of(*[atom.dim for atom in sorted(atoms, key=_order)]).dim
     best: dict[Terms, tuple[int, Dim]] = {}
-    for dim in _members(kind, dims):
+    for dim in distinct:
         terms, constant = ((), dim) if isinstance(dim, int) else (dim.terms, dim.constant)
         if terms not in best or wins(constant, best[terms][0]):
             best[terms] = constant, dim

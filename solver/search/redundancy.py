@@ -24,11 +24,13 @@ def without_redundant(
 ) -> list[Condition]:
     """`ranges` go without saying. `examples` are valid points, near which most conditions show that they are needed."""
     places = {symbol: place for place, symbol in enumerate(ranges)}
-    listed = sorted(_join_residues(conditions), key=lambda condition: _order(condition, places))
+    divisors = {condition: _divisors(condition) for condition in _join_residues(conditions)}
+    # What keeps a divisor from 0 comes before the division.
+    listed = sorted(divisors, key=lambda condition: (len(divisors[condition]), *_order(condition, places)))
     dropped = {
         condition
         for component in components(listed)
-        for condition in _Pruning(component, ranges, examples, oracle).dropped
+        for condition in _Pruning(component, divisors, ranges, examples, oracle).dropped
     }
     return [condition for condition in listed if condition not in dropped]
 
@@ -59,11 +61,11 @@ def _join_residues(conditions: Iterable[Condition]) -> list[Condition]:
 
 
 def _order(condition: Condition, places: Mapping[Symbol, int]) -> tuple[object, ...]:
-    """The same whatever the order of the ops. What keeps a divisor from 0 comes before the division."""
+    """The same whatever the order of the ops."""
     symbols = sorted((places[symbol] for symbol in symbols_in(condition.dims)), reverse=True)
     kind = type(condition)
     rank = 0 if kind is Multiple else 1 if kind is AtMost else 2
-    return len(_divisors(condition)), len(symbols), symbols, rank, list(map(sort_key, condition.dims)), kind.__name__
+    return len(symbols), symbols, rank, list(map(sort_key, condition.dims)), kind.__name__
 
 
 def _divisors(condition: Condition) -> list[Dim]:
@@ -74,9 +76,9 @@ def _divisors(condition: Condition) -> list[Dim]:
     return [divisor for divisor in dict.fromkeys(found) if isinstance(divisor, Poly)]
 
 
-def _where_defined(condition: Condition) -> Condition:
+def _where_defined(condition: Condition, divisors: list[Dim]) -> Condition:
     """Python cannot evaluate a division by 0, so a condition refuses nothing there."""
-    zeros = [Equal(divisor, 0) for divisor in _divisors(condition)]
+    zeros = [Equal(divisor, 0) for divisor in divisors]
     return AnyOf([*zeros, condition]) if zeros else condition
 
 
@@ -87,12 +89,17 @@ def _period(conditions: Iterable[Condition]) -> int:
 
 class _Pruning:
     def __init__(
-        self, component: Component, ranges: Mapping[Symbol, Range], examples: Sequence[Values], oracle: Oracle
+        self,
+        component: Component,
+        divisors: Mapping[Condition, list[Dim]],
+        ranges: Mapping[Symbol, Range],
+        examples: Sequence[Values],
+        oracle: Oracle,
     ) -> None:
         self.component = component
         self.ranges = ranges
         self.mentions = component.conditions
-        self.premises = {condition: _where_defined(condition) for condition in self.mentions}
+        self.premises = {condition: _where_defined(condition, divisors[condition]) for condition in self.mentions}
         self.dropped: set[Condition] = set()
         self.users = component.users
         self.periods = {symbol: _period(users) for symbol, users in self.users.items()}
