@@ -5,6 +5,7 @@ from math import prod
 
 import numpy as np
 from interpreter_ops import need
+from interpreter_parser import read_type
 from program_writer import (
     UNRANKED,
     Attribute,
@@ -296,6 +297,12 @@ def branch(w, x):
     w.tensors.append(w.define(text, declared))
 
 
+def need_compatible(*types):
+    """The verifier asks this even of a region that the known run does not enter."""
+    columns = zip(*[read_type(each).dims or () for each in types])
+    need(all(None in sizes or len(set(sizes)) == 1 for sizes in columns), "the types contradict each other")
+
+
 def loop(w, x):
     """Two flags are shifted out, one in each round, so that it makes up to two rounds."""
     entering = [condition(w), condition(w), x]
@@ -311,6 +318,7 @@ def loop(w, x):
         carried = arguments()
         result = body(w, carried[2])
         need(len(w.shape_of(result)) == len(w.shape_of(x)), "the rank must stay")
+        need_compatible(w.types[result], w.types[x])
         round_ = block(w, carried, lines, [carried[1], w.constant(False, "i1"), result])
     signature = f"({w.types_of(entering)}) -> ({', '.join(types)})"
     if w.form == "generic" or declared != w.types[x]:
@@ -358,6 +366,7 @@ def trip_count(w):
 def as_type(w, x, declared):
     """scf wants the very same type wherever a value is passed on."""
     need(declared == UNRANKED or declared.count("x") == len(w.shape_of(x)), "a cast keeps the rank")
+    need_compatible(w.types[x], declared)
     return x if w.types[x] == declared else w.define(f"tensor.cast {x} : {w.types[x]} to {declared}", declared)
 
 
