@@ -26,10 +26,12 @@ def join_by_sizes(walker: Walker, op: Operation, choice: Dim, taken: Condition, 
         if yes is None or no is None or len(yes.dims) != len(no.dims):
             walker.inexact(op, UNKNOWN_RANK)
             continue
-        dims = []
-        for axis, (one, other) in enumerate(zip(yes.dims, no.dims)):
-            dim = regions.common_dim(first, one, second, other)
-            dims.append(_chosen(walker, op, result, axis, choice, taken, one, other) if dim is None else dim)
+        common = [regions.common_dim(first, one, second, other) for one, other in zip(yes.dims, no.dims)]
+        picker = choice if common.count(None) <= regions.MOST_FORMULAS else None
+        dims = [
+            _chosen(walker, op, result, axis, picker, taken, one, other) if dim is None else dim
+            for axis, (dim, one, other) in enumerate(zip(common, yes.dims, no.dims))
+        ]
         entries = None
         if yes.entries is not None and no.entries is not None and len(yes.entries) == len(no.entries):
             pairs = zip(as_values(yes.entries), as_values(no.entries))
@@ -49,18 +51,22 @@ def _require(walker: Walker, op: Operation, guard: Condition, branch: Region, ot
 
 
 def _chosen(
-    walker: Walker, op: Operation, result: Value, axis: int, choice: Dim, taken: Condition, one: Dim, other: Dim
+    walker: Walker, op: Operation, result: Value, axis: int, choice: Dim | None, taken: Condition, one: Dim, other: Dim
 ) -> Dim:
-    """Where the op is sure to run this is a symbol, in the hope that its users say what it is."""
+    """Where the op is sure to run this is a symbol, in the hope that its users say what it is.
+
+    Without a `choice` it gets no formula.
+    """
     one, other, why = Flattening()(one), Flattening()(other), reason(op, "branch")
-    formula = choose(choice, one, other)
-    if isinstance(walker.store, GuardedStore):
-        return formula
+    if choice is not None and isinstance(walker.store, GuardedStore):
+        return choose(choice, one, other)
     if (known := walker.dims(result)) and axis < len(known):
         dim = known[axis]
+    elif choice is None:
+        dim = walker.unknown_dim(result, axis, "the branch that runs decides this dim")
     else:
         dim = walker.store.symbols.new(inner_name(result, axis), Tier.INNER, 0).dim
-        walker.choices.append((dim, formula, why))
+        walker.choices.append((dim, choose(choice, one, other), why))
     for role, skipped, given in (("then", taken.negated(), one), ("else", taken, other)):
         detail = f"dim {axis} of {result.name} is {{}}, but the {role} branch gives {{}}", dim, given
         walker.state(any_of([skipped, equal(dim, given)]), why, detail)

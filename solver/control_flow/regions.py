@@ -23,6 +23,8 @@ REQUIREMENTS = {
     "branch": "one of the branches must be able to run, and the results are those of the branch that does",
     "carried": "a value enters a region, and leaves it, at a shape that the receiving type allows",
 }
+# Of the dims of one result that are products by a choice. Multiplied out in a reshape, more would stall the search.
+MOST_FORMULAS = 2
 CONDITIONAL = "what this region requires holds only when it runs, which the data decides"
 
 

@@ -9,7 +9,7 @@ from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.passages import passages
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import AllOf, AtMost, Claim, Condition, as_condition
-from tosashape.ir.symbolic.dims import Atom, Dim, Symbol, atom_of
+from tosashape.ir.symbolic.dims import Atom, Dim, Poly, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.integers import is_true, unsigned
 from tosashape.rules.op import as_entries, as_values
@@ -81,6 +81,10 @@ def _scalar(scope: Scope, value: Value) -> Dim | None:
     """The one entry of an integer, or of a tensor that has just one."""
     entries = scope.contents(value) or ()
     return scope.store.resolve(as_values(entries)[0]) if len(entries) == 1 else None
+
+
+def _is_product(dim: Dim | None) -> bool:
+    return isinstance(dim, Poly) and any(len(monomial) > 1 for monomial, _ in dim.terms)
 
 
 def _region(walker: Walker, op: Operation, block: Block, role: str, arguments: _States) -> Region:
@@ -178,6 +182,9 @@ class _Loop:
             self.walker.inexact(self.op, UNKNOWN_RANK)
             return
         dims = list(map(rounds.final, state.dims))
+        products = [axis for axis, dim in enumerate(dims) if dim is not state.dims[axis] and _is_product(dim)]
+        if len(products) > regions.MOST_FORMULAS:
+            dims = [None if axis in products else dim for axis, dim in enumerate(dims)]
         if None in dims:
             self.walker.inexact(self.op, loops.ROUNDS)
         entries = [entry for entry in map(rounds.final, as_values(state.entries or ())) if entry is not None]

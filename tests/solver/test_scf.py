@@ -163,3 +163,17 @@ def test_a_malformed_op_is_a_located_error(body):
     with pytest.raises(tosashape.ReadError) as error:
         solve(program(body))
     assert error.value.location.line >= 10
+
+
+@pytest.mark.parametrize(("rank", "exact"), [(2, True), (3, False)])
+def test_only_a_few_dims_of_a_result_get_a_formula(rank, exact):
+    kind = f"tensor<{'?x' * rank}f32>"
+    solution = solve(f"""func.func @main(%x: {kind}, %y: {kind}) -> {kind} {{
+      %c1 = arith.constant 1 : index
+      %n = tensor.dim %x, %c1 : {kind}
+      %p = arith.cmpi sgt, %n, %c1 : index
+      %r = scf.if %p -> {kind} {{ scf.yield %x : {kind} }} else {{ scf.yield %y : {kind} }}
+      return %r : {kind}
+    }}""")
+    assert solution.exact == exact
+    assert solution.at({f"arg{at}_{axis}": 2 + at for at in (0, 1) for axis in range(rank)}).results == [(2,) * rank]
