@@ -9,9 +9,9 @@ import sys
 
 import pytest
 
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, tool
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -40,6 +40,8 @@ def test_python_examples(page):
 @pages_with("console")
 def test_command_examples(page):
     shell = shutil.which("bash") or pytest.skip("bash is absent")
+    if "tosa_reference_model" in "".join(blocks(page, "console")):
+        tool("tosa_reference_model")
     prelude = f'tosashape() {{ "{sys.executable}" -m tosashape "$@"; }}; exec 2>&1; '
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "PATH": path}
@@ -51,7 +53,14 @@ def test_command_examples(page):
             )
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"

@@ -1,4 +1,4 @@
-"""The rewrite that docs/design.md adds, taken from that page and applied to every format."""
+"""The rewrite that docs/development/design.md adds, taken from that page and applied to every format."""
 
 import re
 import subprocess
@@ -27,7 +27,7 @@ X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
 @pytest.fixture(autouse=True)
 def with_the_rewrite(tmp_path, monkeypatch):
-    module, row = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/design.md").read_text(), re.M | re.S)
+    module, row = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/development/design.md").read_text(), re.M | re.S)
     (tmp_path / "splats.py").write_text(module)
     monkeypatch.setattr(rewrites, "__path__", [*rewrites.__path__, str(tmp_path)])
     monkeypatch.setattr(table, "BEFORE_FOLDING", (*table.BEFORE_FOLDING, eval(row, vars(table))))

@@ -45,7 +45,7 @@ def test_every_requirement_has_a_case_that_breaks_it():
     broken = {f"tosa.{name}.{requirement}" for name, requirement in BROKEN}
     broken |= {f"{op}.{requirement}" for op, requirement, _ in BROKEN_PROGRAMS}
     wanted = [(rule.names, requirement) for rule in RULES for requirement in rule.requires]
-    wanted += [(re.findall("`(.*?)`", names), each) for names, listed in STRUCTURAL.items() for each in listed]
+    wanted += [(names, each) for names, listed in STRUCTURAL.items() for each in listed]
     for names, each in wanted:  # a name may be a pattern, as in arith.*
         assert any(fnmatch.filter(broken, f"{name}.{each}") for name in names), (names, each)
     assert set(COMMON_REQUIREMENTS) <= {requirement for _, requirement, _ in BROKEN_PROGRAMS}
