@@ -66,7 +66,7 @@ def sized_transpose_conv2d(op: Op) -> Dims:
 
 def _fixed_point_size(op: Op, size: Dim, axis: int) -> Dim:
     shift = op.attributes.integer("shift")
-    op.require_range("shift", "shift", [shift], 0, _LARGEST_SHIFT)
+    op.require("shift", 0 <= shift <= _LARGEST_SHIFT, ("it is {}", shift))
     return _count_samples(op, (size - 1) * 2**shift - op.values("offset", 2)[axis], op.values("stride", 2)[axis])
 
 

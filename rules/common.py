@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosashape.ir.symbolic.conditions import between, broadcastable, equal
-from tosashape.ir.symbolic.dims import broadcast
+from tosashape.ir.symbolic.dims import Dim, broadcast
 from tosashape.rules.op import Dims, Op
 
 AXIS = {"axis": "the axis must be one of the operand's"}
@@ -20,8 +20,14 @@ BLOCKS = {
 
 def axis_of(op: Op, rank: int, name: str = "axis") -> int:
     axis = op.attributes.integer(name)
-    op.require("axis", between(0, axis, rank - 1), ("axis {} of a tensor of rank {}", axis, rank))
+    require_axis(op, axis, rank)
     return axis
+
+
+def require_axis(op: Op, axis: Dim, rank: int) -> None:
+    """A plain False ends the rule even in a walk that judges nothing, so the rule may go on to index by it."""
+    is_inside = 0 <= axis < rank if isinstance(axis, int) else between(0, axis, rank - 1)
+    op.require("axis", is_inside, ("axis {} of a tensor of rank {}", axis, rank))
 
 
 def is_old_scalar(op: Op, shape: Dims) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.symbolic.conditions import between
 from tosashape.rules.mixed_lists import as_sizes, declared_dims, filled
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule
@@ -43,7 +42,7 @@ def make_ranked_shape(op: Op) -> Dims:
 @rule("shapex.ranked_dim", operands="shape", requires={"index": "the index must be one of the shape's"}, retypes=False)
 def ranked_dim(op: Op) -> Known:
     shape, index = _held(op, 0), op.attributes.integer("index")
-    op.require("index", between(0, index, len(shape) - 1), ("index {} in a shape of rank {}", index, len(shape)))
+    op.require("index", 0 <= index < len(shape), ("index {} in a shape of rank {}", index, len(shape)))
     return Known((), (shape[index],))
 
 

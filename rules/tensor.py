@@ -10,7 +10,7 @@ from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic.conditions import all_of, any_of, at_least, between, equal, same_product
 from tosashape.ir.symbolic.dims import Dim, product
 from tosashape.ir.types import DeclaredDims
-from tosashape.rules.common import AXIS
+from tosashape.rules.common import AXIS, require_axis
 from tosashape.rules.layout import CONCAT, joined
 from tosashape.rules.mixed_lists import (
     as_sizes,
@@ -55,7 +55,7 @@ def rank(op: Op) -> Known:
 @rule("tensor.dim", operands="source index", requires=AXIS)
 def dim(op: Op) -> Known:
     shape, axis = op.operand(0), scalar(op, 1)
-    op.require("axis", between(0, axis, len(shape) - 1), ("axis {} of a tensor of rank {}", axis, len(shape)))
+    require_axis(op, axis, len(shape))
     if not isinstance(axis, int):
         raise Blocked("the axis is not constant")
     return Known((), (shape[axis],))

@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from rule_cases import BY_NAME
+from rule_cases_beyond import BROKEN_PROGRAMS
 
 import tosashape
 from support import EXAMPLES, MODELS, ROOT, cli, needs_shared, one_op, run_tool, solve
@@ -69,6 +71,15 @@ def test_names_stay_names():
     text = one_op("abs", ["?x?x?x?xf32"]).replace("\n  return", " // |\\ (assert false)\n  return")
     model = tosashape.parse(text, "a|b\n(assert false).mlir")
     assert assert_agrees(model, ["[div, let, t0, größe]"], assume="div > let > t0 // 2").startswith("sat")
+
+
+BAD_INDICES = [BY_NAME[name].program(name, BY_NAME[name].broken["axis"]) for name in ("concat", "dim")]
+BAD_INDICES += [text for _, requirement, text in BROKEN_PROGRAMS if requirement in ("axis", "index", "shift")]
+
+
+@pytest.mark.parametrize("text", BAD_INDICES, ids=range(len(BAD_INDICES)))
+def test_no_rule_goes_on_from_an_index_out_of_range(text):
+    assert assert_agrees(tosashape.parse(text)).startswith("unsat")
 
 
 def test_an_inexact_script_says_so():
