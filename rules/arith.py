@@ -15,7 +15,7 @@ from tosashape.ir.types import Type
 from tosashape.rules import integers
 from tosashape.rules.common import SAME, same_shape
 from tosashape.rules.integers import signed, truncated_quotient, wrap
-from tosashape.rules.op import Blocked, Dims, Entries, Known, Op, as_entries, as_values
+from tosashape.rules.op import Blocked, Dims, Entries, Known, Op, Outcomes, as_entries, as_values
 from tosashape.rules.registry import rule
 from tosashape.rules.shape_values import constant_entries
 
@@ -32,14 +32,14 @@ _SIGNED: dict[str, Binary] = {
     "arith.divsi": truncated_quotient,
     "arith.remsi": lambda left, right: left - right * truncated_quotient(left, right),
     "arith.floordivsi": floordiv,
-    "arith.ceildivsi": lambda left, right: -floordiv(-left, right),
+    "arith.ceildivsi": integers.quotient_rounded_up,
     "arith.maxsi": integers.larger,
     "arith.minsi": integers.smaller,
 }
 _UNSIGNED: dict[str, Binary] = {
     "arith.divui": floordiv,
     "arith.remui": mod,
-    "arith.ceildivui": lambda left, right: -floordiv(-left, right),
+    "arith.ceildivui": integers.quotient_rounded_up,
     "arith.maxui": integers.larger,
     "arith.minui": integers.smaller,
 }
@@ -54,8 +54,8 @@ _COMPARISONS: dict[str, Binary] = {
     "ne": integers.different,
     "lt": integers.less,
     "le": integers.no_more,
-    "gt": lambda left, right: integers.less(right, left),
-    "ge": lambda left, right: integers.no_more(right, left),
+    "gt": integers.more,
+    "ge": integers.no_less,
 }
 
 
@@ -97,7 +97,7 @@ def _pairwise(op: Op, compute: Callable[[Dim, Dim, int], Dim | None], name_unkno
 
 
 @rule("arith.*", "math.*", requires=SAME, retypes=False)
-def elementwise(op: Op) -> list[Dims | Known | None]:
+def elementwise(op: Op) -> Outcomes:
     return [same_shape(op)] * len(op.form.result_types)
 
 
@@ -125,7 +125,7 @@ def arithmetic(op: Op) -> Known:
     def compute(left: Dim, right: Dim, bits: int) -> Dim | None:
         if name in _WRAPPING:
             return wrap(_WRAPPING[name](left, right), bits)
-        if divides and isinstance(right, Poly) and len(list(atoms_in([left, right]))) > _MOST_DIVIDED_ATOMS:
+        if divides and isinstance(right, Poly) and len(atoms_in([left, right])) > _MOST_DIVIDED_ATOMS:
             return _not_followed(op)
         if name in _UNSIGNED:
             return integers.as_unsigned(_UNSIGNED[name], left, right, bits)
@@ -202,12 +202,7 @@ def cmpi(op: Op) -> Known:
     return _pairwise(op, compute, name_unknown=Poly in map(type, known))
 
 
-@rule(
-    "arith.select",
-    operands="condition on_true on_false",
-    requires=SAME | _EITHER,
-    retypes=False,
-)
+@rule("arith.select", operands="condition on_true on_false", requires=SAME | _EITHER, retypes=False)
 def select(op: Op) -> Known:
     conditions, yes, no = map(op.known_entries, range(3))
     if op.form.operand_types[0].kind != "scalar":
@@ -263,7 +258,7 @@ def affine(op: Op) -> Known:
 
 
 @rule("cf.assert", operands="condition", requires={"holds": "the assertion must hold"})
-def assertion(op: Op) -> list[Dims | Known | None]:
+def assertion(op: Op) -> Outcomes:
     entries = op.known_entries(0)
     if entries is None:
         op.inexact("this assertion depends on what only a run can tell")

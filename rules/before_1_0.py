@@ -11,7 +11,7 @@ from tosashape.ir.symbolic.conditions import at_least, equal
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.op import Blocked, Dims, Op
 from tosashape.rules.registry import rule
-from tosashape.rules.windows import FILTER, STEP, dilate, require_filter
+from tosashape.rules.windows import DILATION, FILTER, STEP, dilate, require_filter
 
 _LARGEST_SHIFT = 31
 # With no finer fractions than these, a float32 quotient of image sizes cannot round up to a whole number.
@@ -43,9 +43,7 @@ def _added_padding(op: Op) -> Dims:
 @rule(
     "tosa.sized_transpose_conv2d",
     operands="input weight bias",
-    requires=STEP
-    | FILTER
-    | {"dilation": "a dilation must be at least 1", "out_shape": "out_shape must keep the batch and the channels"},
+    requires=STEP | FILTER | DILATION | {"out_shape": "out_shape must keep the batch and the channels"},
 )
 def sized_transpose_conv2d(op: Op) -> Dims:
     N, IH, IW, IC = op.operand(0, rank=4)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from tosashape.rules.common import BLOCKS, block_size, require_scale, scale_shape
 from tosashape.rules.indexing import ROWS, gather_rows
 from tosashape.rules.layout import RESHAPE, new_shape
-from tosashape.rules.op import Dims, Known, Op
+from tosashape.rules.op import Dims, Op, Outcomes
 from tosashape.rules.registry import rule
 
 
-def _with_scales(op: Op, result: Dims, has_scales: bool) -> list[Dims | Known | None]:
+def _with_scales(op: Op, result: Dims, has_scales: bool) -> Outcomes:
     block_size(op, has_scales)
     if not has_scales:
         return [result]
@@ -18,7 +18,7 @@ def _with_scales(op: Op, result: Dims, has_scales: bool) -> list[Dims | Known | 
 
 
 @rule("tosa.cast_to_block_scaled", operands="input", requires={key: BLOCKS[key] for key in ("block_size", "blocks")})
-def cast_to_block_scaled(op: Op) -> list[Dims | Known | None]:
+def cast_to_block_scaled(op: Op) -> Outcomes:
     op.expect_results(2)
     scales = op.result_rank(1) if op.known_rank(0) is None else None
     shape = op.operand(0, rank=op.shared_rank([0]) if scales is None else scales)
@@ -33,7 +33,7 @@ def cast_from_block_scaled(op: Op) -> Dims:
 
 
 @rule("tosa.reshape_block_scaled", operands="data scale? shape", requires=BLOCKS | RESHAPE)
-def reshape_block_scaled(op: Op) -> list[Dims | Known | None]:
+def reshape_block_scaled(op: Op) -> Outcomes:
     has_scales = op.operand_index("scale") is not None
     if has_scales and (rank := op.known_rank(1)) is not None:
         op.operand(0, rank)
@@ -41,6 +41,6 @@ def reshape_block_scaled(op: Op) -> list[Dims | Known | None]:
 
 
 @rule("tosa.row_gather_block_scaled", operands="data scale? indices row_count", requires=BLOCKS | ROWS)
-def row_gather_block_scaled(op: Op) -> list[Dims | Known | None]:
+def row_gather_block_scaled(op: Op) -> Outcomes:
     has_scales = op.operand_index("scale") is not None
     return _with_scales(op, gather_rows(op, indices=1 + has_scales), has_scales)

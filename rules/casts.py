@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tosashape.ir.program import Form
 from tosashape.ir.types import Type
-from tosashape.rules.op import Blocked, Dims, Known, Op
+from tosashape.rules.op import Blocked, Known, Op, Outcomes
 from tosashape.rules.registry import rule
 
 
@@ -14,10 +14,10 @@ def cast(op: Op) -> Known:
 
 
 @rule("builtin.unrealized_conversion_cast", retypes=False)
-def conversion(op: Op) -> list[Dims | Known | None]:
+def conversion(op: Op) -> Outcomes:
     if not _keeps_shapes(op.form):
         raise Blocked("this conversion may change the shape")
-    results: list[Dims | Known | None] = []
+    results: Outcomes = []
     for index, (source, target) in enumerate(zip(op.form.operand_types, op.form.result_types)):
         rank = op.result_rank(index) if op.known_rank(index) is None else None
         entries = op.known_entries(index) if _keeps_values(source, target) else None

@@ -75,6 +75,14 @@ def no_more(left: Dim, right: Dim) -> Dim:
     return _is_positive(_gap(right, left) + 1)
 
 
+def more(left: Dim, right: Dim) -> Dim:
+    return less(right, left)
+
+
+def no_less(left: Dim, right: Dim) -> Dim:
+    return no_more(right, left)
+
+
 def same(left: Dim, right: Dim) -> Dim:
     gap = _gap(left, right)
     return _is_positive(minimum(gap + 1, 1 - gap))
@@ -87,9 +95,9 @@ def different(left: Dim, right: Dim) -> Dim:
 
 def either(left: Dim, right: Dim) -> Dim:
     """One boolean but not both. As a remainder, a chain of these stays one sum."""
-    return (
-        mod(left + right, 2) if isinstance(left, Poly) and isinstance(right, Poly) else choose(left, 1 - right, right)
-    )
+    if isinstance(left, Poly) and isinstance(right, Poly):
+        return mod(left + right, 2)
+    return choose(left, 1 - right, right)
 
 
 def larger(left: Dim, right: Dim) -> Dim:
@@ -136,6 +144,11 @@ def truncated_quotient(dividend: Dim, divisor: Dim) -> Dim:
     size = maximum(divisor, -divisor)
     quotient = floordiv(maximum(dividend, 0), size) - floordiv(maximum(-dividend, 0), size)
     return choose(less(divisor, 0), -quotient, quotient)
+
+
+def quotient_rounded_up(dividend: Dim, divisor: Dim) -> Dim:
+    """For a divisor of either sign."""
+    return -floordiv(-dividend, divisor)
 
 
 def is_true(boolean: Dim) -> Claim:

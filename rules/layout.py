@@ -6,7 +6,7 @@ from tosashape.ir.symbolic.conditions import at_least, at_most, multiple_of, sam
 from tosashape.ir.symbolic.dims import Dim, product, shared_total
 from tosashape.ir.symbolic.factors import cancel
 from tosashape.rules.common import AXIS, SINGLE, axis_of, require_single
-from tosashape.rules.op import Blocked, Dims, Entries, Known, Op
+from tosashape.rules.op import UNRANKED, Blocked, Dims, Entries, Known, Op
 from tosashape.rules.registry import rule
 
 CONCAT = AXIS | {"same": "the inputs must agree on every other axis"}
@@ -35,7 +35,7 @@ def new_shape(op: Op) -> Dims:
     for entry in given:
         op.require("positive", at_least(entry, 1), ("the new shape holds {}", entry))
     if op.known_rank(0) is None:
-        raise Blocked("an operand's rank is unknown", entries)
+        raise Blocked(UNRANKED, entries)
     shape = op.operand(0)
     if len(given) == len(entries):
         op.require("count", same_product(shape, given))

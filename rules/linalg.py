@@ -11,7 +11,7 @@ from tosashape.ir.symbolic.substitution import Substitution, atoms_in, symbols_i
 from tosashape.ir.types import UNKNOWN_TYPE, Type
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.mixed_lists import segment_sizes
-from tosashape.rules.op import Blocked, Dims, Known, Op
+from tosashape.rules.op import Blocked, Op, Outcomes
 from tosashape.rules.registry import rule
 
 
@@ -33,7 +33,7 @@ def destinations(form: Form) -> range:
     },
     retypes=False,
 )
-def structured(op: Op) -> list[Dims | Known | None]:
+def structured(op: Op) -> Outcomes:
     form, outs = op.form, destinations(op.form)
     written = [index for index in outs if form.operand_types[index].kind == "tensor"]
     destination_types = [form.operand_types[index] for index in written]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tosashape.ir.symbolic.conditions import Claim, equal, one_of, power_of_two
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, broadcast_shapes, require_scale, require_single
-from tosashape.rules.op import Dims, Known, Op
+from tosashape.rules.op import Dims, Op, Outcomes
 from tosashape.rules.registry import rule
 
 PRODUCT = {
@@ -36,9 +36,8 @@ def _product(op: Op, a: Dims, b: Dims, W: Dim, same_batch: Claim) -> Dims:
 
 
 def _require_inner(op: Op, left: Dim, right: Dim) -> None:
-    op.require(
-        "inner", equal(left, right), ("the first operand's rows hold {} entries, the second's columns {}", left, right)
-    )
+    detail = "the first operand's rows hold {} entries, the second's columns {}", left, right
+    op.require("inner", equal(left, right), detail)
 
 
 @rule("tosa.matmul", operands="a b a_zp? b_zp?", requires=PRODUCT | SINGLE)
@@ -77,13 +76,13 @@ def _signal(op: Op) -> Dims:
 
 
 @rule("tosa.fft2d", operands="real imaginary", requires=FFT | {"same": "both parts must have one shape"})
-def fft2d(op: Op) -> list[Dims | Known | None]:
+def fft2d(op: Op) -> Outcomes:
     shape = _signal(op)
     op.require_same("same", op.operand(1, rank=3), shape)
     return [shape, shape]
 
 
 @rule("tosa.rfft2d", operands="input", requires=FFT)
-def rfft2d(op: Op) -> list[Dims | Known | None]:
+def rfft2d(op: Op) -> Outcomes:
     N, H, W = _signal(op)
     return [(N, H, floordiv(W, 2) + 1)] * 2

@@ -29,8 +29,10 @@ class Known(NamedTuple):
     entries: Entries | None
 
 
-# One result, a list of them, or None where the declared types are all there is to say.
-Outcome: TypeAlias = "Dims | Known | list[Dims | Known | None] | None"
+# None stands where the declared types are all there is to say.
+Outcomes: TypeAlias = list[Dims | Known | None]  # one for each result
+Outcome: TypeAlias = Dims | Known | Outcomes | None
+UNRANKED = "an operand's rank is unknown"
 
 
 class Blocked(Exception):
@@ -100,7 +102,7 @@ class Op(ABC):
             if (rank := self.known_rank(index)) is not None:
                 return rank
         if (rank := self.result_rank()) is None:
-            raise Blocked("an operand's rank is unknown")
+            raise Blocked(UNRANKED)
         return rank - result_offset
 
     def ranked(self, index: int = 0) -> Dims:

@@ -12,7 +12,7 @@ from tosashape.ir.symbolic import dims
 from tosashape.ir.symbolic.conditions import Equal, OneOf, any_of, equal
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.common import AXIS, axis_of
-from tosashape.rules.op import Dims, Known, Op, as_entries
+from tosashape.rules.op import Known, Op, Outcomes, as_entries
 from tosashape.rules.registry import rule
 
 _ARITHMETIC: dict[str, Callable[[Dim, Dim], Dim]] = {
@@ -35,7 +35,7 @@ def _pairs(op: Op) -> list[tuple[Dim, Dim]]:
     return list(zip(left, op.values("input2", len(left))))
 
 
-def _spelled(op: Op, name: str) -> str:
+def _written_name(op: Op, name: str) -> str:
     """Before 1.0, TOSA's `values` was `value`."""
     return "value" if name not in op.attributes and "value" in op.attributes else name
 
@@ -52,14 +52,14 @@ def constant_entries(op: Op, name: str) -> Known | None:
     sizes = tuple([size for size in type.dims or () if size is not None])
     if not type.is_static or prod(sizes) > MAX_FOLLOWED or not (bits := type.integer_bits):
         return None
-    values = op.attributes.elements(_spelled(op, name), prod(sizes), bits, signed=not type.element.startswith("u"))
+    values = op.attributes.elements(_written_name(op, name), prod(sizes), bits, signed=not type.element.startswith("u"))
     return Known(sizes, as_entries(values) if values and len(values) == prod(sizes) else None)
 
 
 @rule("tosa.const_shape", operands="")
 def const_shape(op: Op) -> Known:
     op.expect_results(1)
-    name = _spelled(op, "values")
+    name = _written_name(op, "values")
     count = op.attributes.element_count(name)
     values = op.attributes.elements(name, count, bits=64)
     if values is None or len(values) != count:
@@ -132,7 +132,7 @@ def exp2_shape(op: Op) -> Known:
     operands="input1 input2",
     requires={"equal": "the shapes must be equal, but for a 1 on either side if allow_broadcast"},
 )
-def assert_equal_shape(op: Op) -> list[Dims | Known | None]:
+def assert_equal_shape(op: Op) -> Outcomes:
     for left, right in _pairs(op):
         if op.attributes.flag("allow_broadcast"):
             op.require("equal", any_of([OneOf(left, 1, right), Equal(right, 1)]))

@@ -6,7 +6,7 @@ from itertools import count
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.rules.mixed_lists import as_sizes, declared_dims, filled
-from tosashape.rules.op import Dims, Known, Op
+from tosashape.rules.op import Dims, Known, Op, Outcomes
 from tosashape.rules.registry import rule
 
 
@@ -47,5 +47,5 @@ def ranked_dim(op: Op) -> Known:
 
 
 @rule("shapex.ranked_dims", operands="shape", retypes=False)
-def ranked_dims(op: Op) -> list[Dims | Known | None]:
+def ranked_dims(op: Op) -> Outcomes:
     return [Known((), (size,)) for size in _held(op, 0)]

@@ -22,7 +22,7 @@ from tosashape.rules.mixed_lists import (
     segment_sizes,
     static_list,
 )
-from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op, as_values
+from tosashape.rules.op import UNRANKED, Blocked, Detail, Dims, Entries, Known, Op, as_values
 from tosashape.rules.registry import rule
 
 INDEX = {"index": "an index must lie inside the tensor"}
@@ -108,7 +108,7 @@ def insert(op: Op) -> Known:
 def reshape(op: Op) -> Known:
     shape = as_sizes(op, as_values(op.operand_entries(1, op.result_rank())))
     if op.known_rank(0) is None:
-        raise Blocked("an operand's rank is unknown", shape)
+        raise Blocked(UNRANKED, shape)
     op.require("count", same_product(op.operand(0), shape))
     return Known(shape, op.known_entries(0))
 

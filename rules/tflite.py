@@ -7,15 +7,15 @@ from tosashape.ir.symbolic.conditions import at_least, equal, multiple_of
 from tosashape.ir.symbolic.dims import Dim, ceildiv
 from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule
-from tosashape.rules.windows import STEP, extents_of
+from tosashape.rules.windows import DILATION, KERNEL, STEP, extents_of
 
 _WINDOW = STEP | {
     "padding": "the padding must be SAME or VALID",
-    "kernel": "a kernel must be at least 1",
+    **KERNEL,
     "window": "without padding, the kernel must fit inside the input",
 }
 _BIAS = {"bias": "the bias must have one entry for each output channel"}
-_CONVOLUTION = _WINDOW | _BIAS | {"dilation": "a dilation must be at least 1"}
+_CONVOLUTION = _WINDOW | _BIAS | DILATION
 
 
 def strides_of(attributes: Attributes) -> tuple[int, int]:

@@ -20,8 +20,10 @@ FILTER = {
     "channels": "the input and the weight must have the same number of input channels",
     "bias": "the bias must have length 1, or one entry for each output channel",
 }
-CONVOLUTION = WINDOW | FILTER | {"dilation": "a dilation must be at least 1"}
-POOL = WINDOW | {"kernel": "a kernel must be at least 1", "overhang": "padding must be smaller than the kernel"}
+DILATION = {"dilation": "a dilation must be at least 1"}
+KERNEL = {"kernel": "a kernel must be at least 1"}
+CONVOLUTION = WINDOW | FILTER | DILATION
+POOL = WINDOW | KERNEL | {"overhang": "padding must be smaller than the kernel"}
 _CONV_OPERANDS = "input weight bias input_zp? weight_zp?"
 
 # While a model is solved for a mode of padding, this attribute names the mode at each op that fits it.

@@ -14,7 +14,7 @@ from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, at_least, equal, multiple_of
 from tosashape.ir.symbolic.dims import Dim, Poly, Symbol, limit_numbers, product, symbol
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-from tosashape.rules.op import Blocked, Detail, Dims, Entries, Known, Op
+from tosashape.rules.op import UNRANKED, Blocked, Detail, Dims, Entries, Known, Op
 from tosashape.rules.registry import Rule
 from tosashape.rules.spec import Spec
 
@@ -88,7 +88,7 @@ class RuleRun(Op):
     def operand(self, index: int, rank: int | None = None) -> Dims:
         dims = self._ranked(index, rank)
         if dims is None:
-            raise Blocked("an operand's rank is unknown")
+            raise Blocked(UNRANKED)
         if rank is not None and len(dims) != rank:
             name = self.operation.operands[index].name
             self.require("rank", False, (f"{name} has rank {{}}, not {{}}", len(dims), rank))
