@@ -46,7 +46,7 @@ class Dense(NamedTuple):
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        return tuple([size or 0 for size in self.type.dims or ()])
+        return self.type.sizes
 
     @property
     def width(self) -> int:
@@ -100,7 +100,7 @@ def read_constant(module: Module, value: Value) -> Dense | None:
     op, type, element = value.owner, value.type, storage(value.type.element)
     if not (isinstance(op, Operation) and op.name in CONSTANT_OPS and type.is_static and element in _WHOLE_BYTES):
         return None
-    count, width = prod(size or 0 for size in type.dims or ()), _WHOLE_BYTES[element]
+    count, width = prod(type.sizes), _WHOLE_BYTES[element]
     try:
         data = _written(module, op.form.attributes[values_attribute(op)], element, count)
     except (BadAttribute, ValueError, OverflowError):

@@ -40,6 +40,18 @@ class Type(NamedTuple):
             return other.dims is None
         return len(self.dims) == len(other.dims) and all(b in (None, a) for a, b in zip(self.dims, other.dims))
 
+    def is_compatible(self, other: Type) -> bool:
+        """Whether one value can have the dims of both."""
+        if self.dims is None or other.dims is None:
+            return True
+        pairs = zip(self.dims, other.dims)
+        return len(self.dims) == len(other.dims) and all(a == b or a is None or b is None for a, b in pairs)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The dims of a static type. A `?` counts as 0."""
+        return tuple([size or 0 for size in self.dims or ()])
+
     @property
     def refinable(self) -> bool:
         """Whether write-back may change its dims."""

@@ -34,11 +34,7 @@ def _keeps_shapes(form: Form) -> bool:
 def _keeps_shape(source: Type, target: Type) -> bool:
     if "other" in (source.kind, target.kind) or (source.kind == "ranked_shape") != (target.kind == "ranked_shape"):
         return False
-    if source.dims is None or target.dims is None:
-        return True
-    return len(source.dims) == len(target.dims) and all(
-        None in pair or pair[0] == pair[1] for pair in zip(source.dims, target.dims)
-    )
+    return source.is_compatible(target)
 
 
 def _keeps_values(source: Type, target: Type) -> bool:

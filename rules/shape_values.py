@@ -49,7 +49,7 @@ def constant_entries(op: Op, name: str) -> Known | None:
     """A small integer tensor that the attribute of this name holds."""
     op.expect_results(1)
     type = op.form.result_types[0]
-    sizes = tuple([size for size in type.dims or () if size is not None])
+    sizes = type.sizes
     if not type.is_static or prod(sizes) > MAX_FOLLOWED or not (bits := type.integer_bits):
         return None
     values = op.attributes.elements(_written_name(op, name), prod(sizes), bits, signed=not type.element.startswith("u"))

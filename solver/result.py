@@ -138,7 +138,7 @@ class Result:
         if state is None:
             if (owner := self.owner(value)) is not self:
                 return owner.dims(value)
-            return tuple([dim or 0 for dim in value.type.dims or ()]) if value.type.is_static else None
+            return value.type.sizes if value.type.is_static else None
         if state not in self._dims:
             self._dims[state] = tuple(map(self._conclusions.public, state.dims))
         return self._dims[state]

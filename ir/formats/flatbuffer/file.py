@@ -16,12 +16,12 @@ from tosashape.ir.formats.flatbuffer.rebuilding import Rebuilder
 from tosashape.ir.formats.flatbuffer.tables import Malformed, new_head
 from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH
 from tosashape.ir.formats.text.reader import read_module
+from tosashape.ir.limits import MAX_INT32
 from tosashape.ir.source import Source
 from tosashape.ir.weights import Weights
 
 _VALUE = re.compile(r"%[A-Za-z0-9_$.-]++")
 _OP = re.compile(r'"tosa\.(\w++)"')
-_MAX_BUFFER = 2**31 - 1
 
 
 class OutlineSource(Source):
@@ -89,7 +89,7 @@ class OutlineSource(Source):
             head = new_head(data, root, GRAPH, b"TOSA") if root.changes else b""
         except Malformed as error:
             raise UsageError(str(error), Location(self.name)) from None
-        if graph.root.movable and len(head) + len(data) > _MAX_BUFFER:
+        if graph.root.movable and len(head) + len(data) > MAX_INT32:
             raise UsageError("the flatbuffer would pass its limit of 2 GB", Location(self.name))
         yield head + first
         yield from original

@@ -193,7 +193,7 @@ class _BlockPrinter:
         type, span = type_of(entry), self.graph.data(entry)
         if type.kind != "shape":
             return f"{self._literal(type, span)} : {type}"
-        count = min(prod(size or 0 for size in type.dims or ()), MAX_SHAPE_LENGTH + 1)
+        count = min(prod(type.sizes), MAX_SHAPE_LENGTH + 1)
         data = self.graph.first_bytes(span, 8 * count)
         if len(data) < 8 * count:
             raise Malformed(f"{describe(operator)} has too little data for its length")
@@ -202,7 +202,7 @@ class _BlockPrinter:
     def _literal(self, type: Type, span: slice) -> str:
         """Only small integers can bear on a shape."""
         bits = type.integer_bits
-        count = prod(size or 0 for size in type.dims[: MAX_FOLLOWED + 1]) if bits and type.dims is not None else 0
+        count = prod(type.sizes[: MAX_FOLLOWED + 1]) if bits and type.dims is not None else 0
         if bits is None or bits == 4 or not 0 < count <= (1 if bits == 1 else MAX_FOLLOWED):
             return _ELIDED
         data = self.graph.first_bytes(span, size := count * type.element_bytes)

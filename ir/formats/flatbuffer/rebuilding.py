@@ -12,10 +12,9 @@ from tosashape.ir.formats.flatbuffer.contents import entries_of, is_variable, ty
 from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Origin, Outline, is_declaration, text_name
 from tosashape.ir.formats.flatbuffer.tables import Edit, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ATTRIBUTES, ELEMENTS, ENUMS, OPS, REGIONS
+from tosashape.ir.limits import MAX_INT32
 from tosashape.ir.program import Block, Module, Operation, Value
 from tosashape.ir.types import Type
-
-_MAX_INT32 = 2**31 - 1
 
 
 def _edit(original: Record | None, fields: Mapping[str, Any]) -> Edit:
@@ -90,8 +89,8 @@ class Rebuilder:
 
     def int32s(self, numbers: Sequence[int], place: Operation | Value) -> tuple[int, ...]:
         for number in numbers:
-            if not -_MAX_INT32 - 1 <= number <= _MAX_INT32:
-                raise self.refusal(f"{number}: its dims and attributes are 32-bit, at most {_MAX_INT32}", place)
+            if not -MAX_INT32 - 1 <= number <= MAX_INT32:
+                raise self.refusal(f"{number}: its dims and attributes are 32-bit, at most {MAX_INT32}", place)
         return tuple(numbers)
 
 

@@ -12,6 +12,7 @@ from tosashape.ir.constants import storage
 from tosashape.ir.dialect import is_before_1_0, stamped_version, version_of
 from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.formats.text.splicer import Splicer
+from tosashape.ir.limits import MAX_INT32
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import COMMENT, STRING, compiled, group_end, quote, unquote
@@ -29,7 +30,6 @@ _RESOURCE = rf"dense_resource\s*+<\s*+([\w$.-]++|{STRING})"
 _LISTS = ("kernel", "stride", "dilation", "pad", "out_pad")
 _SIGNED_TYPE = rf"{STRING}|{COMMENT}|(?P<quantised>!quant\.\w++)\s*+(?=<)|(?<=[x<= ])u(?=i[0-9]++\b)"
 _TOOLS_OWN_NAME = r"(?:layer|TosaInput|TosaOutput)_[0-9]+"
-_LARGEST = 2**31 - 1
 
 
 def graph_form(module: Module) -> Source:
@@ -117,7 +117,7 @@ def _to_contents(module: Module, op: Operation) -> Iterator[str]:
         if resource and unquote(resource[1]) not in module.definitions.resources:
             yield "a constant whose data is not in the file"
     for name in _LISTS if "conv" in op.name or "pool" in op.name else ():
-        if name in form.attributes and any(abs(entry) > _LARGEST for entry in form.attributes.integers(name)):
+        if name in form.attributes and any(abs(entry) > MAX_INT32 for entry in form.attributes.integers(name)):
             yield f"a '{name}' beyond 32 bits"
     if op.name == "tosa.rescale":
         sides = ("input_unsigned", form.operand_types[:1]), ("output_unsigned", form.result_types)
@@ -136,7 +136,7 @@ def _to_type(type: Type) -> str | None:
         return f"a value of type {shorten(str(type))}"
     if not compiled(f"{_ELEMENTS_OF_1_0}|{_ELEMENTS_OF_1_1}").fullmatch(_signless(type.element)):
         return f"elements of type {shorten(type.element)}"
-    return "a dim beyond 32 bits" if any((size or 0) > _LARGEST for size in type.dims or ()) else None
+    return "a dim beyond 32 bits" if any(size > MAX_INT32 for size in type.sizes) else None
 
 
 def _version(module: Module) -> str:
