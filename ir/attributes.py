@@ -37,7 +37,7 @@ _LIST_TYPE = r":\s*+tensor\s*+<\s*+([0-9]++)\s*+x\s*+i"
 _WORD = r'(?:#[\w.]++\s*+<\s*+)?"?(\w++)"?\s*+>?\s*+(?::[\s\w]++)?'
 _RESOURCE = rf'({_NAME})\s*+(?::\s*+"(0x[^"]*+)")?'
 _TYPE_ALIAS = rf"{STRING}|![\w$.]++"
-_ALIGNMENT_BYTES = 4  # a resource starts with them
+ALIGNMENT_BYTES = 4  # in text, a resource starts with them
 
 
 class BadAttribute(Exception):
@@ -71,7 +71,18 @@ class Definitions:
             return text
         return compiled(_TYPE_ALIAS).sub(lambda name: str(self.types.get(name[0], name[0])), text)
 
-    def decode(self, blob: str, most: int) -> bytes | None:
+    def literal(self, text: str, most: int) -> str | bytes | None:
+        """What a `dense` or `dense_resource` holds: its entries as written, or up to `most` bytes that are in hex."""
+        match = compiled(_DENSE).match(text)
+        if match is None:
+            return None
+        resource, quoted, bare = match.groups()
+        if not resource:
+            return self._decode(quoted, most) if bare is None else bare
+        data = self._decode(self.resources.get(quoted or (bare or "").strip(), ""), ALIGNMENT_BYTES + most)
+        return data and data[ALIGNMENT_BYTES:]
+
+    def _decode(self, blob: str, most: int) -> bytes | None:
         """The bytes of `0x...`, unless it is malformed or too long."""
         hole = re.fullmatch(f"0x{HOLE}", blob) if "\0" in blob else None
         if not blob.startswith("0x") or (int(hole[2]) if hole else len(blob) - 2) > 2 * most:
@@ -154,21 +165,16 @@ class Attributes:
         return constants[key]
 
     def _elements(self, name: str, count: int, bits: int, signed: bool) -> tuple[int, ...] | None:
-        match = compiled(_DENSE).match(self[name])
-        if match is None:
+        text, size = self[name], bits // 8
+        literal = self._definitions.literal(text, count * size)
+        if isinstance(literal, str):
+            found = self._split(name, literal.replace("[", " ").replace("]", " "))
+            splat = "[" not in literal
+        elif literal is None or bits % 8 or not size or len(literal) % size:
             return None
-        resource, quoted, bare = match.groups()
-        if resource or bare is None:
-            blob = self._definitions.resources.get(quoted or (bare or "").strip(), "") if resource else quoted
-            skipped, size = _ALIGNMENT_BYTES if resource else 0, bits // 8
-            data = self._definitions.decode(blob, skipped + count * size)
-            if data is None or bits % 8 or not size or (len(data) - skipped) % size:
-                return None
-            found = tuple(int.from_bytes(data[at : at + size], "little") for at in range(skipped, len(data), size))
-            splat = not resource
         else:
-            found = self._split(name, bare.replace("[", " ").replace("]", " "))
-            splat = "[" not in bare
+            found = tuple(int.from_bytes(literal[at : at + size], "little") for at in range(0, len(literal), size))
+            splat = not text.startswith("dense_resource")
         if signed and 1 < bits <= 64 and max(found, default=0) >> (bits - 1) > 0:
             found = tuple([entry - (1 << bits) if entry >> (bits - 1) == 1 else entry for entry in found])
         return found * count if splat and len(found) == 1 else found

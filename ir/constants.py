@@ -19,8 +19,6 @@ _WHOLE_BYTES = {"i1": 1, "index": 8, "bf16": 2, "f16": 2, "f32": 4, "f64": 8} | 
     f"{sign}i{bits}": bits // 8 for sign in ("", "s", "u") for bits in (8, 16, 32, 48, 64)
 }
 _QUANTISED = r"!quant\.\w+<\s*(?:u|(i))([0-9]+)"
-_LITERAL = r'dense(_resource)?\s*<\s*(?:"([^"]*)"\s*|([^>"]*))>'
-_ALIGNMENT_BYTES = 4  # a resource starts with them
 
 
 def is_constant(value: Value) -> bool:
@@ -111,26 +109,19 @@ def read_constant(module: Module, value: Value) -> Dense | None:
 
 
 def _written(module: Module, text: str, element: str, count: int) -> bytes | None:
-    literal = compiled(_LITERAL).match(text)
-    if literal is None:
-        return None
-    resource, quoted, bare = literal.groups()
-    definitions, most = module.definitions, count * _WHOLE_BYTES[element]
-    if resource:
-        data = definitions.decode(definitions.resources.get(quoted or bare.strip(), ""), _ALIGNMENT_BYTES + most)
-        return data and data[_ALIGNMENT_BYTES:]
-    if bare is not None:
-        return b"".join([_from_word(word, element) for word in compiled(r"[-+\w.]+").findall(bare)])
-    data = definitions.decode(quoted, most)
-    if (
-        data and element == "i1" and len(data) < count
-    ):  # packed, as before LLVM 23; one byte of all bits alike is a splat
-        return (
-            bytes([data[0] & 1])
-            if len(data) * 8 < count
-            else bytes([data[at >> 3] >> (at & 7) & 1 for at in range(count)])
-        )
-    return data
+    literal = module.definitions.literal(text, count * _WHOLE_BYTES[element])
+    if isinstance(literal, str):
+        return b"".join([_from_word(word, element) for word in compiled(r"[-+\w.]+").findall(literal)])
+    if literal and element == "i1" and len(literal) < count and not text.startswith("dense_resource"):
+        return _unpacked(literal, count)
+    return literal
+
+
+def _unpacked(bits: bytes, count: int) -> bytes:
+    """Booleans were bits before LLVM 23, and a splat one byte of all bits alike."""
+    if len(bits) * 8 < count:
+        return bytes([bits[0] & 1])
+    return bytes([bits[at >> 3] >> (at & 7) & 1 for at in range(count)])
 
 
 def _from_word(word: str, element: str) -> bytes:

@@ -14,6 +14,7 @@ from itertools import chain
 from math import prod
 from typing import BinaryIO, NamedTuple
 
+from tosashape.ir.attributes import ALIGNMENT_BYTES
 from tosashape.ir.formats.bytecode_tables import Extent, Piece, Resource, Tables, size_of, varints
 from tosashape.ir.weights import HOLE, Weights
 
@@ -23,7 +24,6 @@ _RANKED_TENSOR = 13
 _SMALLEST = 4096  # bytes of a constant that is left in the file
 _PIPE_ALIGNMENT = 8  # the tool refuses a resource that needs more than its copy of standard input has
 _FIRST_OFFSET = 1 << 60  # of our holes, beyond those of any file
-_ALIGNMENT_BYTES = 4  # in text, a resource starts with them
 
 
 class _Stored(NamedTuple):
@@ -32,7 +32,7 @@ class _Stored(NamedTuple):
 
     @property
     def prefix(self) -> bytes:
-        return self.alignment.to_bytes(_ALIGNMENT_BYTES, "little") if self.alignment else b""
+        return self.alignment.to_bytes(ALIGNMENT_BYTES, "little") if self.alignment else b""
 
 
 class Marks:
