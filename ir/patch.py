@@ -127,26 +127,16 @@ class Patch:
     ) -> Value:
         """A new op with one result, just before an op or just after a value's definition. `hint` names the result."""
         anchor = place.owner if isinstance(place, Value) else place
-        op = self._new_op(name, operands, anchor.start)
-        op.results = (Value(f"%{hint or name.rpartition('.')[2]}", type, op),)
-        self.rewritten[op] = Rewritten(name, dict(attributes or {}), keeps_others=False)
-        (self.after.setdefault(anchor, []) if isinstance(place, Value) else self.before.setdefault(place, [])).append(
-            op
-        )
-        return op.results[0]
-
-    def insert_check(self, before: Operation, name: str, operands: Sequence[Value], **attributes: Attribute) -> None:
-        """A new op without a result."""
-        op = self._new_op(name, operands, before.start)
-        op.results = ()
-        self.rewritten[op] = Rewritten(name, attributes, keeps_others=False)
-        self.before.setdefault(before, []).append(op)
-
-    def _new_op(self, name: str, operands: Sequence[Value], start: int) -> Operation:
-        op = Operation(Form(name, name, generic=True), tuple(operands), start, start)
+        op = Operation(Form(name, name, generic=True), tuple(operands), anchor.start, anchor.start)
         op.form.attributes, op.uses = self.module.attributes_of(""), ()
+        op.results = (Value(f"%{hint or name.rpartition('.')[2]}", type, op),)
         self.inserted.add(op)
-        return op
+        self.rewritten[op] = Rewritten(name, dict(attributes or {}), keeps_others=False)
+        if isinstance(place, Value):
+            self.after.setdefault(anchor, []).append(op)
+        else:
+            self.before.setdefault(place, []).append(op)
+        return op.results[0]
 
     def replace(
         self,
