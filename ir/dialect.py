@@ -119,6 +119,10 @@ def is_before_1_0(form: Form) -> bool:
     return form.written_name in _OLD_NAMES or 0 < count <= _OLD_OPERAND_COUNTS.get(name, 0)
 
 
+def has_forms_before_1_0(module: Module) -> bool:
+    return module.old_functions or any(form.name.startswith("tosa.") and is_before_1_0(form) for form in module.forms)
+
+
 def is_after_1_0(form: Form) -> bool:
     if form.name == "tosa.matmul":
         return any(type.dims is not None and len(type.dims) != 3 for type in form.operand_types[:2])
@@ -144,7 +148,7 @@ def version_of(module: Module, default: Version = "1.0") -> Version:
     forms = [form for form in module.forms if form.name.startswith("tosa.")]
     if any(map(is_after_1_0, forms)):
         return "1.1"
-    if module.old_functions or any(map(is_before_1_0, forms)):
+    if has_forms_before_1_0(module):
         return "0.80"
     changed = {"const", "const_shape", "transpose", "clamp", "intdiv", "reduce_product", *_OLD_OPERAND_COUNTS}
     return "1.0" if any(form.name.removeprefix("tosa.") in changed for form in forms) else default

@@ -12,11 +12,11 @@ from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.program import Module
 from tosashape.ir.source import Source
 
-InputShapes = dict[str, list[int | None]]  # by the inputs' names
+JobShapes = dict[str, list[int | None]]  # by the inputs' names
 _OPEN_FILES_ARE_LOCKED = os.name == "nt"  # Windows refuses to replace a file that is open or mapped
 
 
-def open_module(file: BinaryIO, name: str, mlir_opt: str | None = None) -> tuple[Module, InputShapes]:
+def open_module(file: BinaryIO, name: str, mlir_opt: str | None = None) -> tuple[Module, JobShapes]:
     """The module keeps the file, to copy the weights from. Only a job file has shapes to give."""
     file = _holdable(file)
     if suffix_of(_head(file)) != ".json":

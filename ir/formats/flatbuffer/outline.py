@@ -11,7 +11,7 @@ from tosashape.ir.errors import shorten
 from tosashape.ir.formats.flatbuffer.contents import Graph, describe, entries_of, in_running_order, is_variable, type_of
 from tosashape.ir.formats.flatbuffer.tables import Malformed, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ENUMS, REGIONS, op_name
-from tosashape.ir.formats.text.op_printer import dense
+from tosashape.ir.formats.text.op_printer import array, dense
 from tosashape.ir.limits import MAX_FOLLOWED, MAX_NESTING, MAX_SHAPE_LENGTH
 from tosashape.ir.syntax import quote
 from tosashape.ir.types import Type, shape_type
@@ -182,8 +182,7 @@ class _BlockPrinter:
             shown = key == "implementation_attrs" and value.stop - value.start <= _LONGEST_OPAQUE
             return quote(self.graph.tables.data[value].decode("utf-8", "surrogateescape")) if shown else ""
         if isinstance(value, tuple):
-            element = "i32" if key == "perms" else "i64"
-            return f"array<{element}: {', '.join(map(str, value))}>" if value else f"array<{element}>"
+            return array(key, ", ".join(map(str, value)))
         if isinstance(value, str):
             return quote(value)
         return f"{value} : i32" if key == "axis" else "true" if value else "false"
@@ -212,7 +211,10 @@ class _BlockPrinter:
 
 
 def _op(name: str, operands: list[Typed], results: list[Typed] | None = None, middle: str = "") -> str:
-    (uses, inputs), (names, outputs) = (
-        map(", ".join, zip(*values)) if values else ("", "") for values in (operands, results)
-    )
-    return f'{names}{" = " if names else ""}"{name}"({uses}) {middle}{" " if middle else ""}: ({inputs}) -> ({outputs})'
+    (uses, inputs), (names, outputs) = _names_and_types(operands), _names_and_types(results or [])
+    parts = [names and f"{names} =", f'"{name}"({uses})', middle, f": ({inputs}) -> ({outputs})"]
+    return " ".join(filter(None, parts))
+
+
+def _names_and_types(values: list[Typed]) -> tuple[str, str]:
+    return ", ".join([name for name, _ in values]), ", ".join([type for _, type in values])

@@ -13,7 +13,7 @@ from tosashape.ir.constants import read_constant, values_attribute
 from tosashape.ir.dialect import version_of
 from tosashape.ir.errors import ReadError
 from tosashape.ir.formats.text.attribute_edits import value_of
-from tosashape.ir.formats.text.op_printer import dense
+from tosashape.ir.formats.text.op_printer import array, dense
 from tosashape.ir.formats.text.patching import finish_for_tosa_opt
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.formats.text.special_forms import SpecialForms
@@ -128,5 +128,5 @@ class _Writer:
 def _typed(name: str, value: str) -> str:
     """A clause leaves out the type that its op implies."""
     if entries := re.fullmatch(r"\s*+\[(.*)\]\s*+", value, re.DOTALL):
-        return f"array<i{32 if name == 'perms' else 64}{': ' if entries[1].strip() else ''}{entries[1]}>"
+        return array(name, entries[1])
     return f"{value} : i32" if name == "axis" and ":" not in value and "#" not in value else value

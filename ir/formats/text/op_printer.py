@@ -9,7 +9,7 @@ from math import isfinite, prod
 from typing import Any
 
 from tosashape.ir.constants import Dense, is_float, storage
-from tosashape.ir.dialect import Style, has_bracket_lists, is_before_1_0, shows, style_of
+from tosashape.ir.dialect import Style, has_bracket_lists, has_forms_before_1_0, shows, style_of
 from tosashape.ir.patch import Attribute, Case
 from tosashape.ir.program import Module
 from tosashape.ir.syntax import quote
@@ -57,8 +57,7 @@ class OpPrinter:
 
     @cached_property
     def _is_before_1_0(self) -> bool:
-        forms = self._module.forms
-        return self._module.old_functions or any(f.name.startswith("tosa.") and is_before_1_0(f) for f in forms)
+        return has_forms_before_1_0(self._module)
 
     def attribute(self, name: str, value: Attribute, style: Style) -> str:
         """What follows the `=` in a dictionary, or stands inside a keyword clause."""
@@ -82,7 +81,7 @@ class OpPrinter:
             return str(list(map(list, items)))
         if "." in name or style == "clauses" or self.has_bracket_lists:
             return f"[{', '.join([quote(item) if isinstance(item, str) else str(item) for item in items])}]"
-        return f"array<i{32 if name == 'perms' else 64}{': ' * bool(items)}{', '.join(map(str, items))}>"
+        return array(name, ", ".join(map(str, items)))
 
     def op(
         self,
@@ -143,6 +142,11 @@ class OpPrinter:
         return _CUSTOM_FORMS[name].format(
             uses=uses, types=types, result=types[-1], output_shape=sizes and f" output_shape {sizes}", **texts
         )
+
+
+def array(name: str, entries: str) -> str:
+    """The list of integers that TOSA's attribute of this name holds."""
+    return f"array<i{32 if name == 'perms' else 64}{': ' if entries.strip() else ''}{entries}>"
 
 
 def dense(contents: Dense) -> str:

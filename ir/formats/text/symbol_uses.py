@@ -6,14 +6,14 @@ import re
 from collections import Counter
 
 from tosashape.ir.program import Module
-from tosashape.ir.syntax import STRING, SYMBOL, unquote
+from tosashape.ir.syntax import COMMENT, STRING, SYMBOL, unquote
 
 _BEFORE_A_FUNCTION = r"\b(?:call|constant|(?:callee|value)\s*+=)\s*+"
 
 
 def references_to_symbols(module: Module, after: str = "") -> Counter[str]:
     """How often each is written. `after` is a pattern for what must stand before it."""
-    written = re.findall(rf"{after}{SYMBOL}|{STRING}|//[^\n]*+", module.source.text)
+    written = re.findall(rf"{after}{SYMBOL}|{STRING}|{COMMENT}", module.source.text)
     return Counter(unquote(name) for name in written if name)
 
 
