@@ -1,1 +1,1 @@
-"""The dataflow graph, propagation, Z3, conflicts and queries."""
+"""From a problem to a result: the walk, propagation, search and explanations."""

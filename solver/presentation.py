@@ -1,4 +1,4 @@
-"""Dims and conditions as users see them: over the inputs' own symbols, with no condition to spare."""
+"""Dims and conditions as users see them: over the inputs' own symbols."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ class Presentation(Flattening):
         assert isinstance(remaining, Symbol)
         return self.store.range(remaining)[0] * scale + dim.constant
 
-    def range_conditions(self, floors: dict[Symbol, Range]) -> list[Condition]:
+    def range_conditions(self, implied: dict[Symbol, Range]) -> list[Condition]:
         """Each symbol's residue and range, less the lower end that goes without saying."""
         found: list[Condition] = []
         for remaining, (symbol, scale, offset) in self.quotients.items():
@@ -107,8 +107,7 @@ class Presentation(Flattening):
             low, high = (end * scale + offset for end in self.store.range(remaining))
             if scale > 1:
                 found.append(Multiple(symbol.dim - offset, scale))
-            implied = floors[symbol][0]
-            needed = low - scale >= implied
+            needed = low - scale >= implied[symbol][0]
             found += range_conditions(symbol, (low if needed else -inf, high))
         return found
 

@@ -16,7 +16,7 @@ from tosashape.solver.explanation.refitting import refit_inputs
 from tosashape.solver.explanation.remedies import Alternatives, option_advice
 from tosashape.solver.explanation.rerun import KnownFaults, Rerun, Stated
 from tosashape.solver.explanation.story import Story, path_of
-from tosashape.solver.explanation.templates import Slot, is_constant
+from tosashape.solver.explanation.templates import Slot, is_literal
 from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace
 from tosashape.solver.explanation.wording import listed, quoted, would_fit
 from tosashape.solver.facts import Fact
@@ -84,8 +84,8 @@ class Cause:
         else:
             traced = premises.core(premises.restate(failure), rerun.in_force())
         self.core = traced or premises.core_as_stated([*rerun.in_force(), failure]) or [Premise(*failure, ())]
-        self.failing = self._failing(failure.fact)
         self.users = [premise for premise in self.core if premise.fact.kind == "user"]
+        self.failing = self._failing(failure.fact)
         self.annotations = [premise for premise in self.core if self._is_annotation(premise)]
         # A number that could not be traced may well be the user's.
         complete = traced and all(each.nodes for each in self.core) and not is_structural(failure.fact)
@@ -110,8 +110,7 @@ class Cause:
         own = [premise for premise in self.core if premise.fact.kind != "user"]
         stopped = [premise for premise in own if premise.fact.site is fact.site and premise.fact.name == fact.name]
         inner = [premise for premise in own if not premise.is_root]
-        users = [premise for premise in self.core if premise.fact.kind == "user"]
-        return (stopped or inner or users or own)[-1]
+        return (stopped or inner or self.users or own)[-1]
 
     def _is_annotation(self, premise: Premise) -> bool:
         """The types of inputs and of constants are part of the program: nothing else says what they are."""
@@ -136,7 +135,7 @@ class Cause:
                 if subject and is_structural(fact) and (rank := _found_rank(fact)) is not None:
                     faults.ranks[subject] = rank
                 on_path = {node.place.value for node in self.story.path if node.place.slot.is_entry}
-                faults.constants.update((fact.name, v) for v in site.operands if v in on_path and is_constant(v))
+                faults.constants.update((fact.name, v) for v in site.operands if v in on_path and is_literal(v))
         if self.blame == "program":  # either of two paths that disagree may be the one at fault
             owners = [node.place.value.owner for node in self.story.branches if node.role == "computed"]
             faults.ops.update(owner for owner in owners if isinstance(owner, Operation))
@@ -173,8 +172,7 @@ class Cause:
 
     def _headline(self, culprit: Premise) -> str:
         wording, fact = self.story.wording, self.failing.fact
-        is_requirement = fact.kind == "requirement" and isinstance(fact.site, Operation)
-        op = quoted(fact.site) if is_requirement and isinstance(fact.site, Operation) else ""
+        op = quoted(fact.site) if fact.kind == "requirement" and isinstance(fact.site, Operation) else ""
         place = f"this {op}" if op else f"the declared type of {self.failing.subject}"
         if self.blame == "override" and self.users and fact.kind != "user":
             causes = sorted(set(map(self._named, self.users)))

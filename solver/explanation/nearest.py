@@ -121,6 +121,5 @@ def _closest(runs: Runs, group: dict[Wish, int], spared: list[Wish], sign: int) 
         return None
     best = side.least(total(gap * group[wish] for wish, gap in gaps.items())).runs
     distance = sum(group[wish] * abs(best.number(wish.dim) - wish.size) for wish in spared)
-    return _Move(
-        sum(map(group.__getitem__, spared)), distance, [Equal(wish.dim, best.number(wish.dim)) for wish in group]
-    )
+    changes = sum(group[wish] for wish in spared)
+    return _Move(changes, distance, [Equal(wish.dim, best.number(wish.dim)) for wish in group])

@@ -149,7 +149,7 @@ class Story:
         # One step is kept free to say what the others leave out.
         told = set(notable[: MOST_STEPS - (len(notable) > MOST_STEPS)] or parts[:1])
         self._pass_over(parts, told)
-        runs = [part for part in parts if _ops(part.passed)]
+        runs = [part for part in parts if _ops_among(part.passed)]
         runs.sort(key=lambda part: (any(node.role == "computed" for node in part.passed), len(part.passed)))
         spoken = set(runs[::-1][: MOST_STEPS - len(told)])
         details = [part for part in ranked if part.interest == Interest.DETAIL]
@@ -178,7 +178,7 @@ class Story:
 
     def _run(self, nodes: list[Traced], backwards: bool) -> Step:
         moving = [node for node in nodes if node.sources]
-        text = (self.wording.run_back if backwards else self.wording.run)(moving, len(_ops(nodes)))
+        text = (self.wording.run_back if backwards else self.wording.run)(moving, len(_ops_among(nodes)))
         return self._record(moving[-1].place.site, None, text, nodes)
 
     def _step(self, part: Part, passed: list[Traced]) -> Step:
@@ -202,7 +202,7 @@ class Story:
         return Step(self.module.locate(site), site, name, rule, self.module.source.shown(text), layer, ops, values)
 
 
-def _ops(nodes: Sequence[Traced]) -> set[object]:
+def _ops_among(nodes: Sequence[Traced]) -> set[object]:
     return {(node.place.scope, node.place.site) for node in nodes if node.sources}
 
 

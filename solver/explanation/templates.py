@@ -34,7 +34,8 @@ class Template(NamedTuple):
     facts: list[Fact]
 
 
-def is_constant(value: Value) -> bool:
+def is_literal(value: Value) -> bool:
+    """A constant of any dialect, whether or not we can read or change its data."""
     return isinstance(op := value.owner, Operation) and op.name.endswith((".const", ".const_shape", ".constant"))
 
 
@@ -58,7 +59,7 @@ def template_key(scope: Scope, op: Operation) -> tuple[object, ...]:
     key: list[object] = [op.form]
     for value in op.operands:
         if state := scope.states.get(value):
-            entries = state.entries and (state.entries if is_constant(value) else [e is None for e in state.entries])
+            entries = state.entries and (state.entries if is_literal(value) else [e is None for e in state.entries])
             key.append((op.operands.index(value), len(state.dims), entries and tuple(entries)))
         else:
             key.append(None)
@@ -80,7 +81,7 @@ def _parameters(
         if value not in shapes and (state := scope.states.get(value)):
             dims = tuple([parameter(index, Slot(axis)) for axis in range(len(state.dims))])
             entries = state.entries
-            if entries and not (keep_constants and is_constant(value)):
+            if entries and not (keep_constants and is_literal(value)):
                 slots = enumerate(entries)
                 entries = tuple([None if entry is None else parameter(index, Slot(at, True)) for at, entry in slots])
             shapes[value] = Known(dims, entries)

@@ -18,7 +18,7 @@ from tosashape.ir.symbolic.conditions import Equal, as_condition
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.explanation.rerun import Rerun
-from tosashape.solver.explanation.templates import Slot, Template, is_constant, template_key, template_of
+from tosashape.solver.explanation.templates import Slot, Template, is_literal, template_key, template_of
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenShape, inner_name
 from tosashape.solver.propagation.propagator import Propagator
@@ -115,7 +115,7 @@ class Trace:
     def _plan(self, place: Place) -> _Plan | None:
         """The dim as a formula, and the places that its symbols stand for."""
         scope, value, slot = place
-        if self.is_input(scope, value) or is_constant(value) or (slot.is_entry and self._given(place)):
+        if self.is_input(scope, value) or is_literal(value) or (slot.is_entry and self._said_of(place)):
             return None
         found = place.found
         if found is not None and (link := next((each for each in self._links(place) if each.found == found), None)):
@@ -135,7 +135,7 @@ class Trace:
             # An operand above 1 is the result, whatever the others are.
             fixed = {symbol: each for symbol, each in sources.items() if isinstance(n := each.found, int) and n > 1}
             if fixed:
-                symbol = min(fixed, key=lambda each: _start(fixed[each].value))
+                symbol = min(fixed, key=lambda each: fixed[each].value.owner.start)
                 return symbol.dim, {symbol: fixed[symbol]}
         return None if sources is None else (formula, sources)
 
@@ -166,7 +166,7 @@ class Trace:
             index = owner.results.index(value)
             yield from (Place(scope, each, slot) for each in _entering(owner, value))
             for inner in reversed(self.rerun.inner.get((scope, owner), ())):
-                given = _given(owner, value) if owner.regions else inner.function.body.yielded[index : index + 1]
+                given = _passed_to(owner, value) if owner.regions else inner.function.body.yielded[index : index + 1]
                 yield from (Place(inner, each, slot) for each in given)
             if slot == RANK:
                 yield from (Place(scope, operand, slot) for operand in owner.operands[:1])
@@ -198,7 +198,7 @@ class Trace:
         node.formula = formula
         return node
 
-    def _given(self, place: Place) -> list[tuple[GivenShape, Dim]]:
+    def _said_of(self, place: Place) -> list[tuple[GivenShape, Dim]]:
         slot = place.slot
         found = []
         for given in self._shapes.get(place.value, ()):
@@ -217,7 +217,7 @@ class Trace:
             said += [] if size is None else [(declared(value, value.type, value).fact(True, None), size)]
         if is_input or slot.is_entry:
             true = as_condition(True)
-            said += [(Fact(true, "user", value, given.flag, given.text), dim) for given, dim in self._given(place)]
+            said += [(Fact(true, "user", value, given.flag, given.text), dim) for given, dim in self._said_of(place)]
         if said:
             name = inner_name(value, max(slot.position, 0))
             symbol = self.symbols.new(name, Tier.INNER, min(1, *[_low(dim) for _, dim in said]))
@@ -228,7 +228,7 @@ class Trace:
             return node
         if place.found is None:
             return None
-        return Traced(place, "input" if is_input else "constant" if is_constant(value) else "untraced", place.found)
+        return Traced(place, "input" if is_input else "constant" if is_literal(value) else "untraced", place.found)
 
 
 def parameters(place: Place, sources: dict[Atom, Traced]) -> dict[Atom, Dim]:
@@ -240,10 +240,6 @@ def parameters(place: Place, sources: dict[Atom, Traced]) -> dict[Atom, Dim]:
 
 def _low(dim: Dim) -> int:
     return dim if isinstance(dim, int) else 1
-
-
-def _start(value: Value) -> int:
-    return value.owner.start
 
 
 def ancestry(nodes: Iterable[Traced]) -> list[Traced]:
@@ -258,13 +254,13 @@ def ancestry(nodes: Iterable[Traced]) -> list[Traced]:
     return sorted(work, key=lambda node: node.depth)
 
 
-def _given(op: Operation, receiver: Value) -> list[Value]:
+def _passed_to(op: Operation, receiver: Value) -> list[Value]:
     """What a region's argument, or a result of its op, may be."""
     return [value for passage in passages(op) if receiver in passage.receivers for value in passage.given]
 
 
 def _entering(op: Operation, receiver: Value) -> list[Value]:
     """The op's own operands among those, also where an `scf.while` passes them on through its test."""
-    given = _given(op, receiver)
-    given += [value for each in given if each.owner in op.regions for value in _given(op, each)]
+    given = _passed_to(op, receiver)
+    given += [value for each in given if each.owner in op.regions for value in _passed_to(op, each)]
     return [value for value in dict.fromkeys(given) if value in op.operands]
