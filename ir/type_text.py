@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from tosashape.ir.errors import shorten
@@ -15,7 +14,7 @@ _TENSOR = r"(?s)tensor\s*+<\s*+(\*\s*+x\s*+|(?>(?:[0-9]++|\?)\s*+x\s*+)*+)([!A-Z
 _SHAPE = rf"!tosa(?:\.|(<)\s*+)shape\s*+<\s*+({INTEGER})\s*+>(?(1)\s*+>)"
 _RANKED_SHAPE = r"!shapex\.ranked_shape<\s*+\[([^]]*+)\]\s*+(?:,\s*+(index|[su]?i[0-9]{1,8})\s*+)?>"
 _SCALAR = r"index|[su]?i[0-9]++|(?:b|t)?f[0-9]\w*+"
-BUILTIN_TYPE = re.compile(rf"!|(?:tensor|memref|vector|complex|tuple|none|{_SCALAR})(?![\w.])")
+BUILTIN_TYPE = rf"!|(?:tensor|memref|vector|complex|tuple|none|{_SCALAR})(?![\w.])"
 
 
 def parse_type(text: str, aliases: Mapping[str, Type]) -> Type:
@@ -32,7 +31,7 @@ def parse_type(text: str, aliases: Mapping[str, Type]) -> Type:
         return _ranked_shape(text)
     if _is_alias(text):
         raise BadSyntax(0, f"the type alias '{shorten(text)}' is not defined")
-    if not BUILTIN_TYPE.match(text):
+    if not compiled(BUILTIN_TYPE).match(text):
         raise BadSyntax(0, f"expected a type, found '{shorten(text)}'")
     return scalar_type(text) if compiled(_SCALAR).fullmatch(text) else Type("other", (), text)
 
@@ -44,7 +43,7 @@ def _is_alias(text: str) -> bool:
 def _tensor(text: str, aliases: Mapping[str, Type]) -> Type:
     match = compiled(_TENSOR).fullmatch(text)
     name = match and compiled(TYPE_NAME).match(match[2])
-    if not match or not name or not BUILTIN_TYPE.match(name[0]):
+    if not match or not name or not compiled(BUILTIN_TYPE).match(name[0]):
         raise BadSyntax(0, f"expected a type such as tensor<1x?x3xf32>, found '{shorten(text)}'")
     start = match.start(2)
     cut = start + name.end()

@@ -22,8 +22,8 @@ from tosashape.solver.propagation.symbols import Symbols, Tier, image_names
 from tosashape.solver.scope import Observer, Reason, Scope, Shared
 from tosashape.solver.walk import Walker
 
-_REFERENCE = re.compile(r"(%.+)\[(-?[0-9]{1,9})\]")
-_INPUT_DIM = re.compile("arg(0|[1-9][0-9]{0,8})_(0|[1-9][0-9]{0,8})")
+_REFERENCE = r"(%.+)\[(-?[0-9]{1,9})\]"
+_INPUT_DIM = "arg(0|[1-9][0-9]{0,8})_(0|[1-9][0-9]{0,8})"
 
 
 def _follow(walker: Walker, op: Operation) -> bool:
@@ -184,10 +184,10 @@ class Entry:
 
     def place(self, name: str) -> tuple[Value, int] | None:
         """The value and the axis, or the entry, that a name such as `arg0_1`, `H` or `%42[1]` stands for."""
-        if reference := _REFERENCE.fullmatch(name):
+        if reference := re.fullmatch(_REFERENCE, name):
             return self.module.value(self.function, reference[1]), int(reference[2])
         position = next((place for place, letter in self._letters.items() if letter == name), name)
-        match, arguments = _INPUT_DIM.fullmatch(position), self.function.body.arguments
+        match, arguments = re.fullmatch(_INPUT_DIM, position), self.function.body.arguments
         if match is None or int(match[1]) >= len(arguments):
             return None
         return arguments[int(match[1])], int(match[2])

@@ -20,7 +20,6 @@ from tosashape.solver.conclusions import Conclusions
 from tosashape.solver.entry import Entry
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.problem import GivenCondition, GivenShape, Problem
-from tosashape.solver.propagation.guarded import assuming
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.scope import Scope, State
 
@@ -349,6 +348,8 @@ class Result:
     def _view(self, region: Scope) -> Result:
         conclusions = outer = self._conclusions
         if region.needs:
+            from tosashape.solver.propagation.guarded import assuming  # most models have no regions
+
             dims, most = _dims_of(region), max(_ALL_CONSULTED // len(self._scope.regions), _LEAST_CONSULTED)
             try:
                 conclusions = outer.inside(assuming(outer.store, region.needs, dims, most), dims)

@@ -27,7 +27,6 @@ from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Floor, Max, Min, Po
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.problem import Stage
-from tosashape.solver.propagation.broadcasts import maximal_sets
 from tosashape.solver.propagation.intervals import Range, range_conditions
 from tosashape.solver.propagation.mentions import Mentions
 from tosashape.solver.propagation.products import equal_factors
@@ -105,6 +104,10 @@ class Propagator(Store):
 
     def _merge_broadcasts(self) -> None:
         broadcasts: list[Condition] = [each for each in self.open if isinstance(each, Broadcastable)]
+        if not broadcasts:
+            return
+        from tosashape.solver.propagation.broadcasts import maximal_sets
+
         facts = {each: self.open.pop(each) for each in broadcasts}
         for condition, flat in maximal_sets(facts):
             self._keep(flat, facts[condition])

@@ -8,7 +8,7 @@ from tosashape.ir.dialect import QUANT_CASTS
 from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import Mention
 from tosashape.ir.program import VALUE_NAME, Span
-from tosashape.ir.syntax import BLANK, RESULTS, STRING
+from tosashape.ir.syntax import BLANK, RESULTS, STRING, compiled
 from tosashape.ir.type_text import BUILTIN_TYPE
 
 _NEXT_OP = re.compile(
@@ -58,7 +58,7 @@ class CustomForm:
                 scanner.group()
             elif token == "(" and previous in (":", "->") and not brackets and self.known:
                 self.types += scanner.bracketed_types()
-            elif previous in _BEFORE_A_TYPE and BUILTIN_TYPE.match(text, here):
+            elif previous in _BEFORE_A_TYPE and compiled(BUILTIN_TYPE).match(text, here):
                 self._type()
             else:
                 scanner.position = match.end()

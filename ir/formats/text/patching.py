@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from tosashape.ir.dialect import Style, style_of
-from tosashape.ir.formats.text.attribute_edits import dictionary_of, update_dictionary, value_of
 from tosashape.ir.formats.text.op_printer import OpPrinter
 from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.patch import Attribute, Patch
@@ -164,6 +163,8 @@ class _Patcher:
 
     def _set_attributes(self, op: Operation, attributes: Mapping[str, Attribute | None]) -> None:
         """A discardable attribute has its dictionary written anew, and with it the op's own that are in there."""
+        from tosashape.ir.formats.text.attribute_edits import dictionary_of, value_of  # a plain `infer` sets none
+
         patch, changed = self._patch, {}
         discardable = {name: value for name, value in attributes.items() if "." in name}
         place = dictionary_of(patch.module, op) if discardable else None
@@ -184,6 +185,8 @@ class _Patcher:
     def _annotate(
         self, place: Span, keyword: str, attributes: Mapping[str, Attribute | None], changed: Mapping[str, str] = {}
     ) -> None:
+        from tosashape.ir.formats.text.attribute_edits import update_dictionary
+
         print_attribute = self._printer.attribute
         new = {name: print_attribute(name, value, "generic") for name, value in attributes.items() if value is not None}
         update_dictionary(self._splicer, place, keyword, new, attributes, changed)

@@ -6,7 +6,6 @@ from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tosashape.ir.dialect import SCF_OPS
-from tosashape.ir.passages import Use, passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Form, Function, Operation, Value
 from tosashape.ir.types import Type
@@ -130,6 +129,8 @@ class Retyping(Casts):
 
     def _scf(self, op: Operation, view: Result) -> None:
         """All the values of a passage get one type, which must hold whenever a value passes."""
+        from tosashape.ir.passages import Use, passages  # pure TOSA never needs it
+
         entered = {
             value: sizes for block in op.regions for value, sizes in zip(block.arguments, view.sizes_on_entry(block))
         }
