@@ -11,7 +11,7 @@ from tosashape.ir.dialect import OLD_ATTRIBUTES
 from tosashape.ir.program import Form
 from tosashape.ir.symbolic.conditions import Claim, at_most, equal, multiple_of
 from tosashape.ir.symbolic.dims import Dim, floordiv
-from tosashape.ir.types import Type
+from tosashape.ir.types import DeclaredDims, Type
 from tosashape.rules.spec import Spec
 
 Dims: TypeAlias = tuple[Dim, ...]
@@ -172,6 +172,11 @@ class Op(ABC):
 
 def as_entries(values: Iterable[Dim]) -> Entries:
     return tuple([None if value == -1 else value for value in values])
+
+
+def declared(dims: Iterable[Dim]) -> DeclaredDims:
+    """As a type holds them, with a `?` for each that is no number."""
+    return tuple([dim if isinstance(dim, int) else None for dim in dims])
 
 
 def as_values(entries: Iterable[Dim | None]) -> Dims:

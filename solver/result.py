@@ -15,7 +15,7 @@ from tosashape.ir.symbolic.conditions import Claim, Condition, equal
 from tosashape.ir.symbolic.dims import Dim, Symbol
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.ir.types import DeclaredDims
-from tosashape.rules.op import Dims, Entries
+from tosashape.rules.op import Dims, Entries, declared
 from tosashape.solver.conclusions import Conclusions
 from tosashape.solver.entry import Entry
 from tosashape.solver.facts import Contradiction, Fact, Gap
@@ -155,8 +155,7 @@ class Result:
 
     @_locked
     def _sizes_of(self, state: State) -> DeclaredDims:
-        dims = map(self._conclusions.simplify, state.dims)
-        return self._sizes.setdefault(state, tuple([dim if isinstance(dim, int) else None for dim in dims]))
+        return self._sizes.setdefault(state, declared(map(self._conclusions.simplify, state.dims)))
 
     @_locked
     def contents(self, value: Value) -> Entries | None:

@@ -15,7 +15,7 @@ from tosashape.ir.symbolic.conditions import equal
 from tosashape.ir.symbolic.dims import Dim, minimum, product
 from tosashape.rewrites.groups import Groups, find_groups
 from tosashape.rules.mixed_lists import reassociation
-from tosashape.rules.op import Dims, Entries
+from tosashape.rules.op import Dims, Entries, declared
 from tosashape.solver.problem import Stage
 from tosashape.solver.result import Result
 
@@ -142,7 +142,7 @@ class Planner:
             holds = [product(high[group]) for group in reassociation(op.form)] == list(low)
             return _Reshape(after, None, True) if holds and product(low) == product(high) else None
         # In a list that is an attribute, only the -1 can give a symbol.
-        asked: Entries | None = tuple([dim if isinstance(dim, int) else None for dim in after])
+        asked: Entries | None = declared(after)
         if len(op.operands) > 1:
             asked = self._forward.contents(op.operands[1])
         if asked is None or any(entry not in (None, dim) for entry, dim in zip(asked, after)):

@@ -8,7 +8,7 @@ from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.conditions import at_least
-from tosashape.ir.symbolic.dims import Dim, ceildiv, maximum, minimum, mod
+from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
 from tosashape.rewrites.missing import MissingFacts
 from tosashape.rewrites.new_ops import Entry, NewOps, new_ops
 from tosashape.rewrites.strided import (
@@ -24,7 +24,7 @@ from tosashape.rewrites.strided import (
     users_in,
 )
 from tosashape.rules import BUILTIN_RULES, windows
-from tosashape.rules.op import Dims
+from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
 
 
@@ -152,7 +152,7 @@ class _Repair:
     def _cut_result(self, cuts: list[int]) -> None:
         (result,), block = self.op.results, self.site.block
         kept, patch = self.site.dims(result), self.ops.patch
-        patch.retype(result, result.type.with_dims(_declared(_shifted(kept, cuts))))
+        patch.retype(result, result.type.with_dims(declared(_shifted(kept, cuts))))
         self.ops.at(block.ops[block.ops.index(self.op) + 1], block)
         patch.replace_uses(result, sliced := self._slice(result, kept, cuts))
         patch.retype(sliced, result.type)
@@ -168,12 +168,8 @@ class _Repair:
                 sizes.append(dim if isinstance(dim, int) else -1)
             else:
                 sizes.append(self._less(ops.dim(source, axis), [cut]) if cut else ops.dim(source, axis))
-        return ops.with_lists("tosa.slice", source, _declared(kept), start=[0] * len(kept), size=sizes)
+        return ops.with_lists("tosa.slice", source, declared(kept), start=[0] * len(kept), size=sizes)
 
 
 def _shifted(image: Dims, amounts: Sequence[int]) -> Dims:
     return tuple([dim + amount for dim, amount in zip(image, [0, *amounts, 0])])
-
-
-def _declared(dims: Sequence[Dim]) -> tuple[int | None, ...]:
-    return tuple([dim if isinstance(dim, int) else None for dim in dims])

@@ -11,7 +11,7 @@ from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps, new_ops
 from tosashape.rewrites.regrouping import Plan, planners
 from tosashape.rewrites.tensor_ops import Size, cast, expansion, quotient, size_of
-from tosashape.rules.op import Dims
+from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
 
 
@@ -68,6 +68,6 @@ def _output_shape(new: NewOps, plan: Plan, source: Value) -> list[Size]:
 @lru_cache
 def _sizes(dims: Dims, groups: tuple[tuple[int, ...], ...]) -> tuple[DeclaredDims, DeclaredDims]:
     """At the higher rank and the lower. MLIR wants a collapsed dim to be `?` just where one of its group is."""
-    high = tuple([dim if isinstance(dim, int) else None for dim in dims])
+    high = declared(dims)
     parts = [[high[axis] for axis in group] for group in groups]
     return high, tuple([None if None in part else prod(size or 0 for size in part) for part in parts])

@@ -10,18 +10,14 @@ from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Max, Min, Poly, Symbol
 from tosashape.ir.types import DeclaredDims, Type, shape_type
 from tosashape.rewrites.new_ops import Entry, NewOps
+from tosashape.rules.op import declared
 
 _SHAPE_OPS: dict[type[Atom], str] = {Floor: "div_floor", Max: "max", Min: "min"}
 _ROOT_OF_LONGEST_RANGE = 256
-LONGEST_RANGE = _ROOT_OF_LONGEST_RANGE**2
 
 
 class NotComputable(Exception):
     """The inputs' shapes do not give this dim."""
-
-
-def declared(dims: Sequence[Dim]) -> DeclaredDims:
-    return tuple([dim if isinstance(dim, int) else None for dim in dims])
 
 
 class RunTime:
@@ -108,7 +104,7 @@ class RunTime:
         return self.cast(self.new.like("tosa.reciprocal", [count], (1,) * rank), element)
 
     def range(self, length: Dim, start: int = 0, longest: int | None = None) -> Value:
-        """start, start + 1, ... in i32. TOSA cannot count, so an open length is cut from `longest` or LONGEST_RANGE."""
+        """start, start + 1, ... in i32. TOSA cannot count, so an open length is cut from `longest`, or else 2**16."""
         if isinstance(length, int):
             return self._counted((length,), range(start, start + length))
         if longest is not None and longest <= _ROOT_OF_LONGEST_RANGE * 8:

@@ -16,9 +16,9 @@ from tosashape.ir.symbolic.dims import Dim
 from tosashape.rewrites.new_ops import new_ops
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.ledger import Ledger, Obstacle
-from tosashape.rewrites.run_time import NotComputable, RunTime, declared
+from tosashape.rewrites.run_time import NotComputable, RunTime
 from tosashape.rules import BUILTIN_RULES
-from tosashape.rules.op import Dims, as_values
+from tosashape.rules.op import Dims, as_values, declared
 from tosashape.solver.result import Result
 
 _CONTROL_FLOW = ("tosa.cond_if", "tosa.while_loop")

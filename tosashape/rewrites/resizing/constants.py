@@ -15,7 +15,8 @@ from tosashape.rewrites.resizing.factors import Axes, Factor, leaves_of
 from tosashape.rewrites.resizing.grids import Grid
 from tosashape.rewrites.resizing.positions import Positions
 from tosashape.rewrites.resizing.sizing import Sizing
-from tosashape.rewrites.run_time import RunTime, declared
+from tosashape.rewrites.run_time import RunTime
+from tosashape.rules.op import declared
 
 _MOST_IN_ANY_TYPE = 127
 _MOST_WRITTEN = 2**20  # elements of a new constant. A larger one that repeats is tiled at run time

@@ -19,7 +19,8 @@ from tosashape.rewrites.resizing.positions import Positions
 from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.resizing.slices import kind_along
 from tosashape.rewrites.resizing.sums import Sums
-from tosashape.rewrites.run_time import RunTime, declared
+from tosashape.rewrites.run_time import RunTime
+from tosashape.rules.op import declared
 
 
 def stretch(sizing: Sizing, patch: Patch) -> None:
