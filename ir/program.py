@@ -77,6 +77,11 @@ class Operation:
         return f"{', '.join(value.name for value in self.results)} = {self.name}" if self.results else self.name
 
 
+def producer(value: Value, *names: str) -> Operation | None:
+    """The op that gives the value, if it has one of these names."""
+    return value.owner if isinstance(value.owner, Operation) and value.owner.name in names else None
+
+
 class Block:
     """The one block of a region. `start` lies after its brace or label."""
 

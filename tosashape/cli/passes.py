@@ -10,7 +10,7 @@ from tosashape.conflict import ShapeConflict, solved
 from tosashape.facts import GivenReader
 from tosashape.ir.errors import Error, UsageError, shorten
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Block, Function, Module, Operation, Value
+from tosashape.ir.program import Block, Function, Module, Operation, Value, producer
 from tosashape.ir.types import Type
 from tosashape.model import Model
 from tosashape.shape_syntax import read_shape, split_facts
@@ -156,7 +156,7 @@ def _return_uncast(patch: Patch, function: Function) -> None:
         return
     bypassed = []
     for slot, value in enumerate(terminator.operands):
-        while isinstance(cast := value.owner, Operation) and cast.name == "tensor.cast":
+        while cast := producer(value, "tensor.cast"):
             bypassed.append(value)
             value = cast.operands[0]
             patch.set_operand(terminator, slot, value)

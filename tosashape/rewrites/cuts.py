@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tosashape.ir.program import Value
-from tosashape.rewrites.strided import POOLS, Link, NotKnown, Site, Window, margins_of, producer
+from tosashape.ir.program import Value, producer
+from tosashape.rewrites.strided import POOLS, Link, NotKnown, Site, Window, margins_of
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding
 

@@ -11,7 +11,7 @@ from itertools import groupby
 from tosashape.ir.constants import Dense
 from tosashape.ir.dialect import OLD_ATTRIBUTES, Version, has_output_shape, version_of
 from tosashape.ir.patch import Attribute, Patch
-from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.ir.types import DeclaredDims, Type, shape_type
 from tosashape.rules import BUILTIN_RULES
 
@@ -179,4 +179,4 @@ def _constant_op(contents: Dense) -> str:
 
 
 def _is_constant(value: Value) -> bool:
-    return isinstance(value.owner, Operation) and value.owner.name in ("tosa.const", "tosa.const_shape")
+    return producer(value, "tosa.const", "tosa.const_shape") is not None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Value
+from tosashape.ir.program import Value, producer
 from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
 from tosashape.rewrites.missing import MissingFacts
@@ -19,7 +19,6 @@ from tosashape.rewrites.strided import (
     Users,
     Window,
     may_leave_remainder,
-    producer,
     sites,
     users_in,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import prod
 
 from tosashape.conflict import ShapeConflict
-from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.program import Function, Module, Operation, Value, producer
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.scalars import is_near, scalar, sources
 from tosashape.rewrites.resizing.slices import slice_kind
@@ -67,7 +67,7 @@ class _Comparison:
     def _mean(self, op: Operation) -> Iterator[str]:
         for summed, factor in (op.operands[:2], op.operands[1::-1]) if len(op.operands) > 1 else ():
             sums = []
-            while isinstance(total := list(sources(summed))[-1].owner, Operation) and total.name == "tosa.reduce_sum":
+            while total := producer(list(sources(summed))[-1], "tosa.reduce_sum"):
                 sums.append((total, total.form.attributes.integer("axis")))
                 summed = total.operands[0]
             if any(axis in self._changes(total) for total, axis in sums):

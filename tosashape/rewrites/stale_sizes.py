@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
-from tosashape.ir.program import Operation, Value
+from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.conditions import equal, multiple_of
 from tosashape.ir.symbolic.dims import product
 from tosashape.rewrites.new_ops import NewOps
-from tosashape.rewrites.strided import POOLS, NotKnown, Site, Users, producer, release
+from tosashape.rewrites.strided import POOLS, NotKnown, Site, Users, release
 
 _TO_A_FACTOR = ("tosa.reduce_sum", "tosa.reshape", "tosa.reciprocal", "tosa.cast")
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from tosashape.ir.constants import Dense, read_constant
-from tosashape.ir.program import Block, Form, Function, Operation, Value
+from tosashape.ir.program import Block, Form, Function, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps
@@ -40,10 +40,6 @@ def users_in(function: Function) -> Users:
         for value in op.operands:
             users.setdefault(value, []).append(op)
     return users
-
-
-def producer(value: Value, *names: str) -> Operation | None:
-    return value.owner if isinstance(value.owner, Operation) and value.owner.name in names else None
 
 
 class Site:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import networkx as nx
 
-from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.solver.graph import dataflow_graph
 
 _RESHAPES = {"tosa.reshape", "tensor.reshape", "tensor.collapse_shape", "tensor.expand_shape", "tensor.cast"}
@@ -57,8 +57,8 @@ class Lifetimes:
         return value in self.active and value.type.kind == "tensor" and value.owner not in self._passing
 
     def buffer_of(self, value: Value) -> Value:
-        while isinstance(value.owner, Operation) and value.owner.name in _RESHAPES:
-            value = value.owner.operands[0]
+        while reshape := producer(value, *_RESHAPES):
+            value = reshape.operands[0]
         return value
 
     def ends(self, block: Block) -> dict[Value, int]:

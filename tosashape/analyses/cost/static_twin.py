@@ -11,9 +11,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tosashape.analyses.cost.units import CONSTANTS
-from tosashape.ir.program import Function, Operation, Value
+from tosashape.ir.program import Function, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, maximum, minimum, total
-from tosashape.rewrites.strided import STRIDED, NotKnown, Window, producer, sites
+from tosashape.rewrites.strided import STRIDED, NotKnown, Window, sites
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.solver.result import Result

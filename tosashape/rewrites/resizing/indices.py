@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tosashape.ir.constants import CONSTANT_OPS, read_constant
-from tosashape.ir.program import Module, Operation, Value
+from tosashape.ir.constants import is_constant, read_constant
+from tosashape.ir.program import Module, Operation, Value, producer
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
 from tosashape.rewrites.resizing.grids import Grid
@@ -30,11 +30,11 @@ _OTHER = Affine({}, None)
 
 def wrapped(module: Module, select: Operation) -> bool:
     """Whether it is `index + length if 0 > index else index`."""
-    test, turned, index = (select.operands[0].owner, select.operands[1].owner, select.operands[2])
-    if not (isinstance(test, Operation) and test.name == "tosa.greater" and isinstance(turned, Operation)):
+    test, turned = producer(select.operands[0], "tosa.greater"), producer(select.operands[1], "tosa.add")
+    if test is None or turned is None:
         return False
-    is_turned = turned.name == "tosa.add" and turned.operands[0] is index
-    return is_turned and test.operands[1] is index and scalar(module, test.operands[0]) == 0
+    index = select.operands[2]
+    return turned.operands[0] is index and test.operands[1] is index and scalar(module, test.operands[0]) == 0
 
 
 class Indices:
@@ -54,7 +54,7 @@ class Indices:
         moving = self._sizing.moving(leaves)
         if len(set(moving)) < len(moving) or len(self.visited) > _MOST_VISITED:
             return None
-        if isinstance(op, Operation) and op.name in CONSTANT_OPS:
+        if is_constant(value):
             found = self._constant(value, leaves, lane)
         else:
             found = self._computed(op, lane) if isinstance(op, Operation) and op not in self._structure.opaque else None

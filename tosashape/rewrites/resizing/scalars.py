@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import isclose, prod
 
 from tosashape.ir.constants import is_float, read_constant
-from tosashape.ir.program import Module, Operation, Value
+from tosashape.ir.program import Module, Operation, Value, producer
 from tosashape.rewrites.resizing import families
 
 _MOST_ENTRIES = 8
@@ -18,16 +18,16 @@ def sources(value: Value) -> Iterator[Value]:
     """The value, and those that it is in another layout or type."""
     for _ in range(_MOST_FOLLOWED):
         yield value
-        if not isinstance(value.owner, Operation) or value.owner.name not in (*families.MOVES, "tosa.tile"):
+        if not (op := producer(value, *families.MOVES, "tosa.tile")):
             return
-        value = value.owner.operands[0]
+        value = op.operands[0]
 
 
 def scalar(module: Module, value: Value) -> float | None:
     """The one number that a constant holds, also behind a reshape, a cast or a reciprocal."""
     *_, source = sources(value)
-    if isinstance(source.owner, Operation) and source.owner.name == "tosa.reciprocal":
-        *_, source = sources(source.owner.operands[0])
+    if reciprocal := producer(source, "tosa.reciprocal"):
+        *_, source = sources(reciprocal.operands[0])
         contents = read_constant(module, source)
         return 1 / contents.first() if contents and contents.is_splat and contents.first() else None
     contents = read_constant(module, source)

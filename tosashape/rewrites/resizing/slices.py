@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from tosashape.ir.program import Operation
+from tosashape.ir.program import Operation, producer
 from tosashape.rewrites.resizing.structure import Structure
 
 # A first or a last part keeps its size, and its distance from that end.
@@ -22,8 +22,7 @@ def slice_kind(whole: int, start: int, size: int) -> Kind | None:
 def kind_along(structure: Structure, op: Operation, axis: int) -> Kind | None:
     whole, size = structure.operands[op][0][axis].size, structure.axes[op.results[0]][axis].size
     start = structure.numbers(op, "start")[axis]
-    source = op.operands[0].owner
-    is_padded = isinstance(source, Operation) and source.name in ("tosa.pad", "tosa.concat")
+    is_padded = producer(op.operands[0], "tosa.pad", "tosa.concat") is not None
     kind = slice_kind(whole, start, size)
     if kind == "crop" and is_padded and 3 * size <= 2 * whole:
         return None  # a shift by half the length or more, as in the last step of an unrolled cumulative sum

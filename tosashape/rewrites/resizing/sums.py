@@ -7,7 +7,7 @@ from math import frexp, log, prod, sqrt
 from typing import NamedTuple
 
 from tosashape.ir.constants import Dense, is_float
-from tosashape.ir.program import Operation, Value
+from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, product
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Axes, Factor
@@ -94,15 +94,14 @@ class Sums:
         """What was summed to give the value, and along which axes."""
         *_, source = sources(value)
         over = []
-        while isinstance(op := source.owner, Operation) and op.name == "tosa.reduce_sum":
+        while op := producer(source, "tosa.reduce_sum"):
             over.append(self._structure.operands[op][0][op.form.attributes.integer("axis")])
             *_, source = sources(op.operands[0])
         return source, over
 
     def _check_scaled_before(self, value: Value, over: list[Factor]) -> None:
         *_, source = sources(value)
-        op = source.owner
-        if not isinstance(op, Operation) or op.name != "tosa.mul":
+        if not (op := producer(source, "tosa.mul")):
             return
         for scale, scaled in (op.operands[:2], op.operands[1::-1]):
             number = scalar(self._module, scale) or 0
