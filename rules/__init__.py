@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from importlib import import_module
 
-from tosashape.ir.program import Form
+from tosashape.ir.program import Form, Operation
 from tosashape.rules import (
     block_scaled,
     casts,
@@ -43,3 +43,8 @@ def fallback_rule(form: Form) -> Rule | None:
     rules = _rules_of(_MODULES[dialect]) if dialect in _MODULES else {}
     found = rules.get(form.name) or rules.get(f"{dialect}.*")
     return found or (_rules_of("linalg")["linalg.*"] if form.outs else None)
+
+
+def operand_index(op: Operation, name: str) -> int | None:
+    """Where a TOSA op has the parameter of this name. None if it is no operand, as where an attribute holds it."""
+    return BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)

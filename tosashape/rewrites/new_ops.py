@@ -13,7 +13,7 @@ from tosashape.ir.dialect import OLD_ATTRIBUTES, Version, has_output_shape, vers
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.ir.types import DeclaredDims, Type, shape_type
-from tosashape.rules import BUILTIN_RULES
+from tosashape.rules import operand_index
 
 Entry = int | Value  # of a list: a number, or a shape of length 1
 
@@ -104,7 +104,7 @@ class NewOps:
     def set_list(self, name: str, entries: Sequence[Entry]) -> None:
         """Change a list of the op that is visited."""
         op, patch = self._place, self.patch
-        index = None if op in patch.rewritten else BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)
+        index = None if op in patch.rewritten else operand_index(op, name)
         if index is None:
             patch.set_attribute(op, OLD_ATTRIBUTES.get(name, name), self._only_numbers(entries))
         elif op.operands[index].type.kind == "tensor":

@@ -22,7 +22,7 @@ from tosashape.rewrites.strided import (
     sites,
     users_in,
 )
-from tosashape.rules import BUILTIN_RULES, windows
+from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
 
@@ -117,7 +117,7 @@ class _Repair:
     def _reduce(self, name: str, amounts: list[int]) -> None:
         if not any(amounts):
             return
-        index = BUILTIN_RULES[self.op.name].positions(len(self.op.operands)).get(name)
+        index = operand_index(self.op, name)
         entries = [entry - amount for entry, amount in zip(self.site.parameter(name), amounts)]
         if index is None or producer(self.op.operands[index], "tosa.const_shape"):
             self.ops.set_list(name, list(map(self.site.number, entries)))

@@ -10,7 +10,7 @@ from tosashape.ir.program import Function, Module, Operation, Value, producer
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.scalars import is_near, scalar, sources
 from tosashape.rewrites.resizing.slices import slice_kind
-from tosashape.rules import BUILTIN_RULES
+from tosashape.rules import operand_index
 from tosashape.rules.op import Entries
 from tosashape.solver.explanation.explain import Conflict, Step
 from tosashape.solver.result import Result
@@ -50,7 +50,7 @@ class _Comparison:
         return {axis: (old, new) for axis, (old, new) in enumerate(pairs) if old is not None and old != new}
 
     def _list(self, op: Operation, name: str) -> Entries:
-        index = BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)
+        index = operand_index(op, name)
         if index is None:
             return op.form.attributes.integers(name)
         return self._answer.contents(self._twin(op.operands[index])) or ()

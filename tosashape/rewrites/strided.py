@@ -11,7 +11,7 @@ from tosashape.ir.program import Block, Form, Function, Operation, Value, produc
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps
-from tosashape.rules import BUILTIN_RULES, windows
+from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, as_values
 from tosashape.rules.spec import Padding
 from tosashape.solver.result import Result
@@ -63,7 +63,7 @@ class Site:
         raise NotKnown(f"the contents of {value.name} are not known")
 
     def parameter(self, name: str) -> Dims:
-        index = BUILTIN_RULES[self.op.name].positions(len(self.op.operands)).get(name)
+        index = operand_index(self.op, name)
         return self.op.form.attributes.integers(name) if index is None else self.contents(self.op.operands[index])
 
     def number(self, dim: Dim, what: str = "a size") -> int:

@@ -17,7 +17,7 @@ from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
 from tosashape.rewrites.resizing.scalars import sources
-from tosashape.rules import BUILTIN_RULES
+from tosashape.rules import BUILTIN_RULES, operand_index
 from tosashape.rules.op import as_values
 from tosashape.solver.result import Result
 
@@ -86,7 +86,7 @@ class Structure:
 
     def numbers(self, op: Operation, name: str) -> tuple[int, ...]:
         """One of the lists of an op that is followed. It is empty if the op has no such list."""
-        index = BUILTIN_RULES[op.name].positions(len(op.operands)).get(name)
+        index = operand_index(op, name)
         if index is None:
             return op.form.attributes.integers(name)
         entries = as_values(self.result.contents(op.operands[index]) or ())
