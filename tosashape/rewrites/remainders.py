@@ -11,17 +11,7 @@ from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
 from tosashape.rewrites.missing import MissingFacts
 from tosashape.rewrites.new_ops import Entry, NewOps, new_ops
-from tosashape.rewrites.strided import (
-    Axis,
-    Link,
-    NotKnown,
-    Site,
-    Users,
-    Window,
-    may_leave_remainder,
-    sites,
-    users_in,
-)
+from tosashape.rewrites.strided import Axis, NotKnown, Site, Users, Window, may_leave_remainder, sites, users_in
 from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
@@ -129,12 +119,8 @@ class _Repair:
 
     def _cut_pad(self, window: Window, cuts: list[int]) -> bool:
         """As exporters do, take the rows from a `tosa.pad` before the op, if it has them all."""
-        links: list[Link] = []
         try:
-            for link in window.links():
-                links.append(link)
-                if link.op.name != "tosa.transpose":
-                    break
+            links = window.nearest_links()
         except NotKnown:
             return False
         afters = {axis: links[-1].ends(axis)[1] - cut for axis, cut in enumerate(cuts)} if links else {}

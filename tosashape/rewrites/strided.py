@@ -164,6 +164,15 @@ class Window:
                 axes = {at: op.form.attributes.integers("perms")[axis] for at, axis in axes.items()}
             value = op.operands[0]
 
+    def nearest_links(self) -> list[Link]:
+        """Up to the first that is no transpose."""
+        found = []
+        for link in self.links():
+            found.append(link)
+            if link.op.name != "tosa.transpose":
+                break
+        return found
+
     def relink(self, ops: NewOps, users: Users, links: Sequence[Link]) -> Value:
         """Give these links their new margins, and return what they then feed the window. Slices go.
 

@@ -72,11 +72,7 @@ class Remainders:
             self.cuts[window.op] = Cut(kept, minimum(1, total(rows)))
 
     def _shorten_pad(self, window: Window, rows: list[Dim], most: list[Dim]) -> bool:
-        links = []
-        for link in window.links():
-            links.append(link)
-            if link.op.name != "tosa.transpose":
-                break
+        links = window.nearest_links()
         if not links or not all(isinstance(cut, int) and cut <= links[-1].ends(at)[1] for at, cut in enumerate(most)):
             return False
         for op, axes, _ in links:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tosashape.ir.errors import shorten
+from tosashape.ir.passages import passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.dims import Dim
@@ -51,22 +52,13 @@ def _spread(ops: Sequence[Operation], batched: set[Value]) -> None:
         count = -1
         while op.name in _CONTROL_FLOW and count != len(batched):
             count = len(batched)
-            for uses, receivers in _crossings(op):
-                if any(user.operands[index] in batched for user, index in uses):
-                    batched.update(receivers)
+            for passage in passages(op):
+                if not batched.isdisjoint(passage.given):
+                    batched.update(passage.receivers)
             for region in op.regions:
                 _spread(region.ops, batched)
         if op.name not in (*_CONTROL_FLOW, "tosa.dim") and not batched.isdisjoint(op.inputs()):
             batched.update(op.results)
-
-
-def _crossings(op: Operation) -> list[tuple[list[tuple[Operation, int]], list[Value]]]:
-    """Where values enter or leave a branch or a loop: the operands that give each, and the values that receive it."""
-    ends, entries = [region.ops[-1] for region in op.regions], [each.arguments for each in op.regions if each.arguments]
-    if op.name == "tosa.while_loop":
-        return [([(op, at), (ends[1], at)], list(values)) for at, values in enumerate(zip(*entries, op.results))]
-    entering = [([(op, at)], list(values)) for at, values in enumerate(zip(*entries), 1)]
-    return entering + [([(end, at) for end in ends], [value]) for at, value in enumerate(op.results)]
 
 
 class _Batching:
@@ -283,7 +275,7 @@ class _Batching:
         if (op.regions[0].ops[-1] if op.name == "tosa.while_loop" else op).operands[0] in self._batched:
             raise _Refused("its condition differs from sample to sample")
         self._crossing.update(
-            (use, receivers[-1]) for uses, receivers in _crossings(op) if receivers[0] in self._batched for use in uses
+            (use, receivers[-1]) for uses, receivers in passages(op) if receivers[0] in self._batched for use in uses
         )
         self.passed_on(op)
         for region in op.regions:
