@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.program import Module, Operation, Value
 from tosashape.ir.syntax import compiled
-from tosashape.ir.types import Type
+from tosashape.ir.types import Type, shape_type
 
 CONSTANT_OPS = ("tosa.const", "tosa.const_shape", "arith.constant")
 
@@ -65,6 +66,11 @@ class Dense(NamedTuple):
         """Integers come as `int`."""
         data, width, element = self.in_full(), self.width, storage(self.type.element)
         return [_decode(data[at : at + width], element) for at in range(0, len(data), width)]
+
+
+@lru_cache(1024)  # a format remembers its work by identity
+def shape_constant(numbers: tuple[int, ...]) -> Dense:
+    return Dense.of(shape_type(len(numbers)), numbers)
 
 
 def is_float(element: str) -> bool:

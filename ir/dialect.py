@@ -56,6 +56,8 @@ SCF_OPS = ("scf.if", "scf.for", "scf.while")
 BRANCHES = ("tosa.cond_if", "scf.if")
 WITH_REGIONS = ("tosa.cond_if", "tosa.while_loop", *SCF_OPS)  # the ops whose regions are read
 QUANT_CASTS = ("quant.qcast", "quant.dcast", "quant.scast")
+# These pass their first operand's numbers on, in another layout or type.
+MOVES = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast")
 
 # The op of `arith` that computes what each op of `index` does.
 INDEX_OPS = {

@@ -196,6 +196,9 @@ def avg_pool2d(op: Op) -> Dims:
     return pool(op)
 
 
+POOLS = max_pool2d.names + avg_pool2d.names
+
+
 @rule(
     "tosa.resize",
     operands="input scale? offset? border?",

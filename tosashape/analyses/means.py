@@ -8,11 +8,10 @@ from math import inf
 from typing import NamedTuple
 
 from tosashape.ir.constants import read_constant
+from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.types import DYNAMIC
 
-# These pass their first operand's numbers on, in another layout or type.
-_MOVES = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast")
 _MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
 
 
@@ -32,7 +31,7 @@ class Scaling(NamedTuple):
         """
         if self.op.name == "tosa.rescale":
             return self.number == 0
-        is_direct = all(op.name in _MOVES for op in _sources(self.op.operands[self.position], _MOVES) if op.operands)
+        is_direct = all(op.name in MOVES for op in _sources(self.op.operands[self.position], MOVES) if op.operands)
         return self.op.name == "tosa.mul" and self.number in (inf, 1 / DYNAMIC) and is_direct
 
     @property
@@ -47,7 +46,7 @@ def scalings(module: Module, function: Function, dynamic_sums: Container[Form]) 
         if op.name not in ("tosa.mul", "tosa.intdiv", "tosa.rescale") or len(op.operands) < 2:
             continue
         for index in (1, 0) if op.name == "tosa.mul" else (1,):
-            path = list(_sources(op.operands[1 - index], (*_MOVES, "tosa.reduce_sum")))
+            path = list(_sources(op.operands[1 - index], (*MOVES, "tosa.reduce_sum")))
             total = next((each for each in path if each.form in dynamic_sums), None)
             if total and (constant := _one_number(op.operands[index])):
                 contents = read_constant(module, constant.results[0])
@@ -66,7 +65,7 @@ def _sources(value: Value, through: Container[str]) -> Iterator[Operation]:
 
 def _one_number(factor: Value) -> Operation | None:
     """The constant behind a factor. A weight for each channel is no 1/N, but a splat may be."""
-    for op in _sources(factor, (*_MOVES, "tosa.reciprocal")):
+    for op in _sources(factor, (*MOVES, "tosa.reciprocal")):
         if op.name in ("tosa.const", "arith.constant"):
             dims, text = op.results[0].type.dims, op.form.text
             is_splat = "dense<" in text and "[" not in text and '"0x' not in text

@@ -6,12 +6,12 @@ import operator
 from typing import SupportsIndex, get_args
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.constants import Dense, values_attribute
+from tosashape.ir.constants import shape_constant, values_attribute
 from tosashape.ir.dialect import Style
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.formats.text.op_printer import OpPrinter
 from tosashape.ir.program import VALUE_NAME, Operation
-from tosashape.ir.types import scalar_type, shape_type
+from tosashape.ir.types import scalar_type
 from tosashape.model import parse
 from tosashape.shape_syntax import ShapeLike, read_dim, read_shape
 
@@ -36,7 +36,7 @@ def const_shape(dims: ShapeLike, name: str = "%shape", style: Style = "generic")
     numbers = [entry if isinstance(entry, int) else -1 for entry in entries]
     if not all(fits_integer(number, "index") for number in numbers):
         raise UsageError("the entries of a shape must fit in 64 bits")
-    values = Dense.of(shape_type(len(numbers)), numbers)
+    values = shape_constant(tuple(numbers))
     printer = OpPrinter(parse("").module)
     return f"{name} = {printer.op('tosa.const_shape', [], [values.type], {'values': values}, style)}"
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Value, producer
-from tosashape.rewrites.strided import POOLS, Link, NotKnown, Site, Window, margins_of
+from tosashape.rewrites.strided import Link, NotKnown, Site, Window, margins_of
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding
-
-_KEEP_ELEMENTS = ("tosa.reshape", "tosa.transpose", "tosa.cast", "tosa.rescale", "tosa.identity", "tensor.cast")
 
 
 class Misfit(Exception):
@@ -83,7 +82,7 @@ def _may_be_global(window: Window) -> bool:
     is_static = bool(declared) and None not in declared[1:-1]
     is_sized = is_static or not all(isinstance(axis.extent, int) for axis in window.axes)
     is_whole = all(axis.extent == axis.size and axis.before == 0 for axis in window.axes)
-    return window.op.name in POOLS and is_whole and (is_sized or window.site.view.options.forgotten)
+    return window.op.name in windows.POOLS and is_whole and (is_sized or window.site.view.options.forgotten)
 
 
 def _may_cut_as_same(window: Window, at: int) -> bool:
@@ -92,7 +91,7 @@ def _may_cut_as_same(window: Window, at: int) -> bool:
 
 def _hides_cut(site: Site, value: Value) -> bool:
     """Whether an end was taken off further back, as before the reshape that makes a 1-D convolution 2-D."""
-    while op := producer(value, *_KEEP_ELEMENTS):
+    while op := producer(value, *MOVES, "tosa.rescale"):
         value = op.operands[0]
     margins = margins_of(site, op) if (op := producer(value, "tosa.slice", "tosa.pad")) else ()
     return any(after < max(before, 0) for before, after in zip(margins[::2], margins[1::2]))

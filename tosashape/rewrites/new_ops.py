@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 
-from tosashape.ir.constants import Dense
+from tosashape.ir.constants import Dense, shape_constant
 from tosashape.ir.dialect import OLD_ATTRIBUTES, Version, has_output_shape, version_of
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Value, producer
@@ -166,12 +166,7 @@ def sizes_of(entries: Sequence[Entry]) -> DeclaredDims:
 
 
 def _numbers(entries: Sequence[Entry]) -> Dense:
-    return _shape_constant(*[entry for entry in entries if isinstance(entry, int)])
-
-
-@lru_cache(1024)
-def _shape_constant(*numbers: int) -> Dense:
-    return Dense.of(shape_type(len(numbers)), numbers)
+    return shape_constant(tuple([entry for entry in entries if isinstance(entry, int)]))
 
 
 def _constant_op(contents: Dense) -> str:

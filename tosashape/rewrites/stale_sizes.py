@@ -13,7 +13,8 @@ from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.conditions import equal, multiple_of
 from tosashape.ir.symbolic.dims import product
 from tosashape.rewrites.new_ops import NewOps
-from tosashape.rewrites.strided import POOLS, NotKnown, Site, Users, release
+from tosashape.rewrites.strided import NotKnown, Site, Users, release
+from tosashape.rules.windows import POOLS
 
 _TO_A_FACTOR = ("tosa.reduce_sum", "tosa.reshape", "tosa.reciprocal", "tosa.cast")
 

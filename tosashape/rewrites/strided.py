@@ -23,8 +23,7 @@ _KERNELS = {
     "tosa.depthwise_conv2d": (1, slice(0, 2)),
     "tosa.conv2d_block_scaled": (2, slice(1, 3)),
 }
-POOLS = {*windows.max_pool2d.names, *windows.avg_pool2d.names}
-STRIDED = {*_KERNELS, *POOLS, "tosa.resize"}
+STRIDED = {*_KERNELS, *windows.POOLS, "tosa.resize"}
 _OPERAND_COUNTS = {"tosa.transpose": 1, "tosa.pad": 3, "tosa.slice": 3}  # from TOSA 1.0
 
 Users = Mapping[Value, Sequence[Operation]]
@@ -150,7 +149,7 @@ class Window:
         return list(map(Axis, sizes, self._extents(), site.parameter("stride"), pad[::2], pad[1::2]))
 
     def _extents(self) -> Dims:
-        if self.op.name in POOLS:
+        if self.op.name in windows.POOLS:
             return self.site.parameter("kernel")
         weight, axes = _KERNELS[self.op.name]
         return windows.extents_of(self.site.dims(self.op.operands[weight])[axes], self.site.parameter("dilation"))

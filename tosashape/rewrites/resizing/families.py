@@ -13,8 +13,6 @@ ELEMENTWISE = {
 }
 REDUCTIONS = reductions.reduce.names + reductions.arg_extreme.names
 CONVOLUTIONS = ("tosa.conv2d", "tosa.conv3d", "tosa.depthwise_conv2d", "tosa.transpose_conv2d")
-POOLS = windows.max_pool2d.names + windows.avg_pool2d.names
+POOLS = windows.POOLS
 WINDOWS = (*CONVOLUTIONS, *POOLS, "tosa.resize")
 MATMULS = matrices.matmul.names + matrices.matmul_t.names
-# These pass their first operand's numbers on, in another layout or type.
-MOVES = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast")

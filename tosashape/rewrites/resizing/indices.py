@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tosashape.ir.constants import is_constant, read_constant
+from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Module, Operation, Value, producer
-from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
 from tosashape.rewrites.resizing.grids import Grid
 from tosashape.rewrites.resizing.scalars import scalar
@@ -78,7 +78,7 @@ class Indices:
     def _computed(self, op: Operation, lane: _Lane) -> Affine | None:
         self.visited.append(op)
         operands = self._structure.operands[op]
-        if op.name in (*families.MOVES, "tosa.tile"):
+        if op.name in (*MOVES, "tosa.tile"):
             return self._operand(op, 0, lane) if op.operands[0].type.integer_bits else None
         match op.name:
             case "tosa.select" if wrapped(self._module, op):

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from math import isclose, prod
 
 from tosashape.ir.constants import is_float, read_constant
+from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Module, Operation, Value, producer
-from tosashape.rewrites.resizing import families
 
 _MOST_ENTRIES = 8
 _MOST_SCALES = 3  # one for each axis of a volume. More floats than that are a table, as ALiBi's slopes are
@@ -18,7 +18,7 @@ def sources(value: Value) -> Iterator[Value]:
     """The value, and those that it is in another layout or type."""
     for _ in range(_MOST_FOLLOWED):
         yield value
-        if not (op := producer(value, *families.MOVES, "tosa.tile")):
+        if not (op := producer(value, *MOVES, "tosa.tile")):
             return
         value = op.operands[0]
 

@@ -7,6 +7,7 @@ from math import frexp, log, prod, sqrt
 from typing import NamedTuple
 
 from tosashape.ir.constants import Dense, is_float
+from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, product
 from tosashape.rewrites.resizing import families
@@ -22,7 +23,7 @@ _ARITHMETIC = (
 )
 # These only put sums in other places, or choose among them.
 _CARRIERS = (
-    *families.MOVES,
+    *MOVES,
     *("tosa.concat", "tosa.tile", "tosa.slice", "tosa.pad", "tosa.reverse", "tosa.reduce_max", "tosa.reduce_min"),
 )
 _LARGEST_SHIFT = 62
@@ -167,7 +168,7 @@ class Sums:
         if total.start.name in families.MATMULS:
             return None
         source = total.start
-        while source.name in ("tosa.reduce_sum", *families.MOVES) and isinstance(source.operands[0].owner, Operation):
+        while source.name in ("tosa.reduce_sum", *MOVES) and isinstance(source.operands[0].owner, Operation):
             source = source.operands[0].owner
         first, last = self._ratio(source) if source.name == "tosa.rescale" else None, self._ratio(op)
         if first and first > 1:
@@ -190,7 +191,7 @@ class Sums:
         for op in waiting:
             if op.name == "tosa.mul":
                 return not self._structure.dependent.issuperset(op.operands[:2])
-            if op.name in ("tosa.rescale", *families.MOVES):
+            if op.name in ("tosa.rescale", *MOVES):
                 waiting += users[op.results[0]]
         return False
 

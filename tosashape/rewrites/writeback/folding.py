@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from functools import lru_cache
 from operator import attrgetter
 
-from tosashape.ir.constants import Dense
+from tosashape.ir.constants import shape_constant
 from tosashape.ir.dialect import WITH_REGIONS
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Form, Module, Operation, Value
-from tosashape.ir.types import DYNAMIC, shape_type
+from tosashape.ir.types import DYNAMIC
 from tosashape.rewrites.writeback.grounding import Grounding
 from tosashape.rewrites.writeback.old_lists import fill_open_list, has_open_list
 from tosashape.rules.op import as_values
@@ -25,11 +24,6 @@ _NEVER_FAIL = ("tosa.const_shape", "tosa.concat_shape", *arithmetic.names)
 
 def _computes_shape(form: Form) -> bool:
     return form.name.startswith("tosa.") and (form.name.endswith("_shape") or form.name == "tosa.dim")
-
-
-@lru_cache  # the format remembers its work by identity
-def _constant(numbers: Numbers) -> Dense:
-    return Dense.of(shape_type(len(numbers)), numbers)
 
 
 def forms_to_fold(module: Module, everything: bool) -> set[Form]:
@@ -138,9 +132,9 @@ class _Folding:
         if first is None or (first == own and op.name == "tosa.const_shape"):
             return True
         if op.name == "tosa.const_shape":
-            self._patch.set_constant(value, _constant(first))
+            self._patch.set_constant(value, shape_constant(first))
         else:
-            self._patch.replace(op, "tosa.const_shape", [], {"values": _constant(first)})
+            self._patch.replace(op, "tosa.const_shape", [], {"values": shape_constant(first)})
         return False
 
     def _may_fail(self, op: Operation) -> bool:
@@ -168,7 +162,7 @@ class _Folding:
         """Each use that wants a constant gets one, unless the value itself is to be that."""
         for wanted, uses in reversed(self._uses.get(value, {}).items()):
             if wanted is not None and wanted != but:
-                contents, hint = _constant(wanted), f"shape_{value}"
+                contents, hint = shape_constant(wanted), f"shape_{value}"
                 constant = self._patch.insert(value, "tosa.const_shape", [], contents.type, {"values": contents}, hint)
                 for user, index in uses:
                     self._patch.set_operand(user, index, constant)
