@@ -44,11 +44,13 @@ def size_of(pieces: Iterable[Piece]) -> int:
 
 
 def varints(*numbers: int) -> bytes:
-    """Each starts with as many zero bits as it has further bytes. Ours all fit 56 bits."""
-    widths = [max(-(-number.bit_length() // 7), 1) for number in numbers]
-    return b"".join(
-        [((2 * number + 1) << width - 1).to_bytes(width, "little") for number, width in zip(numbers, widths)]
-    )
+    return b"".join(map(_varint, numbers))
+
+
+def _varint(number: int) -> bytes:
+    """It starts with as many zero bits as it has further bytes. Ours all fit 56 bits."""
+    further = max(number.bit_length() - 1, 0) // 7
+    return ((2 * number + 1) << further).to_bytes(1 + further, "little")
 
 
 class Cursor:

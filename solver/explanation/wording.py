@@ -137,18 +137,17 @@ class Wording:
         """The ops before a value that the user has spoken of."""
         manner = "unchanged " * all(node.role == "carried" for node in nodes)
         source = self.spot(next(iter(nodes[0].sources.values())))
-        return f"{self.spot(nodes[-1])} comes {manner}from {source}, through {count} op{'s' * (count > 1)}"
+        return f"{self.spot(nodes[-1])} comes {manner}from {source}, through {_ops(count)}"
 
     def run(self, nodes: Sequence[Traced], count: int) -> str:
         """Ops that are passed over."""
         last = nodes[-1]
-        ops = f"{count} ops" if count > 1 else "1 op"
         if all(node.role == "carried" for node in nodes):
             verb, size = "carry" if count > 1 else "carries", self.size(last.dim)
             if last.place.slot == RANK:
-                return f"{ops} {verb} rank {size} along, to {shorten(last.place.value.name)}"
-            return f"{ops} {verb} {size} along, to {self.spot(last)}"
-        return f"after {ops}, {self.spot(last)} is {self.size(last.dim)}"
+                return f"{_ops(count)} {verb} rank {size} along, to {shorten(last.place.value.name)}"
+            return f"{_ops(count)} {verb} {size} along, to {self.spot(last)}"
+        return f"after {_ops(count)}, {self.spot(last)} is {self.size(last.dim)}"
 
 
 def _settings(trace: Trace, premises: Sequence[Premise]) -> Flattening:
@@ -159,6 +158,10 @@ def _settings(trace: Trace, premises: Sequence[Premise]) -> Flattening:
             store.add(premise.fact.condition, premise.fact)
     symbols = symbols_in(dim for premise in premises for dim in premise.fact.condition.dims)
     return Flattening({each: size for each in symbols if isinstance(size := store.resolve(each.dim), int)})
+
+
+def _ops(count: int) -> str:
+    return f"{count} ops" if count > 1 else f"{count} op"
 
 
 def _factor(dim: Dim) -> str:

@@ -62,9 +62,10 @@ class Rebuilder:
             for region in root["regions"]
         ]
         fields: dict[str, object] = {"regions": [*regions, *self._copies.values()]}
-        if version_of(self.module) == "1.0" and root["version"]["minor"] != 0:
+        version, minor = version_of(self.module), root["version"]["minor"]
+        if version == "1.0" and minor != 0:
             fields["version"] = Edit(None, {"major": 1, "minor": 0, "patch": 0, "draft": False})
-        elif version_of(self.module) == "1.1" and root["version"]["minor"] == 0:
+        elif version == "1.1" and minor == 0:
             fields["version"] = Edit(None, {"major": 1, "minor": 1, "patch": 0, "draft": True})
         return _edit(root, fields)
 
@@ -228,9 +229,8 @@ class _BlockBuilder:
         if same is None and (name not in OPS or op.regions):
             raise self.rebuilder.refusal(f"a new '{shorten(op.name)}'", op)
         if same is None or op.regions or op.form.text != same.text:
-            if name in ("const", "const_shape"):
-                data = self._data(op.results[0])
-            changes = {} if name in ("const", "const_shape") else self._attributes(op, same)
+            data = self._data(op.results[0]) if name in ("const", "const_shape") else None
+            changes = self._attributes(op, same) if data is None else {}
             if same is None:
                 fields |= _new_operator(name, changes)
             elif (edit := _edit(same.attribute, changes)).changes:

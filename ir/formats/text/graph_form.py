@@ -90,28 +90,31 @@ def _check(module: Module, function: Function) -> None:
     for op in [*module.ops, *function.body.walk()]:
         firsts.setdefault(op.form, op)
     # An op that has to go anyway says more than the types around it.
-    for objection in (_to_op, _to_contents):
-        for op in firsts.values():
-            if what := next(objection(module, op), None):
-                raise _cannot_hold(what, module.locate(op))
+    for op in firsts.values():
+        if what := _objection_to_op(op):
+            raise _cannot_hold(what, module.locate(op))
+    for op in firsts.values():
+        if what := next(_objections_to_contents(module, op), None):
+            raise _cannot_hold(what, module.locate(op))
     for value in function.body.arguments:
-        if what := _to_type(value.type):
+        if what := _objection_to_type(value.type):
             raise _cannot_hold(what, module.locate(value))
 
 
-def _to_op(module: Module, op: Operation) -> Iterator[str]:
+def _objection_to_op(op: Operation) -> str | None:
     name = f"'{shorten(op.form.written_name)}'"
     if not op.name.startswith("tosa.") and op.name not in _STAND_INS:
-        yield f"{name}, which is no TOSA op"
-    elif op.name == "tosa.apply_scale":
-        yield f"{name}, which the specification lacks"
-    elif op.name.startswith("tosa.") and is_before_1_0(op.form):
-        yield f"this {name}, which is written as it was before TOSA 1.0"
+        return f"{name}, which is no TOSA op"
+    if op.name == "tosa.apply_scale":
+        return f"{name}, which the specification lacks"
+    if op.name.startswith("tosa.") and is_before_1_0(op.form):
+        return f"this {name}, which is written as it was before TOSA 1.0"
+    return None
 
 
-def _to_contents(module: Module, op: Operation) -> Iterator[str]:
+def _objections_to_contents(module: Module, op: Operation) -> Iterator[str]:
     form = op.form
-    yield from filter(None, map(_to_type, form.operand_types + form.result_types))
+    yield from filter(None, map(_objection_to_type, form.operand_types + form.result_types))
     if op.name in ("tosa.const", "arith.constant"):
         resource = compiled(_RESOURCE).search(form.text)
         if resource and unquote(resource[1]) not in module.definitions.resources:
@@ -129,7 +132,7 @@ def _to_contents(module: Module, op: Operation) -> Iterator[str]:
         yield f"unsigned elements that this '{shorten(op.name)}' would take for signed ones"
 
 
-def _to_type(type: Type) -> str | None:
+def _objection_to_type(type: Type) -> str | None:
     if type.kind == "shape":
         return None
     if type.kind != "tensor":

@@ -98,15 +98,12 @@ class SpecialForms:
     def _variable(self, op: Operation, function: Function | None) -> None:
         splicer, scanner = self._splicer, self._scanner
         span, attributes = (op.start, op.end), op.form.attributes
+        text = splicer.text[op.start : op.end]
         if not op.form.generic:
             text = self._comments(span) + self._declaration(op)
-        elif self._is_before_1_0 or "sym_name" in attributes:
-            text = splicer.text[op.start : op.end]
-        else:  # LLVM 21 called the symbol `name`
+        elif not self._is_before_1_0 and "sym_name" not in attributes:  # LLVM 21 called the symbol `name`
             key = compiled(rf"(?<![\w.])name(?=\s*+=)|{VERBATIM}")
-            text = key.sub(
-                lambda found: "sym_name" if found[0] == "name" else found[0], splicer.text[op.start : op.end]
-            )
+            text = key.sub(lambda found: "sym_name" if found[0] == "name" else found[0], text)
         if function is None or self._is_before_1_0:
             splicer.replace(span, text)
             return
