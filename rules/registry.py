@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 
@@ -51,6 +52,9 @@ class Rule:
 
     def describe(self, requirement: str) -> str:
         return self.requires.get(requirement) or COMMON_REQUIREMENTS.get(requirement, f"'{requirement}' must hold")
+
+
+RuleSource = Rule | ModuleType | str | os.PathLike[str]  # where a user's rules come from
 
 
 def rule(

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
-from types import ModuleType
-from typing import TYPE_CHECKING, TypeAlias
 
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, figures_in, settings
 from tosashape.ir.dialect import version_of
@@ -14,18 +11,14 @@ from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.job import Job
 from tosashape.model import Model
-from tosashape.rules.registry import Rule
+from tosashape.rules.registry import RuleSource
 from tosashape.rules.spec import LEVELS, SPECS, Padding, Spec
 from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, split_settings
 from tosashape.solution import Solution
 from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options
 
-RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
 INTERPOLATIONS = ("factor", "size")
 PADDINGS: dict[str, Padding | None] = {"symmetric": "symmetric", "same": "same", "as-written": None}
-if TYPE_CHECKING:
-    from tosashape.user_rules import RuleSource
-
 _SPEC_SPELLINGS = {"0.8": "0.80", "1.0.0": "1.0", "1.1.0": "1.1", "1.1.draft": "1.1"}
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
 from types import ModuleType
-from typing import Any, SupportsIndex, TypeAlias, cast
+from typing import Any, SupportsIndex, cast
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import Error, Location, UsageError, shorten
@@ -20,12 +20,10 @@ from tosashape.ir.symbolic.dims import Dim, Poly, product
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Blocked, Detail, Dims, Known, Op, Outcome
-from tosashape.rules.registry import Rule
+from tosashape.rules.registry import Rule, RuleSource
 from tosashape.shape import Shape
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.rule_run import RuleRun
-
-RuleSource: TypeAlias = "Rule | ModuleType | str | os.PathLike[str]"
 
 
 def with_builtin(sources: RuleSource | Iterable[RuleSource]) -> dict[str, Rule]:
