@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tosashape.ir.errors import Location
 from tosashape.ir.program import Operation, Value
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.solver.facts import Fact, Site
+from tosashape.solver.problem import format_shape
 from tosashape.solver.result import Result
 
 Blame = Literal["override", "annotation", "program"]
@@ -17,6 +21,11 @@ def shapes_json(shapes: InputShapes) -> dict[str, list[int]]:
     return {name: list(shape) for name, shape in shapes.items()}
 
 
+def input_flag(name: str, dims: Sequence[Dim | None]) -> str:
+    """To paste into a shell."""
+    return "-i " + shlex.quote(f"{name}:{format_shape(dims)}")
+
+
 class Step(NamedTuple):
     """One fact, one op's work on a dim, or a run of ops."""
 
@@ -25,9 +34,9 @@ class Step(NamedTuple):
     op: str | None  # None at an input or a signature
     rule: str | None  # a requirement's id, "declared" or the user's flag; None where a dim is computed or carried
     text: str
-    layer: str | None  # the name in the op's `loc(...)`
-    ops: tuple[Operation, ...]  # the part of the path that this step stands for
-    values: tuple[Value, ...]
+    layer: str | None = None  # the name in the op's `loc(...)`
+    ops: tuple[Operation, ...] = ()  # the part of the path that this step stands for
+    values: tuple[Value, ...] = ()
 
     @property
     def tags(self) -> str:

@@ -16,7 +16,7 @@ from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.spec import SPECS, Spec
 from tosashape.solver.explanation.nearest import Wish, nearest
-from tosashape.solver.explanation.records import InputShapes
+from tosashape.solver.explanation.records import InputShapes, input_flag
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.leaks import leaks
@@ -159,7 +159,7 @@ class Alternatives:
             return f"{given.flag} {shlex.quote(str(given.condition))}"
         function, shape = self.problem.function, format_shape(given.dims)
         if given.flag == "--input":
-            return "-i " + shlex.quote(f"arg{function.body.arguments.index(given.value)}:{shape}")
+            return input_flag(f"arg{function.body.arguments.index(given.value)}", given.dims)
         if given.flag == "--result":
             return "--result " + shlex.quote(f"{function.results.index(given.value)}:{shape}")
         name = self.problem.module.source.shown(given.value.name)

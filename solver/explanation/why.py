@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from typing import NamedTuple
 
 from tosashape.ir.errors import UsageError, shorten
@@ -11,13 +10,12 @@ from tosashape.ir.symbolic.conditions import Equal, Unequal
 from tosashape.ir.symbolic.dims import Dim, Symbol, atom_of, symbol
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.explanation.premises import Premises
-from tosashape.solver.explanation.records import InputShapes, Step, shapes_json
+from tosashape.solver.explanation.records import InputShapes, Step, input_flag, shapes_json
 from tosashape.solver.explanation.rerun import Rerun
 from tosashape.solver.explanation.story import Story
 from tosashape.solver.explanation.trace import Premise, Trace
 from tosashape.solver.explanation.wording import listed
 from tosashape.solver.facts import Fact
-from tosashape.solver.problem import format_shape
 from tosashape.solver.result import Result
 from tosashape.solver.search.inquiry import Inquiry
 
@@ -49,9 +47,7 @@ class Why(NamedTuple):
         for example, other in zip(self.examples, reversed(self.examples)):
             few = len(example.inputs) <= _MOST_LISTED
             shown = [name for name, dims in example.inputs.items() if few or dims != other.inputs[name]]
-            flags = [
-                "-i " + shlex.quote(f"{name}:{format_shape(example.inputs[name])}") for name in shown[:_MOST_LISTED]
-            ]
+            flags = [input_flag(name, example.inputs[name]) for name in shown[:_MOST_LISTED]]
             flags += [f"and {len(shown) - _MOST_LISTED} more"] * (len(shown) > _MOST_LISTED)
             verb = "may be" if self.unknowns else "is"
             lines.append(f"note: it {verb} {example.size}" + (f" with {' '.join(flags)}" if flags else ""))

@@ -21,7 +21,7 @@ def refuse_stale_constants(declared: Module, answer: Result) -> None:
     function = declared.functions[answer.module.functions.index(answer.function)]
     steps = []
     for op, text in _Comparison(declared, function, answer).faults():
-        steps.append(Step(declared.locate(op), None, op.name, "forget.stale", text, None, (), ()))
+        steps.append(Step(declared.locate(op), None, op.name, "forget.stale", text))
     if steps:
         message = f"this '{steps[0].op}' was made for another size: {steps[0].text}"
         conflict = Conflict(message, "annotation", steps[0].location, function.name, steps, [], None, [], [])

@@ -52,9 +52,9 @@ def _conflict(solution: Findings, given: GivenCondition, figures: Sequence[Symbo
         advice += [f"{name} is {shorten(str(formula), 400)}, and least at {example}"] if example else []
     for step, layer in zip(cost.peak_steps, cost.peaks) if Symbol.named("peak_bytes") in figures else ():
         text = f"{shorten(str(layer.alive_bytes), 200)} bytes are alive at this '{layer.ops[0]}'"
-        steps.append(Step(layer.location, step.ops[0], layer.ops[0], None, text, None, (step.ops[0],), ()))
+        steps.append(Step(layer.location, step.ops[0], layer.ops[0], None, text, ops=(step.ops[0],)))
     location = answer.module.locate(answer.function)
-    steps.append(Step(location, answer.function, None, given.flag, " and ".join(ranges), None, (), ()))
+    steps.append(Step(location, answer.function, None, given.flag, " and ".join(ranges)))
     message = f"{given.flag} '{given.text}' cannot hold: {steps[-1].text}"
     core = [Fact(given.condition, "user", answer.function, given.flag, given.text)]
     accepted = list(map(str, answer.conditions))

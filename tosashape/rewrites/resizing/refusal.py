@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 
 from tosashape.conflict import ShapeConflict, solved
@@ -11,12 +10,11 @@ from tosashape.ir.symbolic.dims import symbol
 from tosashape.readings import Pin
 from tosashape.rewrites.resizing.attempt import Attempt
 from tosashape.rewrites.resizing.request import Request, Sizes
-from tosashape.solver.explanation.explain import Conflict, Step
+from tosashape.solver.explanation.explain import Conflict, InputShapes, Step, input_flag
 from tosashape.solver.facts import Contradiction
-from tosashape.solver.problem import GivenShape, Problem, format_shape, input_name
+from tosashape.solver.problem import GivenShape, Problem, input_name
 from tosashape.solver.result import Result
 
-_Inputs = dict[str, tuple[int, ...]]  # shapes by argN
 _MOST_NAMED = 3  # dims in one message
 _NEAREST = "nearest valid inputs"
 
@@ -55,7 +53,7 @@ def _conflicts(problem: Problem) -> list[Conflict]:
     return []
 
 
-def _fallback(request: Request, failed: Attempt, dynamic: Attempt) -> list[_Inputs]:
+def _fallback(request: Request, failed: Attempt, dynamic: Attempt) -> list[InputShapes]:
     """The sizes asked for, with the inputs that must follow them; or else without what is pinned; or the old ones."""
     asked = request.sizes | failed.left_out
     pinned = {place for pin in dynamic.pins + failed.misfits for place in pin.axes}
@@ -65,7 +63,7 @@ def _fallback(request: Request, failed: Attempt, dynamic: Attempt) -> list[_Inpu
     return []
 
 
-def _inputs(own: Result, sizes: Sizes) -> _Inputs:
+def _inputs(own: Result, sizes: Sizes) -> InputShapes:
     """Each input at its old shape, but for the numbers among these. One that stays dynamic is left out."""
     numbers = {place: dim for place, dim in sizes.items() if isinstance(dim, int)}
     found = {}
@@ -76,7 +74,7 @@ def _inputs(own: Result, sizes: Sizes) -> _Inputs:
     return found
 
 
-def _works(request: Request, inputs: _Inputs) -> bool:
+def _works(request: Request, inputs: InputShapes) -> bool:
     shapes = {int(name.removeprefix("arg")): shape for name, shape in inputs.items()}
     sizes = {(index, axis): size for index, shape in shapes.items() for axis, size in enumerate(shape)}
     attempt = request.attempt(sizes)
@@ -97,14 +95,14 @@ def _pinned(function: str, pins: Sequence[Pin], new: Sizes, way_out: Conflict | 
     wanted = [f"arg{index}[{axis}] = {size}" for (index, axis), size in numbers.items()]
     target = " and ".join(wanted[:_MOST_NAMED]) or "these sizes"
     message = f"the model cannot be resized to {target}: {first.message}"
-    steps = [Step(pin.location, None, pin.op, "resize.pinned", pin.message, None, (), ()) for pin in pins]
+    steps = [Step(pin.location, None, pin.op, "resize.pinned", pin.message) for pin in pins]
     conflict = Conflict(message, "override", first.location, function, steps, [], None, [], [])
     if way_out:
         return conflict._replace(accepted=way_out.accepted, suggestions=way_out.suggestions, advice=way_out.advice)
     return conflict
 
 
-def _suggesting(conflict: Conflict, suggestions: list[_Inputs]) -> Conflict:
+def _suggesting(conflict: Conflict, suggestions: list[InputShapes]) -> Conflict:
     """With these in place of the nearest inputs that the solver found."""
     advice = [note for note in conflict.advice if not note.startswith(_NEAREST)]
     if suggestions:
@@ -112,8 +110,8 @@ def _suggesting(conflict: Conflict, suggestions: list[_Inputs]) -> Conflict:
     return conflict._replace(suggestions=suggestions, advice=advice)
 
 
-def _flags(inputs: _Inputs) -> str:
-    return " ".join("-i " + shlex.quote(f"{name}:{format_shape(shape)}") for name, shape in inputs.items() if shape)
+def _flags(inputs: InputShapes) -> str:
+    return " ".join(input_flag(name, shape) for name, shape in inputs.items() if shape)
 
 
 def _without_shape_ops(conflict: Conflict) -> Conflict:
