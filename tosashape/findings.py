@@ -102,7 +102,7 @@ class Findings:
 
     @property
     def readings(self) -> list[Reading]:
-        """Under `resize`, what the file's size constants were taken to mean."""
+        """Under `resize` or `padding`, what the file's constants were taken to mean."""
         return list(self.model.readings)
 
     @property

@@ -1,4 +1,4 @@
-"""What `--resize` took a file to mean, and what kept a dim as it was."""
+"""What a rewrite took a file to mean or changed in it, and what kept a dim as it was under `--resize`."""
 
 from __future__ import annotations
 

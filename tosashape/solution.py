@@ -156,12 +156,10 @@ class Solution(Findings):
 
         Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers.
         """
-        from tosashape.rewrites.table import Request, apply
+        from tosashape.rewrites.table import Asked, apply
 
-        request = Request(
-            self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic
-        )
-        return apply(self.model, self.answers, request)
+        asked = Asked(self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic)
+        return apply(self.model, self.answers, asked)
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""

@@ -7,7 +7,7 @@ from struct import pack, unpack
 from typing import NamedTuple
 
 
-class Grid(NamedTuple):
+class SamplingGrid(NamedTuple):
     """Element `i` of the result lies at `(i*d + offset) / n` in the input."""
 
     n: int
@@ -16,19 +16,19 @@ class Grid(NamedTuple):
     border: int
 
 
-class Sampling(NamedTuple):
+class Sampler(NamedTuple):
     is_nearest: bool
     aligns_corners: bool
     has_half_pixels: bool
 
-    def grid(self, old: int, new: int) -> Grid:
+    def grid(self, old: int, new: int) -> SamplingGrid:
         d, n = self._step(old, new)
         # In halves of 1/n. TOSA rounds to the nearest element, where TFLite floors unless it aligns the corners.
         is_moved_back = not self.aligns_corners if self.is_nearest else self.has_half_pixels
         offset = d * self.has_half_pixels - n * is_moved_back if old > 1 else 0
         common = gcd(2 * n, 2 * d, offset)
         n, d, offset = 2 * n // common, 2 * d // common, offset // common
-        return Grid(n, d, offset, border=(new - 1) * d + offset - (old - 1) * n)
+        return SamplingGrid(n, d, offset, border=(new - 1) * d + offset - (old - 1) * n)
 
     def _step(self, old: int, new: int) -> tuple[int, int]:
         """From one sample to the next, as a fraction."""

@@ -1,4 +1,4 @@
-"""A strided op as the rewrites of padding see it: its window, and the pads and slices that feed it."""
+"""An op with what was solved where it stands; and a strided op's window, with the pads and slices that feed it."""
 
 from __future__ import annotations
 

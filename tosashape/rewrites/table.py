@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tosashape.readings import Reading
 
 
-class Request(NamedTuple):
+class Asked(NamedTuple):
     """The options of `Solution.apply`, and the answer for the first function, which shows how the model was solved."""
 
     answer: Result
@@ -57,7 +57,7 @@ class Row(NamedTuple):
     module: str
     # The functions that were solved; those and all that they call; or every function that has a body.
     covers: Literal["solved", "called", "all"]
-    is_wanted: Callable[[Request], object]
+    is_wanted: Callable[[Asked], object]
 
 
 _MEANS = Row("means", "called", lambda asked: has_broken_means(asked.answer.module))
@@ -75,29 +75,29 @@ AFTER_FOLDING = (
 _MOST_ROUNDS = 4  # of write-back
 
 
-def apply(model: Model, answers: Sequence[Result], request: Request) -> Model:
+def apply(model: Model, answers: Sequence[Result], asked: Asked) -> Model:
     """Write these answers into their model, with each rewrite that is asked for or needed."""
-    if request.keep_signature and request.answer.options.forgotten:
+    if asked.keep_signature and asked.answer.options.forgotten:
         raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
     if supposed := any(each.supposes_contents for each in answers):
         warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
-    request = request._replace(fold=request.fold and not supposed)
+    asked = asked._replace(fold=asked.fold and not supposed)
     stages = BEFORE_TYPES + BEFORE_FOLDING, AFTER_FOLDING
-    before, after = ([row for row in rows if row.is_wanted(request)] for rows in stages)
+    before, after = ([row for row in rows if row.is_wanted(asked)] for rows in stages)
     changes: list[Reading] = []
-    model, answers = _refined(model, answers, request, before, changes)
-    if request.static:
+    model, answers = _refined(model, answers, asked, before, changes)
+    if asked.static:
         from tosashape.rewrites.static import require_static
 
-        require_static(model, answers, request.fold)
+        require_static(model, answers, asked.fold)
     for row in after:
         answers = _for_model(model, answers)
         model = _run(row, model, answers, changes)
-    if request.stamp:
+    if asked.stamp:
         from tosashape.rewrites.versions import stamped
 
-        model = stamped(model, request.spec, keep_places=True)
-    if request.generic and model.suffix != ".tosa":  # a flatbuffer becomes text in no other form
+        model = stamped(model, asked.spec, keep_places=True)
+    if asked.generic and model.suffix != ".tosa":  # a flatbuffer becomes text in no other form
         from tosashape.ir.formats.text.generic_form import generic_form
 
         if version_of(model.module) == "0.80":
@@ -115,24 +115,24 @@ def apply_alone(name: str, model: Model, answers: Sequence[Result]) -> Model:
 
 def as_if_static(model: Model, answer: Result, lower: bool) -> Model:
     """What a static export at the answer's sizes would be. Its diagnostics go on pointing into this model."""
-    request = Request(answer, keep_signature=False, fold=True)
-    rows = [row for row in [_MEANS] + [_TFLITE] * lower if row.is_wanted(request)]
-    return _refined(model, [answer], request, rows, [])[0]
+    asked = Asked(answer, keep_signature=False, fold=True)
+    rows = [row for row in [_MEANS] + [_TFLITE] * lower if row.is_wanted(asked)]
+    return _refined(model, [answer], asked, rows, [])[0]
 
 
 def _refined(
-    model: Model, answers: Sequence[Result], request: Request, rows: Sequence[Row], changes: list[Reading]
+    model: Model, answers: Sequence[Result], asked: Asked, rows: Sequence[Row], changes: list[Reading]
 ) -> tuple[Model, Sequence[Result]]:
     """Write-back, with the rows that come before its last run."""
     later = [row for row in rows if row not in BEFORE_TYPES]
     for row in [row for row in rows if row in BEFORE_TYPES]:
         answers = _for_model(model, answers)
         model = _run(row, model, answers, changes)
-    model, answers = _written_back(model, answers, request.keep_signature, request.fold and not later)
+    model, answers = _written_back(model, answers, asked.keep_signature, asked.fold and not later)
     for row in later:
         answers = _for_model(model, answers)
         model = _run(row, model, answers, changes)
-        model, answers = _written_back(model, answers, request.keep_signature, request.fold)
+        model, answers = _written_back(model, answers, asked.keep_signature, asked.fold)
     return model, answers
 
 

@@ -15,7 +15,7 @@ from tosashape.ir.types import DeclaredDims, Type, scalar_type
 from tosashape.readings import Reading
 from tosashape.rewrites.coverage import covered
 from tosashape.rewrites.new_ops import NewOps, new_ops
-from tosashape.rewrites.sampling_grid import Sampling
+from tosashape.rewrites.sampling_grid import Sampler
 from tosashape.rewrites.strided import NotKnown, sites
 from tosashape.rules import BUILTIN_RULES, tflite
 from tosashape.rules.windows import same_start
@@ -160,16 +160,16 @@ class _Lowering:
     def resize(self) -> Value:
         is_nearest = self._op.name == "tfl.resize_nearest_neighbor"
         element = self._element("f32", "i8", *["i16"] * is_nearest)
-        sampling = Sampling(is_nearest, *map(self._attributes.flag, ("align_corners", "half_pixel_centers")))
-        if sampling.aligns_corners and sampling.has_half_pixels:
+        sampler = Sampler(is_nearest, *map(self._attributes.flag, ("align_corners", "half_pixel_centers")))
+        if sampler.aligns_corners and sampler.has_half_pixels:
             raise CannotLower("it has both align_corners and half_pixel_centers, which TensorFlow refuses")
         image, size = self._operands
         axes = list(zip(_sizes(image.type), _sizes(self._type)))
-        y, x = grids = [sampling.grid(*axis) for axis in axes]
+        y, x = grids = [sampler.grid(*axis) for axis in axes]
         for (old, new), grid in zip(axes, grids):
             if grid.n > 2048 or grid.d >= 16 * grid.n or max(old, new) >= 16384:
                 raise CannotLower(f"from {old} to {new} is beyond the sizes and scales that 'tosa.resize' takes")
-            if is_nearest and not sampling.picks_alike(old, new):
+            if is_nearest and not sampler.picks_alike(old, new):
                 raise CannotLower(f"from {old} to {new}, TFLite's rounding picks other elements than 'tosa.resize'")
         self._release(size)
         lists = map(self._new.shape, ([y.n, y.d, x.n, x.d], [y.offset, x.offset], [y.border, x.border]))

@@ -48,7 +48,7 @@ class _Work(NamedTuple):
     peak: Dim
 
 
-class Calls:
+class Tally:
     """What the counts of a function and of all that it calls share."""
 
     def __init__(self) -> None:
@@ -59,9 +59,9 @@ class Calls:
 
 
 class Count:
-    def __init__(self, answer: Result, calls: Calls, original: Function | None = None) -> None:
+    def __init__(self, answer: Result, tally: Tally, original: Function | None = None) -> None:
         """`original` is the function before `--resize`."""
-        self._answer, self._calls, self._original = answer, calls, original
+        self._answer, self._tally, self._original = answer, tally, original
         self._bytes = cache(bytes_of)
         self._dims: dict[Value, Dims | None] = {}
         self._cuts: dict[Operation, Cut] = {}
@@ -83,14 +83,14 @@ class Count:
         function = self._answer.function
         if function.body.terminator is None:
             self._omit(function, "only its first block is counted", "macs", "weight_bytes", "peak_bytes")
-        self._calls.weights[function] = self._weight_bytes()
-        self._calls.stack.append(function)
+        self._tally.weights[function] = self._weight_bytes()
+        self._tally.stack.append(function)
         steps = self._steps(function.body, self._answer, function.body.arguments if with_inputs else [])
-        self._calls.stack.pop()
+        self._tally.stack.pop()
         return steps
 
     def _omit(self, site: Site, reason: str, *figures: str) -> None:
-        self._calls.omissions[Omission(site, figures, reason)] = None
+        self._tally.omissions[Omission(site, figures, reason)] = None
 
     def _dims_of(self, value: Value) -> Dims | None:
         if value not in self._dims:
@@ -181,9 +181,9 @@ class Count:
 
     def _call(self, op: Operation) -> _Work | None:
         """The callee is solved with a symbol for each open dim, so that calls which are alike share the count."""
-        answer, calls = self._answer, self._calls
+        answer, tally = self._answer, self._tally
         callee = answer.module.callee(answer.function, op)
-        if callee is None or not callee.has_body or callee in calls.stack or len(calls.stack) > _DEEPEST_CALL:
+        if callee is None or not callee.has_body or callee in tally.stack or len(tally.stack) > _DEEPEST_CALL:
             return None
         names: dict[Dim, Dim] = {}
 
@@ -199,14 +199,14 @@ class Count:
                 entries = answer.contents(operand)
                 givens.append(GivenShape(argument, named(dims), "--input", "from a call", entries and named(entries)))
         key = callee, *givens
-        if key not in calls.work:
-            calls.work[key] = None
+        if key not in tally.work:
+            tally.work[key] = None
             with suppress(Contradiction):
                 inner = Result.of(Problem(answer.module, callee, givens, answer.options))
-                count = Count(inner, calls)
-                calls.work[key] = _Work(*map(inner.public, count._summed(count.steps(with_inputs=False))))
+                count = Count(inner, tally)
+                tally.work[key] = _Work(*map(inner.public, count._summed(count.steps(with_inputs=False))))
         actual = Substitution({Symbol.named(str(name)): dim for dim, name in names.items()})
-        work = calls.work[key]
+        work = tally.work[key]
         return _Work(*map(actual, work)) if work and actual.keys() >= set(symbols_in(work)) else None
 
     def _summed(self, steps: list[Step]) -> _Work:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from tosashape.analyses.cost.counting import Calls, Count, Step
+from tosashape.analyses.cost.counting import Count, Step, Tally
 from tosashape.facts import FIGURES
 from tosashape.findings import Findings, Note
 from tosashape.ir.errors import Location, shorten
@@ -38,11 +38,11 @@ class Cost:
     """`macs`, `weight_bytes` and `peak_bytes`, each a number or an expression of the symbols."""
 
     def __init__(self, solution: Findings) -> None:
-        self._solution, answer, calls = solution, solution.answer, Calls()
-        self.steps = Count(answer, calls, solution.model.resized_from).steps(with_inputs=True)
-        self.omissions = list(calls.omissions)
+        self._solution, answer, tally = solution, solution.answer, Tally()
+        self.steps = Count(answer, tally, solution.model.resized_from).steps(with_inputs=True)
+        self.omissions = list(tally.omissions)
         self.macs = answer.public(total(step.macs for step in self.steps))
-        self.weight_bytes = answer.public(total(calls.weights.values()))
+        self.weight_bytes = answer.public(total(tally.weights.values()))
         firsts = {step.alive: step for step in reversed(self.steps)}
         winning = set(answer.winners(list(reversed(firsts))))
         self.peak_steps = [step for step in self.steps if step.alive in winning and firsts[step.alive] is step]

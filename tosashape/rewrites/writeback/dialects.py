@@ -14,7 +14,7 @@ from tosashape.ir.program import Operation, Value
 from tosashape.ir.types import DeclaredDims, Type
 from tosashape.rewrites.writeback.casts import Casts, refined
 from tosashape.rewrites.writeback.grounding import Grounding
-from tosashape.rewrites.writeback.size_operands import Sizes, known_sizes
+from tosashape.rewrites.writeback.size_operands import KnownSizes, known_sizes
 from tosashape.rules import BUILTIN_RULES, fallback_rule
 from tosashape.rules.indexing_maps import indexing_maps
 from tosashape.rules.linalg import destinations
@@ -50,7 +50,7 @@ class OtherDialects:
             self._patch.set_entries(op, name, entries)
         return True
 
-    def _can_write(self, op: Operation, operands: Sequence[Type], sizes: Sizes) -> bool:
+    def _can_write(self, op: Operation, operands: Sequence[Type], sizes: KnownSizes) -> bool:
         module = self._patch.module
         folded = [op.operands[index] for index, number in sizes.numbers.items() if number is not None]
         changed = [index for index, value in enumerate(op.operands) if value.type != operands[index]]
