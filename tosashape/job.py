@@ -101,19 +101,18 @@ class Job(NamedTuple):
     def _advise(self, error: ShapeConflict) -> None:
         """Nothing is offered before it has been solved."""
         strided = [each for each in error.conflicts if any(fact.name.endswith(".stride") for fact in each.core)]
-        is_stale = error.conflicts[0].steps[0].rule == "forget.stale"
+        first = error.conflicts[0]
+        is_stale = first.steps[0].rule == "forget.stale"
         if self.declared and (is_stale or _has_edited_inputs(self.declared)):
-            error.conflicts[0].advice.append(_FORGET_ADVICE)
+            first.advice.append(_FORGET_ADVICE)
         if strided:
             strided[0].advice.extend(self._padding_advice("", error))
-        elif (
-            not (self.resize or self.declared) and error.conflicts[0].blame == "override" and self._may_be_baked(error)
-        ):
+        elif not (self.resize or self.declared) and first.blame == "override" and self._may_be_baked(error):
             resizing = self._replace(resize=True)
             if resizing._padded()._solution_if_any():
-                error.conflicts[0].advice.append("the shapes fit with --resize, which rewrites the model for them")
+                first.advice.append("the shapes fit with --resize, which rewrites the model for them")
             else:
-                error.conflicts[0].advice.extend(resizing._padding_advice("--resize ", error))
+                first.advice.extend(resizing._padding_advice("--resize ", error))
 
     def _may_be_baked(self, error: ShapeConflict) -> bool:
         """Whether a fact clashes with a size that an input's type or a reshape holds."""

@@ -61,17 +61,14 @@ def solve(
         raise UsageError(f"the engine is 'propagate' or 'z3', not '{shorten(str(engine))}'")
     if not 0 < budget < 2**32:
         raise UsageError("the budget must lie between 1 and 2**32 - 1")
-    options = options_for(model.module, spec, level, floor_division, equalize_ranks, padding)._replace(
-        engine=engine, budget=budget
-    )
+    options = options_for(model.module, spec, level, floor_division, equalize_ranks, padding)
+    options = options._replace(engine=engine, budget=budget, interpolation=interpolation)
     if rules:
         from tosashape.user_rules import with_builtin
 
         options = options._replace(rules=with_builtin(rules))
-    if interpolation is not None:
-        if interpolation not in INTERPOLATIONS:
-            raise UsageError("--interpolation is 'factor' or 'size'")
-        options = options._replace(interpolation=interpolation)
+    if interpolation not in (None, *INTERPOLATIONS):
+        raise UsageError("--interpolation is 'factor' or 'size'")
     if forget and resize:
         raise UsageError("--resize reads the old sizes from the types that --forget would drop: give only one of them")
     model_shapes, declared = model.shapes, model.module if forget else None

@@ -94,9 +94,9 @@ def _reason_lines(solution: Findings, each: bool) -> list[str]:
         f"  inexact {locate(firsts[reason])}: {shown(reason)}" + (f" ({count} places)" if count > 1 else "")
         for reason, count in list(counts.items())[:_MOST_REASONS]
     ]
-    return lines + [f"  inexact for {len(counts) - _MOST_REASONS} more reasons: see --all"] * (
-        len(counts) > _MOST_REASONS
-    )
+    if len(counts) > _MOST_REASONS:
+        lines.append(f"  inexact for {len(counts) - _MOST_REASONS} more reasons: see --all")
+    return lines
 
 
 def _resize_lines(solution: Findings, each: bool) -> list[str]:

@@ -64,10 +64,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return _PIPE_CLOSED
     except OSError as error:
+        location = Location(str(error.filename)) if error.filename else None
         with suppress(OSError):  # it may be standard error that failed
-            diagnostics.report(
-                Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None)
-            )
+            diagnostics.report(Error(error.strerror or str(error), location))
         return USAGE
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -117,15 +117,13 @@ def _requested_types(module: Module, function: Function, args: str) -> dict[Valu
         sizes = tuple([dim for dim in dims if isinstance(dim, int) and dim > 0])
         if len(sizes) < len(dims):
             raise UsageError(f"this pass takes only positive integers, not '{shorten(shape)}'; see tosashape infer")
-        if old.dims is not None and (
-            len(old.dims) != len(sizes) or any(a not in (None, b) for a, b in zip(old.dims, sizes))
-        ):
+        types[value] = old.with_dims(sizes)
+        if not types[value].implies(old):
             listed = ", ".join(map(str, sizes))
             message = (
                 f"{key} has incompatible shape with requested input shape ({listed}), got '{shorten(str(old), 200)}'"
             )
             raise PassFailure(message, module.locate(function))
-        types[value] = old.with_dims(sizes)
     return {value: type for value, type in types.items() if type != value.type}
 
 

@@ -56,13 +56,8 @@ class NewOps:
         return self
 
     def op(self, name: str, operands: Sequence[Value], type: Type, **attributes: Attribute) -> Value:
-        key = (
-            self._block,
-            name,
-            type,
-            *[tuple(each) if isinstance(each, list) else each for each in attributes.values()],
-            *operands,
-        )
+        hashable = [tuple(each) if isinstance(each, list) else each for each in attributes.values()]
+        key = self._block, name, type, *hashable, *operands
         if key not in self._made:
             self._made[key] = self.patch.insert(self._place, name, operands, type, attributes, _HINTS.get(name))
         return self._made[key]

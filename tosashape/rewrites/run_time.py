@@ -110,10 +110,8 @@ class RunTime:
         if longest is not None and longest <= _ROOT_OF_LONGEST_RANGE * 8:
             return self.cut(self.range(longest, start), [length])
         side = _ROOT_OF_LONGEST_RANGE
-        rows, columns = (
-            self._counted((side, 1), range(0, side**2, side)),
-            self._counted((1, side), range(start, start + side)),
-        )
+        rows = self._counted((side, 1), range(0, side**2, side))
+        columns = self._counted((1, side), range(start, start + side))
         whole = self.new.reshape(self.new.like("tosa.add", [rows, columns], (side, side)), [side**2])
         return self.cut(self.cut(whole, [longest]) if longest and longest < side**2 else whole, [length])
 

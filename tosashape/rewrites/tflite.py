@@ -107,7 +107,7 @@ class _Lowering:
 
     def shape(self) -> Value:
         dims = _sizes(self._operands[0].type, slice(None))
-        _sizes(self._type, slice(None))
+        _sizes(self._type, slice(None))  # which raises unless the result's length is known
         if max(dims, default=0) >= 2**31:
             raise CannotLower("a dim does not fit 32 bits")
         self._new.released.update(self._op.results)

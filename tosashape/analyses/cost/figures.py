@@ -25,9 +25,8 @@ class Layer(NamedTuple):
 
     def __str__(self) -> str:
         ops = " + ".join(op.removeprefix("tosa.") for op in self.ops)
-        return (f"{self.name} = {ops}" if self.name else ops) + (
-            f" (line {self.location.line})" if self.location.line else ""
-        )
+        line = f" (line {self.location.line})" if self.location.line else ""
+        return f"{self.name} = {ops}{line}" if self.name else ops + line
 
     def to_json(self) -> dict[str, object]:
         figures = {"macs": _json(self.macs), "alive_bytes": _json(self.alive_bytes)}

@@ -80,11 +80,10 @@ class _Batching:
         for op in block.ops:
             try:
                 self._visit(op, block)
-            except (_Refused, NotComputable) as refusal:
-                reason = (
-                    str(refusal) if isinstance(refusal, _Refused) else "a size here does not follow from the inputs'"
-                )
-                self.ledger.pins.append(Obstacle(op, reason, self._axes))
+            except _Refused as refusal:
+                self.ledger.pins.append(Obstacle(op, str(refusal), self._axes))
+            except NotComputable:
+                self.ledger.pins.append(Obstacle(op, "a size here does not follow from the inputs'", self._axes))
 
     def _visit(self, op: Operation, block: Block) -> None:
         if op.name.startswith("tosa.variable_"):

@@ -131,9 +131,8 @@ class Positions:
     @cached_property
     def _lengths(self) -> dict[int, list[Factor]]:
         """The changing leaves and inputs' axes, by their old sizes."""
-        inputs = [
-            axis for value in self._structure.result.function.body.arguments for axis in self._structure.axes[value]
-        ]
+        arguments = self._structure.result.function.body.arguments
+        inputs = [axis for value in arguments for axis in self._structure.axes[value]]
         found: dict[int, list[Factor]] = {}
         for factor in [*self._sizing.moved, *filter(self._sizing.moves, inputs)]:
             found.setdefault(factor.size, []).append(factor)

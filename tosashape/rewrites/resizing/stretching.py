@@ -157,17 +157,15 @@ class _Stretching:
         is_mean, value = op.name.startswith("tosa.avg"), self.patch.operands(op)[0]
         whole = [axis for axis in (1, 2) if kernel[axis - 1] != 1]
         if any(kernel[axis - 1] != dims[axis] for axis in whole) or any(self.structure.numbers(op, "pad")):
-            return self.sizing.pin(
-                op, "a pool that is global along one axis only needs its size as a number", source[1:3]
-            )
+            reason = "a pool that is global along one axis only needs its size as a number"
+            return self.sizing.pin(op, reason, source[1:3])
         if is_mean and not is_float(value.type.element):
             return self.sizing.pin(op, "a global pool of integers needs its size as a number", source[1:3])
         value = self.run_time.cast(value, "f32") if is_mean else value
+        reduction = "tosa.reduce_sum" if is_mean else "tosa.reduce_max"
         for axis in whole:
             dims[axis] = 1
-            value = self.new.like(
-                "tosa.reduce_sum" if is_mean else "tosa.reduce_max", [value], declared(dims), axis=axis
-            )
+            value = self.new.like(reduction, [value], declared(dims), axis=axis)
         if is_mean:
             value = self.run_time.multiply(value, self.run_time.inverse(product(kernel), "f32", 4), declared(dims))
         self.new.released.update(filter(is_constant, op.operands))

@@ -181,12 +181,8 @@ class Structure:
 
     def tile(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         multiples = self.multiples[self._op] = new_axes([size // axis.size for size, axis in zip(sizes, operands[0])])
-        return tuple(
-            [
-                axis if multiple is ONE else Factor(size, (multiple, axis))
-                for size, multiple, axis in zip(sizes, multiples, operands[0])
-            ]
-        )
+        parts = zip(sizes, multiples, operands[0])
+        return tuple([axis if multiple is ONE else Factor(size, (multiple, axis)) for size, multiple, axis in parts])
 
     def concat(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         axis = self._op.form.attributes.integer("axis")
@@ -226,7 +222,8 @@ class Structure:
         op, (batch, *image, channels) = self._op, operands[0]
         if op.name in families.CONVOLUTIONS:
             weights = [axis for axes in operands[1:] for axis in axes]
-            self._fix([channels, *weights, channels := Factor(sizes[-1])], _WEIGHTS)
+            read, channels = channels, Factor(sizes[-1])
+            self._fix([read, *weights, channels], _WEIGHTS)
         if sum(axis.size > 1 for axis in image) > 1:
             self.spatial += image
         steps = (1, 1) if op.name == "tosa.resize" else self.numbers(op, "stride")
