@@ -88,10 +88,13 @@ def _upstream(solution: tosashape.Solution, inputs: Shapes, results: Shapes) -> 
     return Counter("unknown" if dim is None else "number" for dim in found)
 
 
+def _symbols(solution: tosashape.Solution) -> list[str]:
+    return list(dict.fromkeys(str(dim) for shape in solution.inputs for dim in shape if str(dim).isidentifier()))
+
+
 def _situations(solution: tosashape.Solution) -> dict[str, tuple[Shapes, Shapes]]:
     """Inputs and results to give. Sizes above 1 are used where the model allows, as a 1 hides broadcasts."""
-    names = {str(dim) for shape in solution.inputs for dim in shape if str(dim).isidentifier()}
-    (example,) = solution.sample(1, where=[f"{name} > 1" for name in sorted(names)]) or solution.sample(1)
+    (example,) = solution.sample(1, where=[f"{name} > 1" for name in sorted(_symbols(solution))]) or solution.sample(1)
     results = solution.at(example.symbols).results
     situations: dict[str, tuple[Shapes, Shapes]] = {"no facts": ([], []), "an input": (list(example.values()), [])}
     if all(shape.is_static for shape in results):
@@ -144,7 +147,7 @@ def ablation(folder: Path) -> Iterator[Row]:
 def dynamism(folder: Path) -> Iterator[Row]:
     """For each input symbol, the share of sizes that it can take while the others are free."""
     for name, solution in dynamic_models(folder):
-        symbols = dict.fromkeys(str(dim) for shape in solution.inputs for dim in shape if str(dim).isidentifier())
+        symbols = _symbols(solution)
         shares = {each: sum(solution.accepts({each: n}) for n in range(1, LARGEST + 1)) / LARGEST for each in symbols}
         yield {
             "model": name,

@@ -12,8 +12,8 @@ import targets
 from features import features
 from tables import table
 
-_POOLED_BY = {"precision": "tool", "ablation": "stage"}
-PARTS = [*targets.GROUPS, "features", *_POOLED_BY, "dynamism"]
+_POOLED = {"precision": (experiments.precision, "tool"), "ablation": (experiments.ablation, "stage")}
+PARTS = [*targets.GROUPS, "features", *_POOLED, "dynamism"]
 
 
 def main() -> None:
@@ -29,8 +29,8 @@ def main() -> None:
         table(out / "targets.csv", (ratio.row() for group in groups for ratio in group(Path(folder), models)))
         if "features" in args.only:
             table(out / "features.csv", features(Path(folder), models))
-    for name, by in _POOLED_BY.items():
-        if models and name in args.only and (rows := table(out / f"{name}.csv", getattr(experiments, name)(models))):
+    for name, (experiment, by) in _POOLED.items():
+        if models and name in args.only and (rows := table(out / f"{name}.csv", experiment(models))):
             plots.shares(table(out / f"{name}-pooled.csv", experiments.pooled(rows, by)), by, out / f"{name}.png")
     if models and "dynamism" in args.only and (rows := table(out / "dynamism.csv", experiments.dynamism(models))):
         plots.dynamism(rows, out / "dynamism.png")

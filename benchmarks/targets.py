@@ -42,6 +42,11 @@ def _memory(work: str, ours: Cost, beside: Cost, target: float) -> Ratio:
     return Ratio(f"{work}: memory", "MB", ours.memory / 1e6, beside.memory / 1e6, target)
 
 
+def _slowest(ratios: list[Ratio]) -> list[Ratio]:
+    slowest = sorted(ratios, key=lambda each: -each.ours / each.beside)[:3]
+    return [each._replace(work=f"{each.work} (among the 3 slowest)") for each in slowest]
+
+
 def _infer(model: Path, scratch: Path) -> list[object]:
     return [TOSASHAPE, "infer", model, *OVERRIDE, "-o", scratch / "ours.mlir"]
 
@@ -76,9 +81,9 @@ def resizing(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         with suppress(tosashape.ShapeConflict):
             tosashape.solve(model, facts, resize=True)
             plain = [TOSASHAPE, "infer", path, "-o", scratch / f"ours{path.suffix}"]
-            work = f"infer --resize to batch 3 beside infer, {path.parent.name}/{path.name} (among the 3 slowest)"
+            work = f"infer --resize to batch 3 beside infer, {path.parent.name}/{path.name}"
             ratios.append(_time(work, *processes([*plain, "--resize", "-i", facts], plain, rounds=3), 3))
-    yield from sorted(ratios, key=lambda each: -each.ours / each.beside)[:3]
+    yield from _slowest(ratios)
 
 
 def bytecode(scratch: Path, models: Path | None) -> Iterator[Ratio]:
@@ -169,8 +174,7 @@ def real_models(scratch: Path, models: Path | None) -> Iterator[Ratio]:
     if models and (yardstick := models / "tflite/resnet50.static.mlir").exists():
         paths = sorted(path for path in models.rglob("*") if path.suffix in (".mlir", ".tosa", ".mlirbc"))
         costs = {path: processes([TOSASHAPE, "show", path], [MLIR_OPT, yardstick], rounds=3) for path in paths}
-        for path in sorted(paths, key=lambda path: -costs[path][0].seconds / costs[path][1].seconds)[:3]:
-            yield _time(f"show, {path.relative_to(models)} (among the 3 slowest)", *costs[path], 8)
+        yield from _slowest([_time(f"show, {path.relative_to(models)}", *costs[path], 8) for path in paths])
 
 
 def cost(scratch: Path, models: Path | None) -> Iterator[Ratio]:
@@ -180,9 +184,9 @@ def cost(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         imports = [[sys.executable, "-c", text] for text in ("import networkx", "pass")]
         ours, shown, imported, started = processes(*commands, *imports, rounds=3)
         beside = shown._replace(seconds=shown.seconds + imported.seconds - started.seconds)
-        work = f"cost beside show and networkx's import, {path.parent.name}/{path.name} (among the 3 slowest)"
+        work = f"cost beside show and networkx's import, {path.parent.name}/{path.name}"
         ratios.append(_time(work, ours, beside, 2))
-    yield from sorted(ratios, key=lambda each: -each.ours / each.beside)[:3]
+    yield from _slowest(ratios)
     networks_by_size = [tosashape.parse("".join(networks.residual_network(networks.of_ops(n)))) for n in (20_000, 2000)]
     runs = [lambda model=model: tosashape.solve(model).cost for model in networks_by_size]
     yield Ratio("cost, 20,000 beside 2,000 ops", "ms", *[seconds * 1e3 for seconds in calls(*runs)], 12)
