@@ -303,3 +303,19 @@ def test_the_conflicts_of_every_function_are_reported():
     with pytest.raises(ShapeConflict) as error:
         solve(bad.replace("@main", "@f") + bad.replace("@main", "@g"))
     assert [each.location.line for each in error.value.conflicts] == [2, 6]
+
+
+def test_a_stale_mean_is_found_behind_an_unranked_sum():
+    text = """
+func.func @main(%x: tensor<1x8x4xf32>) -> tensor<*xf32> {
+  %s = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %c = "tosa.const"() <{values = dense<0.0625> : tensor<1x1x1xf32>}> : () -> tensor<1x1x1xf32>
+  %a = tosa.abs %x : (tensor<1x4x4xf32>) -> tensor<1x4x4xf32>
+  %0 = tosa.reduce_sum %a {axis = 1 : i32} : (tensor<1x4x4xf32>) -> tensor<*xf32>
+  %1 = tosa.reduce_sum %0 {axis = 2 : i32} : (tensor<*xf32>) -> tensor<*xf32>
+  %2 = tosa.mul %1, %c, %s : (tensor<*xf32>, tensor<1x1x1xf32>, tensor<1xi8>) -> tensor<*xf32>
+  return %2 : tensor<*xf32>
+}
+"""
+    with pytest.raises(tosashape.ShapeConflict, match="a mean of 16 elements"):
+        tosashape.solve(tosashape.parse(text), forget=True)

@@ -49,6 +49,11 @@ class _Comparison:
         pairs = zip(op.form.operand_types[0].dims or (), self._answer.dims(self._twin(op.operands[0])) or ())
         return {axis: (old, new) for axis, (old, new) in enumerate(pairs) if old is not None and old != new}
 
+    def _old_size(self, op: Operation, axis: int) -> int:
+        """Of its first operand. Where the op's type left it open, it is taken not to have changed; 0 if unknown."""
+        shapes = op.form.operand_types[0].dims, self._answer.sizes(self._twin(op.operands[0]))
+        return next((size for sizes in shapes for size in (sizes or ())[axis : axis + 1] if size), 0)
+
     def _list(self, op: Operation, name: str) -> Entries:
         index = operand_index(op, name)
         if index is None:
@@ -71,11 +76,11 @@ class _Comparison:
                 sums.append((total, total.form.attributes.integer("axis")))
                 summed = total.operands[0]
             if any(axis in self._changes(total) for total, axis in sums):
-                count = prod((total.form.operand_types[0].dims or ())[axis] or 0 for total, axis in sums)
+                count = prod(self._old_size(total, axis) for total, axis in sums)
                 number, element = scalar(self._module, factor) or 0, factor.type.element
                 if op.name == "tosa.rescale":
                     yield f"it rescales a sum that had {count} elements"
-                elif number == count or any(is_near(number * each, 1, element) for each in (count, count - 1)):
+                elif count and (number == count or any(is_near(number * n, 1, element) for n in (count, count - 1))):
                     yield f"it makes a mean of {count} elements, and there are now more or fewer"
 
     def _window(self, op: Operation) -> Iterator[str]:
