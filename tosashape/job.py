@@ -131,8 +131,10 @@ class Job(NamedTuple):
         yield from (f"the shapes fit with {flags}--padding {mode}, {_SOURCES[mode]}" for mode in modes)
         # Flooring is harmless where no padding shows a cut. One who asked for it may also know better than the file.
         floored = self.model, spec._replace(exact_division=False, padding=None)
-        if not modes and works(floored if spec.padding == "equal" else export.trial("equal")):
-            yield f"the shapes fit with {flags}--padding as-written, if the model was written by hand"
+        is_fixed = export.has_fixed_padding
+        if not modes and works(floored if is_fixed or spec.padding == "equal" else export.trial("equal")):
+            source = "pads by fixed amounts, as Keras's ZeroPadding does" if is_fixed else "was written by hand"
+            yield f"the shapes fit with {flags}--padding as-written, if the model {source}"
 
 
 def _has_edited_inputs(module: Module) -> bool:

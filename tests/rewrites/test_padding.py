@@ -250,6 +250,20 @@ def test_hints_name_the_modes_that_fit(kernel, pad, size, expected):
             assert solve(text, [(1, size + 1, size + 1, 1)], padding=mode).exact
 
 
+@pytest.mark.parametrize(
+    ("kernel", "pad", "advised"), [(3, [0, 1], "as-written, if the model pads by fixed"), (2, [0, 0], "symmetric")]
+)
+def test_what_tflites_converter_lowered_at_an_open_size_is_not_same(kernel, pad, advised):
+    """These are ZeroPadding and VALID, which give 4 rows for 9. SAME would give 5."""
+    leftover = '  %dims = "tfl.shape"(%x) : (tensor<1x?x?x1xf32>) -> tensor<4xi32>\n'
+    text, facts = re.sub(r"(?m)^(?= *return)", leftover, pool(kernel, pad)), [(1, 9, 9, 1)]
+    (hint,) = hints(conflict_of(text, facts))
+    assert f"--padding {advised}" in hint
+    refusal = conflict_of(text, facts, padding="same")
+    assert "padding is not that of --padding same" in str(refusal)
+    assert hints(refusal) == [hint]
+
+
 def test_floor_division_is_refused_where_the_padding_shows_a_cut():
     text = (DATA / "probe_avg.dynamic.mlir").read_text()
     error = conflict_of(text, "x:1x3x33x33", floor_division=True)
@@ -444,6 +458,13 @@ def test_infer_names_them_also_under_resize(tmp_path):
     (tmp_path / "m.mlir").write_text(program.text(program.window("max_pool2d", program.input, [2, 2], [2, 2], [0] * 4)))
     done = cli("infer", tmp_path / "m.mlir", "--resize", "--padding", "same", "-i", "x:1x9x9x1")
     assert re.search(r"note: .*VALID.*\(line 2\)", done.stderr)
+
+
+def test_padding_that_is_made_anew_is_not_said_to_be_kept():
+    program = Program((1, 8, 8, 1))
+    text = program.text(program.window("max_pool2d", program.input, [3, 3], [2, 2], [1, 0] * 2))
+    assert [each.kind for each in solve(text, [(1, 10, 10, 1)], resize=True).readings] == ["stride"]
+    assert not solve(text, [(1, 9, 9, 1)], resize=True, padding="symmetric").readings
 
 
 def old_pool(pad):

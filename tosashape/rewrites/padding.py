@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from tosashape.analyses.warnings import has_broken_means
+from tosashape.ir.dialect import has_tflite_ops
 from tosashape.ir.errors import Undecided, UsageError
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation
@@ -38,6 +40,10 @@ class Export:
         found = [known.get(each.function) or _solved(each, True) or _solved(each, False) for each in problems]
         solved = [result for result in found if result]
         self._functions = list(map(_Function, covered(solved, "called"))) if solved else []
+
+    @property
+    def has_fixed_padding(self) -> bool:
+        return any(each.with_fixed_padding for each in self._functions)
 
     def restored(self, mode: Padding) -> tuple[Model, Spec]:
         """The model with the source framework's padding, and the rules to solve it by."""
@@ -88,6 +94,14 @@ class _Function:
         return [site for site in self._sites(bool) if site.runs]
 
     @cached_property
+    def with_fixed_padding(self) -> set[Operation]:
+        """Windows that cannot be SAME, since TFLite's converter leaves that as a `tfl` op if it depends on a `?`."""
+        module = self.result.module
+        if self.result.options.forgotten or not (has_tflite_ops(module) or has_broken_means(module)):
+            return set()
+        return {site.op for site in self.strided if site.op.name != "tosa.resize" and _strides_over_open_dim(site)}
+
+    @cached_property
     def users(self) -> Users:
         return users_in(self.result.function)
 
@@ -96,6 +110,14 @@ class _Function:
         exact = list(sites(self.result, wanted))
         floored = sites(self._floored, wanted) if self._floored else exact
         return [site if site.runs else twin for site, twin in zip(exact, floored)]
+
+
+def _strides_over_open_dim(site: Site) -> bool:
+    """A window of one element is padded alike in every mode."""
+    with suppress(NotKnown):
+        axes = zip(Window(site).axes, (site.op.operands[0].type.dims or ())[1:])
+        return any(size is None and axis.stride != 1 and axis.extent != 1 for axis, size in axes)
+    return False
 
 
 class _Restorer:
@@ -113,6 +135,8 @@ class _Restorer:
 
     def _add(self, window: Window, mode: Padding) -> None:
         try:
+            if mode == "same" and window.op in self.function.with_fixed_padding:
+                raise Misfit
             if (links := cut_links(window, mode)) is not None:
                 self.links[window.op] = links
                 self.changes_an_end |= any(axis != axis.in_source(mode) for axis in window.axes)

@@ -21,6 +21,7 @@ from tosashape.rewrites.resizing.slices import kind_along
 from tosashape.rewrites.resizing.sums import Sums
 from tosashape.rewrites.run_time import RunTime
 from tosashape.rules.op import declared
+from tosashape.rules.windows import floors
 
 
 def stretch(sizing: Sizing, patch: Patch) -> None:
@@ -144,7 +145,8 @@ class _Stretching:
         if op in self.sizing.global_pools:
             self._global_pool(op, self.sizing.global_pools[op])
         elif any(stride > 1 and self.sizing.moves(axis) for stride, axis in zip(strides, source[1:])):
-            self.read("stride", op)
+            if not floors(self.structure.result.options.spec, op.form.attributes):  # else `--padding` has the say
+                self.read("stride", op)
 
     def _global_pool(self, op: Operation, pooled: list[int]) -> None:
         source, kernel = self.structure.operands[op][0], list[Dim](self.structure.numbers(op, "kernel"))
