@@ -32,6 +32,7 @@ class Model:
         self.resized_from: Function | None = None  # only if some of its dims became symbols
         self.readings: Sequence[Reading] = ()
         self.pins: Sequence[Pin] = ()
+        self.early_changes: Sequence[Reading] = ()  # those of `changes` that resizing had to make before `apply`
         self.changes: Sequence[Reading] = ()  # what `apply` repaired or lowered unasked, to make this model
 
     @cached_property

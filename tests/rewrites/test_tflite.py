@@ -241,3 +241,12 @@ def test_the_weighted_exports_give_the_frameworks_numbers(path):
             given, wanted = arrays[f"{case}.in0"], arrays[f"{case}.out0"]
             text = solve(path.read_text(), facts(given), padding=padding).apply(static=True).text
             np.testing.assert_allclose(run(text, given)[0], wanted, atol=2e-4 * np.abs(wanted).max())
+
+
+def test_resizing_tells_what_it_had_to_repair_and_lower():
+    for name, kind in ("mean", "mean"), ("pools", "lowering"):
+        text = source(name).replace("<?x", "<2x")
+        changes = solve(text, IMAGE, resize=True).apply().changes
+        plain = solve(source(name), IMAGE).apply().changes
+        assert [each.kind for each in changes] == [kind]
+        assert list(map(str, changes)) == list(map(str, plain))

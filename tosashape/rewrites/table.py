@@ -84,7 +84,7 @@ def apply(model: Model, answers: Sequence[Result], asked: Asked) -> Model:
     asked = asked._replace(fold=asked.fold and not supposed)
     stages = BEFORE_TYPES + BEFORE_FOLDING, AFTER_FOLDING
     before, after = ([row for row in rows if row.is_wanted(asked)] for rows in stages)
-    changes: list[Reading] = []
+    changes = list(model.early_changes)
     model, answers = _refined(model, answers, asked, before, changes)
     if asked.static:
         from tosashape.rewrites.static import require_static
@@ -113,11 +113,12 @@ def apply_alone(name: str, model: Model, answers: Sequence[Result]) -> Model:
     return _with_own_places(_run(row, model, answers, changes), changes)
 
 
-def as_if_static(model: Model, answer: Result, lower: bool) -> Model:
-    """What a static export at the answer's sizes would be. Its diagnostics go on pointing into this model."""
+def as_if_static(model: Model, answer: Result, lower: bool) -> tuple[Model, list[Reading]]:
+    """What a static export at the answer's sizes would be, and the changes. Diagnostics still point into `model`."""
     asked = Asked(answer, keep_signature=False, fold=True)
     rows = [row for row in [_MEANS] + [_TFLITE] * lower if row.is_wanted(asked)]
-    return _refined(model, [answer], asked, rows, [])[0]
+    changes: list[Reading] = []
+    return _refined(model, [answer], asked, rows, changes)[0], changes
 
 
 def _refined(

@@ -115,4 +115,5 @@ def _plainest(request: Request, attempt: Attempt, answer: Result) -> tuple[Model
             attempt, answer = plainer, solved(request.problem(plainer))
     model = Model(attempt.model.source)
     model.module, model.readings, model.pins = answer.module, attempt.readings, pins
+    model.early_changes = request.model.early_changes
     return model, answer

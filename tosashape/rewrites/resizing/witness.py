@@ -49,7 +49,8 @@ def at_one_size(model: Model, own: Result, wanted: Sizes | None) -> tuple[Model,
     are_wanted = all((own.sizes(arguments[at]) or ())[axis] == (wanted or {}).get((at, axis)) for at, axis in chosen)
     if not are_wanted and has_tflite_ops(own.module) and (wanted is None or is_batching):
         return model, dynamic, wanted or {}
-    model = as_if_static(model, own, lower=are_wanted)
+    model, changes = as_if_static(model, own, lower=are_wanted)
+    model.early_changes = changes
     function = model.module.functions[own.module.functions.index(own.function)]
     return model, Result.of(Problem(model.module, function, [], own.options)), wanted
 
