@@ -142,11 +142,11 @@ class _Stretching:
 
     def window(self, op: Operation) -> None:
         source, strides = self.structure.operands[op][0], self.structure.numbers(op, "stride")
+        keeps_padding = not floors(self.structure.result.options.spec, op.form.attributes)
         if op in self.sizing.global_pools:
             self._global_pool(op, self.sizing.global_pools[op])
-        elif any(stride > 1 and self.sizing.moves(axis) for stride, axis in zip(strides, source[1:])):
-            if not floors(self.structure.result.options.spec, op.form.attributes):  # else `--padding` has the say
-                self.read("stride", op)
+        elif keeps_padding and any(step > 1 and self.sizing.moves(axis) for step, axis in zip(strides, source[1:])):
+            self.read("stride", op)
 
     def _global_pool(self, op: Operation, pooled: list[int]) -> None:
         source, kernel = self.structure.operands[op][0], list[Dim](self.structure.numbers(op, "kernel"))
