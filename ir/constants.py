@@ -28,7 +28,7 @@ def is_constant(value: Value) -> bool:
 
 def storage(element: str) -> str:
     """The type that a constant's entries are written in."""
-    quantised = compiled(_QUANTISED).match(element)
+    quantised = element.startswith("!") and compiled(_QUANTISED).match(element)
     return f"{quantised[1] or 'ui'}{quantised[2]}" if quantised else element
 
 
