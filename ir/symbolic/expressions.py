@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from _thread import RLock  # threading's, without the time that it takes to import
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -29,6 +30,8 @@ _COMPARISONS: dict[type, Callable[[Dim, Dim], Condition]] = {
 }
 # The symbols and numbers that all of an expression's parts may hold together, multiplied out. It bounds the work.
 _MAX_SIZE = 500_000
+# Python 3.11's parser counts its depth in a global (CPython issue 106905), and the warning filters are global too.
+_PARSING = RLock()
 _HINTS = {
     r"(?<![=!<>])=(?!=)": "write == to compare",
     r"(?<!/)/(?!/)": "write // to divide",
@@ -71,7 +74,7 @@ class Parser:
         # References travel through Python's parser as strings.
         source = DIM_REFERENCE.sub(r'("\1[\2]")', " ".join(self.text.split()))
         try:
-            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            with _PARSING, warnings.catch_warnings(action="ignore", category=SyntaxWarning):
                 tree = ast.parse(source, mode="eval").body
         except (SyntaxError, ValueError) as error:
             raise self.error(shorten(str(error.args[0]))) from None

@@ -1,6 +1,9 @@
 """Each simplification, against Python's integers and against Z3; and printing against parsing."""
 
+import gc
 import pickle
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import pytest
@@ -174,3 +177,27 @@ def test_propagation_on_small_cases(texts):
 @given(st.lists(conditions, min_size=1, max_size=4), expressions(5), st.sampled_from([Stage.Z3, *Stage]))
 def test_propagation_keeps_the_valid_points(texts, probe, stage):
     check_propagation(texts, probe, stage)
+
+
+def test_threads_may_parse_at_once():
+    """A finalizer that runs while a tree is being made lets another thread in."""
+
+    class Litter:
+        def __del__(self):
+            time.sleep(0.001)
+
+    def parse_at(depth):
+        if depth:
+            return parse_at(depth - 1)
+        litter = Litter()
+        litter.cycle = litter
+        del litter
+        return parse_dim("a + " * 100 + "b")
+
+    threshold = gc.get_threshold()
+    gc.set_threshold(100)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert set(pool.map(parse_at, range(40))) == {parse_dim("100*a + b")}
+    finally:
+        gc.set_threshold(*threshold)
