@@ -151,3 +151,21 @@ def test_tosa_opt_reads_a_cast_that_comes_before_any_tosa_op(tmp_path):
     assert solve(once, [[5]]).apply(keep_signature=True).text == once
     solve(OPAQUE, [[5]]).apply(keep_signature=True).save(tmp_path / "out.mlirbc", mlir_opt=tool("tosa-opt"))
     assert "tensor.cast" in tosashape.load(tmp_path / "out.mlirbc", mlir_opt=tool("tosa-opt")).text
+
+
+@pytest.mark.parametrize("flags", [[], ["--mlir-print-op-generic"]])
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "%f = func.constant @main : (tensor<?xf32>) -> tensor<?xf32>",
+        "scf.execute_region {\n %r = func.call @main(%a) : (tensor<?xf32>) -> tensor<?xf32>\n scf.yield\n }",
+    ],
+)
+def test_a_lone_function_that_repeats_its_own_type_keeps_it(reference, flags):
+    text = f"""func.func @main(%a: tensor<?xf32>) -> tensor<?xf32> {{
+  {reference}
+  %0 = tosa.abs %a : (tensor<?xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}}"""
+    written = solve(verified(text, "mlir-opt-22", *flags), [[3]]).apply().text
+    assert "(tensor<3xf32>) -> tensor<3xf32>" in verified(written)

@@ -16,7 +16,8 @@ def write_back(answers: Sequence[Result], patch: Patch, keep_signature: bool, fo
     module = patch.module
     names = {form.name for form in module.forms}
     kept = {each.function for each in answers if keep_signature}
-    if len(module.functions) > 1:
+    definitions = sum(not function.generic for function in module.functions)  # the generic form writes no @
+    if module.source.text.count("@") > definitions:
         from tosashape.ir.formats.text.symbol_uses import typed_out_of_sight
         from tosashape.rewrites.writeback.signatures import with_callees
 
