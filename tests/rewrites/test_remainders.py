@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from interpreter import Refused, run
 from windows_in_numpy import arrays, windows
 
 import tosashape
@@ -161,3 +162,14 @@ def test_resnet50_at_224_passes_strict_validation():
     text = tosashape.solve(model, "arg0:1x224x224x3", padding="as-written").apply(static=True).text
     verified(verified(text, "mlir-opt-22", "--mlir-print-op-generic"), "tosa-opt", *VALIDATE_1_0)
     assert solve(text).apply().text == text
+
+
+@pytest.mark.parametrize("mode", ["symmetric", "as-written"])
+def test_a_cut_under_a_kept_signature_cuts_no_batch(mode):
+    attributes = "kernel = array<i64: 2, 2>, stride = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>"
+    text = one_op("max_pool2d", ["?x9x9x1xf32"], "2x4x4x1xf32", attributes)
+    written = solve(text, padding=mode).apply(keep_signature=True).text
+    verified(written)
+    assert run(written, np.ones((2, 9, 9, 1)))[0].shape == (2, 4, 4, 1)
+    with pytest.raises(Refused):
+        run(written, np.ones((3, 9, 9, 1)))

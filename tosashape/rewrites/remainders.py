@@ -132,6 +132,9 @@ class _Repair:
     def _cut_inputs(self, count: int, cuts: list[int]) -> None:
         for index, source in enumerate(self.ops.patch.operands(self.op)[:count]):
             dims = self.site.dims(self.op.operands[index])
+            if self.ops.patch.type(source).dims != declared(dims):
+                # A slice would cut any larger size to the number that the op requires. The cast refuses it.
+                source = self.ops.like("tensor.cast", [source], declared(dims))
             self.ops.set_operand(index, self._slice(source, _shifted(dims, [-cut for cut in cuts]), cuts))
 
     def _cut_result(self, cuts: list[int]) -> None:
