@@ -3,6 +3,8 @@
 It reads one op to a line, in generic form and in the custom forms of LLVM 22 and 24.
 """
 
+import re
+
 import numpy as np
 from interpreter_ops import BROADCASTING, OPS, Refused, need
 from interpreter_parser import Unreadable, parse
@@ -50,6 +52,7 @@ class Interpreter:
     def __init__(self, text, foreign=None, floor_division=False, equalize_ranks=False, forget=False):
         self.functions = dict(_functions(parse(text)))
         self.foreign = foreign or {}
+        self._computed = {}  # for each shape, by name: which entries came from arithmetic
         self.floor_division, self.equalize_ranks, self.forget = floor_division, equalize_ranks, forget
 
     def run(self, *arrays):
@@ -70,11 +73,28 @@ class Interpreter:
         if missing := [name for name in op.operands if name not in scope]:
             raise Unreadable(f"line {op.line}: {missing[0]} is not defined")
         try:
-            results = self._compute(op, [scope[name] for name in op.operands], scope)
+            operands = [scope[name] for name in op.operands]
+            results = self._compute(op, operands, scope)
+            self._follow_marks(op, operands, results)
             results = results if isinstance(results, list | tuple) else [results]
             scope.update(zip(op.results, self._typed(results, op.result_types), strict=True))
         except Refused as refusal:
             raise Refused(f"line {op.line}, {op.name}: {refusal}") from None
+
+    def _follow_marks(self, op, operands, result):
+        """Only a -1 that a constant holds asks an op to compute a size. One that arithmetic gives is a number."""
+
+        def computed(index):
+            return self._computed.get(op.operands[index], np.zeros(len(operands[index]), bool))
+
+        if op.name in ("tosa.reshape", "tosa.slice") and len(operands) > 1:
+            need(not np.any(computed(-1) & (operands[-1] == -1)), "a size must be at least 1")
+        if op.name == "tosa.concat_shape":
+            self._computed[op.results[0]] = np.concatenate([computed(index) for index in range(len(operands))])
+        elif op.name == "tosa.slice_shape":
+            self._computed[op.results[0]] = OPS[op.name](op, computed(0), *operands[1:])
+        elif op.results and re.fullmatch(r"tosa\.(dim|\w+_shape)", op.name):
+            self._computed[op.results[0]] = np.full(len(result), op.name != "tosa.const_shape")
 
     def _typed(self, values, types):
         values = [np.asarray(value) for value in values]

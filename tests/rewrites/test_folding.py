@@ -110,3 +110,30 @@ def test_a_size_operand_stays_if_only_a_user_fixes_it():
   return %1 : tensor<4xf32>
 }"""
     assert solve(text).apply().text == text
+
+
+FIVE_LESS = dim("%n", "%x") + constant("%start", 0) + constant("%five", 5)
+FIVE_LESS += f"  %size = tosa.sub_shape %n, %five : ({SHAPE}, {SHAPE}) -> {SHAPE}\n"
+
+
+def test_a_size_that_is_computed_to_be_minus_one_does_not_mean_to_the_end():
+    assert min(outputs(sliced(FIVE_LESS))) == 6
+    assert list(map(str, solve(sliced(FIVE_LESS)).conditions)) == ["arg0_0 >= 6"]
+
+
+def test_a_computed_minus_one_is_not_folded_into_a_branch_that_it_rules_out():
+    text = f"""func.func @main(%x: tensor<?xf32>, %c: i1) -> tensor<?xf32> {{
+{FIVE_LESS}  %r = scf.if %c -> (tensor<?xf32>) {{
+    %y = tosa.slice %x, %start, %size : (tensor<?xf32>, {SHAPE}, {SHAPE}) -> tensor<?xf32>
+    scf.yield %y : tensor<?xf32>
+  }} else {{
+    scf.yield %x : tensor<?xf32>
+  }}
+  return %r : tensor<?xf32>
+}}
+"""
+    written = solve(text, "arg0:4").apply().text
+    verified(written)
+    assert Interpreter(written).run(np.ones(4), np.array(False))[0].shape == (4,)
+    with pytest.raises(Refused, match="at least 1"):
+        Interpreter(written).run(np.ones(4), np.array(True))

@@ -124,6 +124,8 @@ class _Folding:
             return False
         (value,) = op.results
         own, wants = self._numbers(value, view), list(reversed(self._uses.get(value, {})))
+        if None in wants and -1 in (view.contents(value) or ()):
+            own = None  # a -1 that arithmetic gave is a number; in a constant it would ask the op to compute one
         if not wants and (own is not None or value in self._released):
             self._patch.remove(op)
             return False
