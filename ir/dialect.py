@@ -58,6 +58,7 @@ WITH_REGIONS = ("tosa.cond_if", "tosa.while_loop", *SCF_OPS)  # the ops whose re
 QUANT_CASTS = ("quant.qcast", "quant.dcast", "quant.scast")
 # These pass their first operand's numbers on, in another layout or type.
 MOVES = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast")
+ANNOTATED_INPUTS = "tosashape.inputs"
 
 # The op of `arith` that computes what each op of `index` does.
 INDEX_OPS = {

@@ -135,6 +135,7 @@ class Function:
         self.result_spans: list[Span] = []
         self.input_names: list[str | None] = []
         self.result_names: list[str | None] = []
+        self.annotated_inputs = ""  # the text of the inputs' shapes, if `--annotate` has written them
         self.attributes_span: Span = (start, start)  # its dictionary, or the empty place where one would go
         self.generic = False
         self.scope = 0  # functions of one module share it

@@ -70,7 +70,7 @@ class Symbols(dict[Symbol, SymbolInfo]):
 def image_names(function: Function) -> dict[str, str]:
     """N, H and W for a model whose one dynamic input is plainly an image, by the name that each replaces.
 
-    Only the declared types decide, so a dim keeps its name whatever facts are given.
+    Only the file decides, so a dim keeps its name whatever facts are given.
     """
     dynamic = [(index, type.dims) for index, type in enumerate(function.input_types) if not type.is_static]
     match dynamic:
@@ -80,6 +80,8 @@ def image_names(function: Function) -> dict[str, str]:
             letters = "NCHW"
         case [(index, [None, int(), int(), int()])]:
             letters = "N"
+        case [(index, [_, _, _, _])]:
+            letters = _annotated_layout(function, index)
         case _:
             return {}
     # A convolution's weight has four dims too.
@@ -90,3 +92,11 @@ def image_names(function: Function) -> dict[str, str]:
     if not any(map(_IMAGE_OP.search, {op.form.name for op in function.body.walk()})):
         return {}
     return {input_name(index, axis): letter for axis, letter in enumerate(letters) if letter != "C"}
+
+
+def _annotated_layout(function: Function, index: int) -> str:
+    """Once its height or its width is a number, an image is known only by the names that `--annotate` wrote."""
+    shapes = function.annotated_inputs.split('"')[1::2]
+    names = shapes[index].strip("[]").split(", ") if index < len(shapes) else []
+    fitting = [layout for layout in ("NHWC", "NCHW") if {("H", "H"), ("W", "W")} & set(zip(names, layout))]
+    return fitting[0] if fitting else ""

@@ -37,6 +37,14 @@ def test_a_name_outlives_the_dim_that_it_stood_for():
 
 
 @pytest.mark.parametrize(
+    ("model", "size"), [("unet.dynamic", "H=16"), ("strided_pool", "W=9")]
+)
+def test_a_second_run_annotates_with_the_same_names(model, size):
+    once = tosashape.solve(tosashape.load(EXAMPLES / f"{model}.mlir"), set=size).apply(annotate=True).text
+    assert tosashape.solve(tosashape.parse(once)).apply(annotate=True).text == once
+
+
+@pytest.mark.parametrize(
     "facts", [{"assume": "v0_0 == arg0_0"}, {"assume": "%0[0] == arg0_0"}, {"shapes": "%0:[arg0_0, ?]"}]
 )
 def test_facts_about_inner_values_reach_the_last_rewrite(facts):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from tosashape.ir.dialect import has_place_for_attributes
+from tosashape.ir.dialect import ANNOTATED_INPUTS, has_place_for_attributes
 from tosashape.ir.patch import Patch
 from tosashape.rules.op import Dims
 from tosashape.solver.result import Result
@@ -17,7 +17,7 @@ def rewrite(result: Result, patch: Patch) -> None:
     function = result.function
     patch.set_attribute(function, "tosashape.conditions", list(map(str, result.conditions)))
     patch.set_attribute(function, "tosashape.exact", not result.gaps)
-    patch.set_attribute(function, "tosashape.inputs", _texts(map(result.dims, function.body.arguments)))
+    patch.set_attribute(function, ANNOTATED_INPUTS, _texts(map(result.dims, function.body.arguments)))
     patch.set_attribute(function, "tosashape.results", _texts(map(result.dims, function.results)))
     if_symbolic = cache(_if_symbolic)
     for op in function.body.walk():

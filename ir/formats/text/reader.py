@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tosashape.ir.attributes import Attributes, BadAttribute
-from tosashape.ir.dialect import todays_name
+from tosashape.ir.dialect import ANNOTATED_INPUTS, todays_name
 from tosashape.ir.errors import shorten
 from tosashape.ir.formats.text.op_reader import OpReader
 from tosashape.ir.formats.text.scanner import Mention, Scanner
@@ -151,6 +151,8 @@ class _Reader:
         outer, self.ops.scope = self.ops.scope, {}
         attributes = self.generic_function(function) if generic else self.custom_function(function)
         self.ops.scope = outer
+        if ANNOTATED_INPUTS in attributes:
+            function.annotated_inputs = attributes[ANNOTATED_INPUTS]
         entry = attributes.dictionary("tf.entry_function")
         for names, key in ((function.input_names, "inputs"), (function.result_names, "outputs")):
             listed = (entry.string(key) or "").split(",")
