@@ -36,9 +36,7 @@ def test_a_name_outlives_the_dim_that_it_stood_for():
     assert 'tosashape.inputs = ["[2, 3, 8, W]"]' in text and '"W >= 24"' in text
 
 
-@pytest.mark.parametrize(
-    ("model", "size"), [("unet.dynamic", "H=16"), ("strided_pool", "W=9")]
-)
+@pytest.mark.parametrize(("model", "size"), [("unet.dynamic", "H=16"), ("strided_pool", "W=9")])
 def test_a_second_run_annotates_with_the_same_names(model, size):
     once = tosashape.solve(tosashape.load(EXAMPLES / f"{model}.mlir"), set=size).apply(annotate=True).text
     assert tosashape.solve(tosashape.parse(once)).apply(annotate=True).text == once
