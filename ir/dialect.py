@@ -116,7 +116,8 @@ def is_before_1_0(form: Form) -> bool:
         case "clamp":
             return ("max_fp" in attributes or "max_int" in attributes) and "max_val" not in attributes
         case "max_pool2d":
-            return "= [" in form.text and attributes.entries.get("kernel", "").startswith("[")
+            is_entry = compiled(r'kernel"?\s*+=\s*+\[').search(form.text)  # today's clause has brackets too
+            return bool(is_entry) and attributes.entries.get("kernel", "").startswith("[")
     if "i64" in form.text and name.startswith(_WITH_AXIS) and attributes.entries.get("axis", "").endswith("i64"):
         return True
     return form.written_name in _OLD_NAMES or 0 < count <= _OLD_OPERAND_COUNTS.get(name, 0)

@@ -153,3 +153,13 @@ def test_an_attribute_of_an_older_era_changes_nothing(op, operands, own, leftove
     clean, cluttered = (one_op(op, operands, attributes=text) for text in (own, f"{own}, {leftover}"))
     assert answer(cluttered) == answer(clean)
     assert texts(solve(rewritten(cluttered)).results) == texts(solve(clean).results)
+
+
+def test_a_list_beside_a_pools_clauses_is_no_sign_of_an_older_era():
+    text = """func.func @main(%x: tensor<1x?x4x1xf32>) -> tensor<1x?x4x1xf32> {
+  %0 = tosa.max_pool2d %x kernel([2, 1]) stride([2, 1]) pad([0, 0, 0, 0]) {my.tags = ["a"]}
+    : (tensor<1x?x4x1xf32>) -> tensor<1x?x4x1xf32>
+  return %0 : tensor<1x?x4x1xf32>
+}"""
+    verified(text, "tosa-opt")
+    assert texts(solve(text).conditions) == ["arg0_1 % 2 == 0"]
