@@ -61,9 +61,12 @@ def _output(case, written):
     return Interpreter(written, FOREIGN, equalize_ranks="--equalize-ranks" in case.flags and "<*x" in written)
 
 
-def _is_kept_exact(case, inputs, refusal):
+def _is_kept_exact(case, inputs):
     """--floor-division leaves an op exact if its padding may have been cut. Then --padding as-written must do."""
-    if "--floor-division" not in case.flags or "the stride must divide exactly" not in str(refusal):
+    if "--floor-division" not in case.flags:
+        return False
+    exact = Interpreter(case.text, FOREIGN, **case.laxness | {"floor_division": False})
+    if "the stride must divide exactly" not in str(_outcome(exact, inputs)[2]):
         return False
     flags = [flag for flag in case.flags if flag != "--floor-division"]
     try:
@@ -87,7 +90,7 @@ def _compare_runs(case, written):
         if old_refusal and not new_refusal and not _is_padded_anew(case, old_refusal):
             yield "refuses what the original refused", f"at {_described(inputs)} only the original fails: {old_refusal}"
         elif new_refusal and not old_refusal and all(fact.holds(values) for fact in case.facts):
-            if not _is_kept_exact(case, inputs, new_refusal):
+            if not _is_kept_exact(case, inputs):
                 detail = f"at {_described(inputs)} only the output fails: {new_refusal}"
                 yield "accepts what the original accepted", detail
         elif not (old_refusal or new_refusal or (len(results) == len(expected) and all(map(_same, results, expected)))):
