@@ -69,6 +69,8 @@ def solve(
         options = options._replace(rules=with_builtin(rules))
     if interpolation not in (None, *INTERPOLATIONS):
         raise UsageError("--interpolation is 'factor' or 'size'")
+    if interpolation and not resize:
+        raise UsageError("--interpolation says how to resize: give --resize too")
     if forget and resize:
         raise UsageError("--resize reads the old sizes from the types that --forget would drop: give only one of them")
     model_shapes, declared = model.shapes, model.module if forget else None

@@ -360,3 +360,8 @@ def test_forgetting_types_is_no_way_to_another_size(kind, size):
 def test_forgetting_types_still_repairs_what_holds_no_size():
     edited = exported(FOLLOWED["sum"], OLD).replace("1x12x5", "3x20x5", 1)
     assert tosashape.solve(tosashape.parse(edited), forget=True).results == [(3, 1, 5)]
+
+
+def test_interpolation_without_resize_is_refused():
+    with pytest.raises(tosashape.UsageError, match="give --resize too"):
+        tosashape.solve(tosashape.load(EXAMPLES / "resnet.mlir"), interpolation="size")
