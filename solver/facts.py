@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from tosashape.ir.program import Function, Operation, Value
 from tosashape.ir.symbolic.conditions import Condition
+from tosashape.ir.symbolic.dims import Dim
 from tosashape.rules.op import Detail
 
 Site = Operation | Value | Function
@@ -23,6 +25,11 @@ class Fact(NamedTuple):
     name: str  # a requirement's id, such as conv2d.stride; or the flag that gave the fact
     text: str  # what is asked, in words
     detail: Detail | None = None
+
+    def map(self, change: Callable[[Dim], Dim]) -> Fact:
+        """The same fact about changed dims."""
+        detail = self.detail and (self.detail[0], *map(change, self.detail[1:]))
+        return self._replace(condition=self.condition.map(change), detail=detail)
 
 
 class Contradiction(Exception):

@@ -19,6 +19,8 @@ from tosashape.solver.problem import Problem, inner_name
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Symbols, Tier
 
+DIM_DIFFERS = "its dim {} is {}, not {}"  # explanations know a fact about one dim by this detail
+
 
 class State:
     """A value's dims and contents. Equal states are one object, so a rule's outcome can be looked up by them."""
@@ -197,7 +199,7 @@ class Scope:
         self.unsettle(op)
 
     def inherit(self, op: Operation, walks: Sequence[Scope]) -> None:
-        """The op is as inexact and as unsettled as its regions or its callee."""
+        """The op is as inexact and as unsettled as its regions."""
         for inner in walks:
             self.gaps.setdefault(op, []).extend(inner.all_gaps())
             if inner.unsettled:
@@ -213,6 +215,10 @@ class Scope:
             self.add(fact.condition, fact, reason.subject)
             if claim is False:
                 raise Contradiction(fact)
+
+    def restate(self, claim: Claim, fact: Fact) -> None:
+        """State a claim for the reason, and in the words, of a fact from a region or a callee."""
+        self.state(claim, Reason(fact.kind, fact.site, fact.name, fact.text), fact.detail)
 
     def unknown(self, name: str, gap: Gap, low: int | None = 0) -> Poly:
         self.shared.unknowns += 1
@@ -268,4 +274,4 @@ class Scope:
             self.state(False, reason, ("its rank is {}, not {}", len(found), len(wanted)))
         for axis, (dim, size) in enumerate(zip(found, wanted)):
             if size is not None and dim is not None and dim != size:
-                self.state(Equal(dim, size), reason, ("its dim {} is {}, not {}", axis, dim, size))
+                self.state(Equal(dim, size), reason, (DIM_DIFFERS, axis, dim, size))

@@ -211,6 +211,6 @@ def _instance(walker: Walker, summary: Summary, given: _States) -> tuple[_States
         if info.gap and symbol.dim not in lasting:
             actual[symbol] = walker.unknown("callee", info.gap, None if info.low == -inf else int(info.low))
     for condition, fact in summary.conditions.items():
-        detail = fact.detail and (fact.detail[0], *map(actual, fact.detail[1:]))
-        walker.state(condition.map(actual), Reason(fact.kind, fact.site, fact.name, fact.text), detail)
+        instance = fact._replace(condition=condition).map(actual)
+        walker.restate(instance.condition, instance)
     return [_mapped(walker, state, actual) for state in summary.states], summary.gaps

@@ -27,7 +27,7 @@ def while_loop(walker: Walker, op: Operation) -> None:
     before, after = op.regions
     for value, operand, result in zip(after.ops[-1].operands, op.operands, op.results):
         # LLVM 22 holds what the body yields to the operand. Before it, a loop might end at any type of its result.
-        if not regions.compatible(value.type, result.type):
+        if not value.type.is_compatible(result.type):
             regions.check_passed(walker, op, [value], [operand])
 
     def leave_test(inner: Walker, yielded: Sequence[Value]) -> None:

@@ -9,7 +9,6 @@ from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, any_of, as_condition, equal
 from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import Flattening, Substitution
-from tosashape.ir.types import Type
 from tosashape.rules.op import Dims
 from tosashape.solver.control_flow.static_faults import refuse_static_faults
 from tosashape.solver.facts import Contradiction, Fact
@@ -49,12 +48,11 @@ def decided(store: Store, claim: Claim) -> Claim:
 
 def require_where(walker: Walker, runs: Claim, fact: Fact, change: Substitution | None = None) -> None:
     """A region's requirement binds the code around it in the runs that get there. `change` applies to its dims."""
-    condition, detail = fact.condition, fact.detail
     if change is not None:
-        condition = condition.map(lambda dim: change(walker.store.resolve(dim)))
-        detail = detail and (detail[0], *[change(walker.store.resolve(dim)) for dim in detail[1:]])
+        fact = fact.map(lambda dim: change(walker.store.resolve(dim)))
+    condition = fact.condition
     claim = any_of([as_condition(runs).negated(), condition.map(Flattening())]) if runs is not True else condition
-    walker.state(claim, Reason(fact.kind, fact.site, fact.name, fact.text), detail)
+    walker.restate(claim, fact)
 
 
 class Region:
@@ -163,12 +161,6 @@ def check_regions(walker: Walker, op: Operation, inputs: Sequence[Value], yields
 
 def check_passed(walker: Walker, op: Operation, values: Sequence[Value], receivers: Sequence[Value]) -> None:
     for value, receiver in zip(values, receivers):
-        if not compatible(value.type, receiver.type):
+        if not value.type.is_compatible(receiver.type):
             text = f"{value.name}, a {value.type}, goes to {receiver.name}, a {receiver.type}"
             walker.state(False, reason(op, "carried"), (as_detail(text),))
-
-
-def compatible(one: Type, other: Type) -> bool:
-    if one.dims is None or other.dims is None:
-        return True
-    return len(one.dims) == len(other.dims) and all(a == b or None in (a, b) for a, b in zip(one.dims, other.dims))

@@ -17,7 +17,7 @@ from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace, Trac
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenCondition
 from tosashape.solver.propagation.intervals import range_conditions
-from tosashape.solver.scope import Scope
+from tosashape.solver.scope import DIM_DIFFERS, Scope
 from tosashape.solver.search.components import components
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
 from tosashape.solver.search.runs import Runs
@@ -85,17 +85,17 @@ class Premises:
         if len(nodes) < len(told | places):
             return None
         traced = Substitution({symbol: node.dim for symbol, node in nodes.items()})
-        detail = fact.detail and (fact.detail[0], *map(traced, fact.detail[1:]))
         alone = tuple([nodes[symbol] for symbol in places if symbol.dim in fact.condition.dims])
-        fact = fact._replace(condition=fact.condition.map(traced), detail=detail)
-        return Premise(fact, stated.scope, stated.subject, tuple([nodes[symbol] for symbol in places]), alone)
+        return Premise(
+            fact.map(traced), stated.scope, stated.subject, tuple([nodes[symbol] for symbol in places]), alone
+        )
 
     def _supposition(self, stated: Stated) -> list[Premise] | None:
         fact, scope, subject = stated
         if subject is None:
             return self._assumption(stated)
         match fact.detail:
-            case (str(text), int(axis), _, size) if text.startswith("its dim"):
+            case (str(text), int(axis), _, size) if text == DIM_DIFFERS:
                 node = self.trace.node(Place(scope, subject, Slot(axis)))
                 if node is None or (node.role == "untraced" and not node.sources):
                     return None
