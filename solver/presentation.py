@@ -85,7 +85,7 @@ class Presentation(Flattening):
         if isinstance(condition, Multiple):
             numerator, denominator = self.fraction(condition.dims[0])
             divisor = self(condition.dims[1]) * denominator
-            common = gcd(_numeric_factor(numerator), _numeric_factor(divisor)) or 1
+            common = gcd(dims.numeric_factor(numerator), dims.numeric_factor(divisor)) or 1
             return Multiple(numerator // common, divisor // common)
         if isinstance(condition, Equal | Unequal | AtMost):
             return _balanced(type(condition), self.fraction(condition.dims[1] - condition.dims[0])[0])
@@ -112,15 +112,11 @@ class Presentation(Flattening):
         return found
 
 
-def _numeric_factor(dim: Dim) -> int:
-    return dim if isinstance(dim, int) else gcd(dims.content(dim), dim.constant)
-
-
 def _balanced(kind: type[Condition], gap: Dim) -> Condition:
     """`0 <relation> gap`, with no negative term on either side."""
     if isinstance(gap, int):
         return kind(0, gap)
-    gap //= dims.content(gap) if kind is AtMost else _numeric_factor(gap)
+    gap //= dims.content(gap) if kind is AtMost else dims.numeric_factor(gap)
     assert isinstance(gap, Poly)
     if found := dims.as_remainder(gap):
         numerator, denominator, sign, rest = found

@@ -367,6 +367,11 @@ def content(poly: Poly) -> int:
     return gcd(*[coefficient for _, coefficient in poly.terms])
 
 
+def numeric_factor(dim: Dim) -> int:
+    """As `content`, with the constant."""
+    return dim if isinstance(dim, int) else gcd(content(dim), dim.constant)
+
+
 def as_fraction(dim: Poly) -> tuple[Dim, int] | None:
     """Write `rest + x // c` or `rest - x // c` as one floor division: its numerator and denominator."""
     for monomial, coefficient in reversed(dim.terms):

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from tosashape.ir.errors import TooComplex, UsageError, shorten
-from tosashape.ir.limits import MAX_COEFFICIENT, MAX_DEGREE, MAX_DIGITS, MAX_EXPRESSION_LENGTH
+from tosashape.ir.limits import MAX_DEGREE, MAX_DIGITS, MAX_EXPRESSION_LENGTH
 from tosashape.ir.symbolic import dims
 from tosashape.ir.symbolic.conditions import AllOf, AnyOf, AtMost, Condition, Equal, OneOf, Unequal, as_condition
 from tosashape.ir.symbolic.dims import Atom, Dim
@@ -110,9 +110,8 @@ class Parser:
         return self.checked(self.unchecked_dim(node))
 
     def checked(self, dim: Dim) -> Dim:
-        numbers = [dim] if isinstance(dim, int) else [coefficient for _, coefficient in dim.terms]
-        if max(map(abs, numbers)) > MAX_COEFFICIENT:
-            raise TooComplex("an expression holds a number of more than 512 bits")
+        if isinstance(dim, int):  # any other was checked when it was made
+            dims.limit_numbers([dim])
         self._spent += self.size(dim)
         if self._spent > _MAX_SIZE:
             raise TooComplex("an expression is too large once it is multiplied out")

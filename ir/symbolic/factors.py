@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from math import gcd
 
-from tosashape.ir.symbolic.dims import Dim, Poly, content, divide_exactly, polynomial
+from tosashape.ir.symbolic.dims import Dim, Poly, divide_exactly, numeric_factor, polynomial
 
 
 def factorize(dim: Dim) -> list[Dim]:
     """A positive number, the atoms that every term has, and what is left: `2*b*s + 2*b*p` gives 2, b and s + p."""
     if isinstance(dim, int):
         return [dim]
-    scale = gcd(content(dim), dim.constant)
+    scale = numeric_factor(dim)
     monomials = [list(monomial) for monomial, _ in dim.terms]
     shared: list[Dim] = []
     for atom in () if dim.constant else dim.terms[0][0]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from math import inf
 
 from tosashape.ir.errors import TooComplex
@@ -79,6 +80,18 @@ def of_poly(poly: Dim, range_of: Callable[[Atom], Range], effort: int = 8) -> Ra
     except TooComplex:
         sharper = None
     return (max(low, sharper[0]), min(high, sharper[1])) if sharper else (low, high)
+
+
+def atom_ranges(of_symbol: Callable[[Symbol], Range]) -> Callable[[Atom], Range]:
+    """What `of_poly` takes. It remembers, so the symbols' ranges must not change."""
+
+    @cache
+    def range_of(atom: Atom) -> Range:
+        if isinstance(atom, Symbol):
+            return of_symbol(atom)
+        return of_atom(atom, [of_poly(arg, range_of) for arg in atom.args])
+
+    return range_of
 
 
 def _without_a_floor(poly: Poly, range_of: Callable[[Atom], Range], effort: int) -> Range | None:

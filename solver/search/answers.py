@@ -69,9 +69,8 @@ class Extreme(NamedTuple):
         if self.status == "unbounded":
             return "unbounded"
         limit = "no limit was proved" if self.limit is None else f"nothing lies beyond {self.limit}"
-        return f"{self.value} at {self.example}" + (
-            f" so far; undecided: {limit}" if self.status == "undecided" else ""
-        )
+        doubt = f" so far; undecided: {limit}" if self.status == "undecided" else ""
+        return f"{self.value} at {self.example}{doubt}"
 
     def to_json(self) -> dict[str, object]:
         return self._asdict() | {"example": None if self.example is None else self.example.to_json()}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
 from math import inf
 
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.symbolic.conditions import AnyOf, AtMost
-from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Min, Monomial, Poly, Symbol, sort_key, symbol
+from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Min, Monomial, Poly, sort_key, symbol
 from tosashape.ir.symbolic.substitution import map_atoms
 from tosashape.solver.propagation import intervals
 from tosashape.solver.propagation.store import Store
@@ -23,13 +22,7 @@ _SHARE_OF_BUDGET = 50  # a member too many does no harm
 
 def winners(members: Iterable[Dim], store: Store, budget: int) -> list[Dim]:
     """Of resolved dims, some whose maximum is that of all in every valid run."""
-
-    @cache
-    def range_of(atom: Atom) -> intervals.Range:
-        if isinstance(atom, Symbol):
-            return store.range(atom)
-        return intervals.of_atom(atom, [intervals.of_poly(arg, range_of) for arg in atom.args])
-
+    range_of = intervals.atom_ranges(store.range)
     kept = list(dict.fromkeys(members))
     if all(range_of(atom)[0] >= 0 for atom in _atoms(kept)):
         kept = _undominated(kept, lambda dim: dim)

@@ -6,14 +6,13 @@ only then to Z3.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
 from tosashape.ir.errors import Undecided
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
-from tosashape.ir.symbolic.dims import Atom, Dim, Symbol
+from tosashape.ir.symbolic.dims import Dim, Symbol
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.solver.facts import Contradiction, Fact
 from tosashape.solver.propagation import intervals
@@ -41,7 +40,7 @@ class Runs:
         self.store = store
         self.space = Space(store.open, store.range, oracle)
         self._fact = fact
-        self._atom_range: Callable[[Atom], Range] = cache(self._range_of_atom)
+        self._atom_range = intervals.atom_ranges(store.range)
 
     @classmethod
     def of(cls, answer: Result) -> Runs:
@@ -63,11 +62,6 @@ class Runs:
     def hull(self, dim: Dim) -> Range:
         """A range that holds every value of the dim, and maybe more."""
         return intervals.of_poly(self.store.resolve(dim), self._atom_range)
-
-    def _range_of_atom(self, atom: Atom) -> Range:
-        if isinstance(atom, Symbol):
-            return self.store.range(atom)
-        return intervals.of_atom(atom, [intervals.of_poly(arg, self._atom_range) for arg in atom.args])
 
     def where(self, *conditions: Condition) -> Runs | None:
         """Those that also meet these conditions, or None if none does. Raises `Undecided`."""

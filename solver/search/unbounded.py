@@ -25,9 +25,8 @@ def falls_forever(runs: Runs, far: Runs, dim: Dim) -> bool:
     ranges = [bound for each in start for bound in range_conditions(each, store.range(each))]
     claims = [*store.open, *ranges, AtMost(dim, -_STEPS.dim)]
     # Steps of this length leave every remainder as it is.
-    period = lcm(
-        *[atom.args[1] for atom in atoms_in(dims) if isinstance(atom, Floor) and isinstance(atom.args[1], int)]
-    )
+    divisors = [atom.args[1] for atom in atoms_in(dims) if isinstance(atom, Floor)]
+    period = lcm(*[divisor for divisor in divisors if isinstance(divisor, int)])
     ray = runs.afresh([_STEPS], 0)
     for point in _curves(start, period * _STEPS.dim):
         with suppress(Undecided, TooComplex):
