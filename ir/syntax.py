@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from tosashape.ir.limits import MAX_DIGITS
@@ -87,6 +87,17 @@ def parse_integer(text: str) -> int:
 
 def without_comments(text: str) -> str:
     return re.sub(rf"({VERBATIM})|{COMMENT}", r"\1", text) if "//" in text else text
+
+
+def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """With new text from each start to its end. The edits come in order."""
+    pieces, done = [], 0
+    for start, end, new in edits:
+        assert start >= done, "two edits overlap"
+        pieces += [text[done:start], new]
+        done = end
+    pieces.append(text[done:])
+    return "".join(pieces)
 
 
 def unquote(text: str) -> str:

@@ -17,13 +17,11 @@ from tosashape.ir.formats.text.op_printer import array, dense
 from tosashape.ir.formats.text.patching import finish_for_tosa_opt
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.formats.text.special_forms import SpecialForms
-from tosashape.ir.formats.text.splicer import Splicer
+from tosashape.ir.formats.text.splicer import Splice, Splicer
 from tosashape.ir.formats.text.unread_ops import unread_tosa_ops
 from tosashape.ir.program import Form, Function, Module, Operation, Span
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import BLANK, compiled
-
-_Splice = tuple[int, int, str]  # counted back from an op's end
 
 _ENUMS = {name: name for name in ("nan_mode", "rounding_mode", "block_size")} | {"mode": "resize_mode"}
 _CASE = r'["<]?\s*+([A-Z][A-Z0-9_]*+)\s*+[">]?'
@@ -49,7 +47,7 @@ class _Writer:
         self._scanner = Scanner(module.source)
         self._is_old = version_of(module) == "0.80"  # no later tool reads such ops, so they keep their era's attributes
         self._special = SpecialForms(self.splicer, self._is_old)
-        self._splices: dict[Form, list[_Splice]] = {}
+        self._splices: dict[Form, list[Splice]] = {}
 
     def ops(self, ops: Iterable[Operation], function: Function | None) -> None:
         edits = self.splicer.edits
@@ -73,7 +71,7 @@ class _Writer:
             for start, end, text in splices:
                 edits.append((op.end + start, op.end + end, text))
 
-    def _after_name(self, op: Operation) -> list[_Splice]:
+    def _after_name(self, op: Operation) -> list[Splice]:
         """The edits from the end of the operands on, which serve for each op of this form."""
         module, edits = self._module, []
         clauses: dict[str, Span] = {}

@@ -15,7 +15,7 @@ from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.limits import MAX_INT32
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import COMMENT, STRING, compiled, group_end, quote, unquote
+from tosashape.ir.syntax import COMMENT, STRING, compiled, group_end, quote, spliced, unquote
 from tosashape.ir.types import Type
 
 _ELEMENTS_OF_1_0 = r"i(?:1|4|8|16|32|48)|b?f16|f32|f8E4M3FN|f8E5M2"
@@ -57,15 +57,14 @@ def with_storage_types(text: str) -> str:
     """A flatbuffer's integers have neither sign nor scale: its ops say all that matters of those. Lines stay."""
     if "!quant." not in text and "ui" not in text:
         return text
-    pieces, done = [], 0
+    edits, done = [], 0
     for found in compiled(_SIGNED_TYPE).finditer(text):
-        if found.start() >= done and (found["quantised"] or found[0] == "u"):
-            pieces.append(text[done : found.start()])
-            done = group_end(text, found.end()) if found["quantised"] else found.end()
-            if found["quantised"]:
-                element = text[found.start() : done]
-                pieces.append(_signless(element) + "\n" * element.count("\n"))
-    return "".join(pieces) + text[done:]
+        if found.start() >= done and found["quantised"]:
+            element = text[found.start() : (done := group_end(text, found.end()))]
+            edits.append((found.start(), done, _signless(element) + "\n" * element.count("\n")))
+        elif found.start() >= done and found[0] == "u":
+            edits.append((*found.span(), ""))
+    return spliced(text, edits)
 
 
 def _signless(element: str) -> str:

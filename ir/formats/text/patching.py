@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tosashape.ir.dialect import Style, style_of
 from tosashape.ir.formats.text.op_printer import OpPrinter
-from tosashape.ir.formats.text.splicer import Splicer
+from tosashape.ir.formats.text.splicer import Splice, Splicer
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Span, Value
 from tosashape.ir.source import Source
@@ -15,7 +15,6 @@ from tosashape.ir.syntax import COMMENT
 from tosashape.ir.types import Type
 
 _Edit = tuple[Span, str]
-_Splice = tuple[int, int, str]  # counted back from an op's end
 
 
 def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
@@ -61,7 +60,7 @@ class _Patcher:
         self._texts: dict[int, str] = {}  # of types, by identity
         self.adds_tensor_ops = False
         # Most ops only get types or attributes, and what was done to one serves for each that is like it.
-        self._retypings: dict[tuple[object, ...], list[_Splice]] = {}
+        self._retypings: dict[tuple[object, ...], list[Splice]] = {}
         self._reshaped = {*patch.new_operands, *patch.before, *patch.after, *patch.removed}
         self._reshaped.update(patch.sizes, patch.entries)
 
@@ -111,14 +110,14 @@ class _Patcher:
             for start, end, text in splices:
                 edits.append((op.end + start, op.end + end, text))
 
-    def _recorded(self, op: Operation) -> list[_Splice]:
+    def _recorded(self, op: Operation) -> list[Splice]:
         edits, count = self._splicer.edits, len(self._splicer.edits)
         self._edit(op)
         splices = [(start - op.end, end - op.end, text) for start, end, text in edits[count:]]
         del edits[count:]
         return splices
 
-    def _joined(self, op: Operation, splices: list[_Splice]) -> list[_Splice]:
+    def _joined(self, op: Operation, splices: list[Splice]) -> list[Splice]:
         """One edit is quicker to repeat than one for each type."""
         splices.sort()
         text, origin, pieces, done = self._splicer.text, op.end, [], splices[0][0]
@@ -205,7 +204,7 @@ class _Patcher:
             lists += found
         return lists + [edit for edit in edits if not any(start <= edit[0][0] < end for (start, end), _ in lists)]
 
-    def _retyping(self, op: Operation, types: Sequence[Type | None]) -> list[_Splice]:
+    def _retyping(self, op: Operation, types: Sequence[Type | None]) -> list[Splice]:
         """`types` are those of the operands and then the results, or None where the patch has nothing to say."""
         form, texts, splices = op.form, self._texts, []
         written = form.operand_types + form.result_types
@@ -217,7 +216,7 @@ class _Patcher:
             splices += self._unmentioned(op, changed) if changed else []
         return splices
 
-    def _unmentioned(self, op: Operation, changed: Mapping[int, Type]) -> Iterator[_Splice]:
+    def _unmentioned(self, op: Operation, changed: Mapping[int, Type]) -> Iterator[Splice]:
         """Most such types follow from another of the op's. That of a tensor which its region uses is written there."""
         from tosashape.ir.formats.text.captures import inner_mention, is_captured  # pure TOSA seldom needs it
 

@@ -96,8 +96,7 @@ class SpecialForms:
         return scanner.position
 
     def _variable(self, op: Operation, function: Function | None) -> None:
-        splicer, scanner = self._splicer, self._scanner
-        span, attributes = (op.start, op.end), op.form.attributes
+        splicer, span, attributes = self._splicer, (op.start, op.end), op.form.attributes
         text = splicer.text[op.start : op.end]
         if not op.form.generic:
             text = self._comments(span) + self._declaration(op)
@@ -108,9 +107,7 @@ class SpecialForms:
             splicer.replace(span, text)
             return
         # From LLVM 22 a variable stands in the module.
-        scanner.position = op.end
-        scanner.skip_location()
-        splicer.replace((function.start, function.start), f"{text}{splicer.text[op.end : scanner.position]}\n")
+        splicer.replace((function.start, function.start), f"{text}{splicer.text[op.end : splicer.end_of(op)]}\n")
         splicer.remove(op)
 
     def _declaration(self, op: Operation) -> str:

@@ -1,4 +1,4 @@
-"""Replaces pieces of a module's text, for `patching` alone. The rest stays byte for byte as it was."""
+"""Replaces pieces of a module's text. The rest stays byte for byte as it was."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from operator import itemgetter
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span
 from tosashape.ir.source import Source
+from tosashape.ir.syntax import spliced
 
+Splice = tuple[int, int, str]  # a start and an end, counted back from an op's end, and the new text
 _REST_OF_LINE = re.compile(r"[ \t]*+(//[^\r\n]*+)?(?=(\r?\n))")
 _INDENT = re.compile(r"[ \t]*+")
 _LONGEST_INDENT = 1000
@@ -38,7 +40,8 @@ class Splicer:
     def replace(self, span: Span, text: str) -> None:
         self.edits.append((*span, text))
 
-    def _end_of(self, op: Operation) -> int:
+    def end_of(self, op: Operation) -> int:
+        """With its location."""
         self._scanner.position = op.end
         self._scanner.skip_location()
         return self._scanner.position
@@ -50,7 +53,7 @@ class Splicer:
 
     def remove(self, op: Operation) -> None:
         """An op that has its line to itself takes the line with it."""
-        start, end = op.start, self._end_of(op)
+        start, end = op.start, self.end_of(op)
         indent, rest = self._indent_before(start), _REST_OF_LINE.match(self.text, end)
         if indent is not None and rest and not rest[1]:
             start, end = start - len(indent), rest.end() + len(rest[2])
@@ -58,7 +61,7 @@ class Splicer:
 
     def insert_after(self, place: Operation | Block, text: str) -> None:
         """A new op right after another, or first in a block."""
-        offset = self._end_of(place) if isinstance(place, Operation) else place.start
+        offset = self.end_of(place) if isinstance(place, Operation) else place.start
         if rest := _REST_OF_LINE.match(self.text, offset):
             neighbour = place if isinstance(place, Operation) else place.ops[0]
             self.replace((rest.end(), rest.end()), f"{rest[2]}{self._indent_before(neighbour.start) or ''}{text}")
@@ -76,13 +79,7 @@ class Splicer:
     def finish(self, keep_places: bool = False) -> Source:
         # Insertions at one place keep the order in which they were made, ahead of a replacement that starts there.
         self.edits.sort(key=itemgetter(0, 1))
-        text, pieces, done = self.text, [], 0
-        for start, end, new in self.edits:
-            assert start >= done, "two edits overlap"
-            pieces += [text[done:start], new]
-            done = end
-        pieces.append(text[done:])
-        source = self.module.source.with_text("".join(pieces))
+        source = self.module.source.with_text(spliced(self.text, self.edits))
         if keep_places:
             source.edited_from = self.module.source, self.edits
         return source
