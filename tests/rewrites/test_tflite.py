@@ -115,9 +115,10 @@ def resize(name, old, new, attributes="half_pixel_centers = true"):
         (resize("bilinear", 64, 2), "from 64 to 2 is beyond"),
         (resize("nearest_neighbor", 2, 41), "picks other elements"),
         (resize("bilinear", 4, 8, "half_pixel_centers = true, align_corners = true"), "both"),
+        (resize("bilinear", 4, 8, "align_corners = maybe"), "'align_corners' must be true or false"),
         (source("mean_int8"), "multiplier of 0"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_static_says_why_not_and_asks_for_no_facts(text, words):
     assert words in reason_of(text)

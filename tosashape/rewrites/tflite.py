@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from math import frexp
 
+from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import Dense
 from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Attribute, Case, Patch
@@ -37,7 +38,7 @@ def rewrite(result: Result, patch: Patch) -> list[Reading]:
     with new_ops(patch, result.function, result.options.spec.version) as new:
         for site in sites(result):
             if site.runs and _is_ours(site.op, result.options):
-                with suppress(CannotLower, NotKnown):
+                with suppress(CannotLower, BadAttribute, NotKnown):
                     _lower(new.at(site.op, site.block), site.op)
                     lowered.append(site.op)
     if not lowered:
@@ -66,7 +67,7 @@ def _obstacle(trial: NewOps, op: Operation, fold: bool) -> str | None:
         _lower(trial, op)
     except NotKnown:
         return None
-    except CannotLower as reason:
+    except (CannotLower, BadAttribute) as reason:
         return str(reason)
     return "its region cannot run" if fold else "nothing is lowered under --no-fold, or for supposed contents"
 
