@@ -1,6 +1,7 @@
 """Each reading, on a model that a function writes for any length. Resizing it must give what that function writes."""
 
 import json
+import re
 from random import Random
 
 import numpy as np
@@ -365,3 +366,9 @@ def test_forgetting_types_still_repairs_what_holds_no_size():
 def test_interpolation_without_resize_is_refused():
     with pytest.raises(tosashape.UsageError, match="give --resize too"):
         tosashape.solve(tosashape.load(EXAMPLES / "resnet.mlir"), interpolation="size")
+
+
+def test_a_missing_attribute_that_only_resizing_reads_is_a_located_error():
+    text = (ROOT / "tests/data/deployment/mobilenet_int8.static.mlir").read_text()
+    with pytest.raises(tosashape.ReadError, match=r":\d+:\d+: error: 'tosa.rescale': .*'rounding_mode' is missing"):
+        tosashape.solve(tosashape.parse(re.sub(r", rounding_mode = \w+", "", text)), resize=True)

@@ -54,7 +54,7 @@ def resampled(structure: Structure, op: Operation, axis: int, length: Dim) -> Sa
     Exporters round a nearest neighbour in ways of their own, and on integers the scale is in the result's values.
     """
     old, given = Sampling.of(structure, op, axis), structure.result.options.interpolation
-    is_smooth = op.form.attributes.word("mode") == "BILINEAR" and is_float(op.results[0].type.element)
+    is_smooth = structure.word(op, "mode") == "BILINEAR" and is_float(op.results[0].type.element)
     if not is_smooth or not isinstance(length, int):
         return None
     if given == "size":

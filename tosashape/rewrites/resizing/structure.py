@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, cast
 
+from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
-from tosashape.ir.errors import shorten
+from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.program import Form, Operation, Value
 from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
@@ -91,6 +92,13 @@ class Structure:
             return op.form.attributes.integers(name)
         entries = as_values(self.result.contents(op.operands[index]) or ())
         return tuple([entry for entry in entries if isinstance(entry, int)])
+
+    def word(self, op: Operation, name: str) -> str:
+        """An enum that shapes do not depend on, so that no rule has checked it."""
+        try:
+            return op.form.attributes.word(name)
+        except BadAttribute as error:
+            raise ReadError(f"'{op.name}': {error}", self.result.module.locate(op)) from None
 
     def _add(self, op: Operation) -> None:
         self._op, known = op, self.axes

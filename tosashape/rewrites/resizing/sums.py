@@ -184,7 +184,7 @@ class Sums:
 
     def _is_mean(self, rescale: Operation) -> bool:
         """ExecuTorch widens a plain sum by 1 too. It rounds once, and makes a mean by a multiplication further on."""
-        if rescale.form.attributes.word("rounding_mode") != "SINGLE_ROUND":
+        if self._structure.word(rescale, "rounding_mode") != "SINGLE_ROUND":
             return True
         users = self._structure.users
         waiting = list(users[rescale.results[0]])
