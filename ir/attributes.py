@@ -110,8 +110,9 @@ class Attributes:
                 text = without_comments(self.text)
                 cut = group_end(text, 0) if text.startswith("<") else 0
                 self._entries = dict(_read_entries(text[cut:] + text[:cut], self._definitions.aliases))
-            except BadSyntax as error:
-                raise BadAttribute(error.message) from None
+            except BadSyntax as error:  # any stage may be the first to look, so the place is found here
+                source = self._definitions.source
+                raise source.error(max(source.text.find(self.text), 0), error.message) from None
         return self._entries
 
     def __contains__(self, name: str) -> bool:
@@ -231,10 +232,7 @@ def _after_flat(text: str, position: int) -> int:
 
 def _item_end(text: str, position: int) -> int:
     while text.startswith(("(", "[", "{", "<"), position):
-        try:
-            position = _after_flat(text, group_end(text, position))
-        except BadSyntax as error:
-            raise BadAttribute(error.message) from None
+        position = _after_flat(text, group_end(text, position))
     return position
 
 

@@ -14,6 +14,7 @@ from typing import TypeAlias
 import networkx as nx
 
 from tosashape.ir.attributes import Attributes, BadAttribute
+from tosashape.ir.errors import ReadError
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.weights import HOLE
 
@@ -50,7 +51,7 @@ def dataflow_graph(function: Function, attributes: bool = True) -> Dataflow:
 
 
 def _decoded(attributes: Attributes) -> dict[str, object]:
-    with suppress(BadAttribute):  # the text of an op whose grammar we do not know may hold anything
+    with suppress(BadAttribute, ReadError):  # the text of an op whose grammar we do not know may hold anything
         return {name: _attribute(attributes, name) for name in attributes.entries}
     return {}
 

@@ -157,3 +157,13 @@ def test_input_names_come_from_either_attribute():
     text = f"""func.func @main(%a: {T} {{tosa.tensor_name = "caf\\C3\\A9"}}, %b: {T})
       attributes {{tf.entry_function = {{inputs = "x,y"}}}} {{ return }}"""
     assert texts(solve(text).input_names) == ["café", "y"]
+
+
+def test_a_broken_dictionary_is_a_located_error_whoever_reads_it_first():
+    text = """func.func @main(%a: tensor<4x6xf32>) -> tensor<?x?xf32> {
+      %r = "tosa.reduce_sum"(%a) <{axis = 1 : i32}> {axis x<= 0 : i64} : (tensor<4x6xf32>) -> tensor<?x?xf32>
+      return %r : tensor<?x?xf32>
+    }"""
+    with pytest.raises(tosashape.ReadError, match="expected '>'") as caught:
+        tosashape.solve(tosashape.parse(text))
+    assert caught.value.location.line == 2
