@@ -161,3 +161,10 @@ def test_a_function_that_main_does_not_call_is_equalised_too():
     unequal = one_op("add", ["2x4xf32", "4xf32"], "2x4xf32")
     text = solve(unequal + unequal.replace("@main", "@other"), equalize_ranks=True).apply().text
     assert verified(text).count("tosa.reshape") == 2
+
+
+def test_a_one_beside_an_unranked_operand_verifies():
+    text = one_op("maximum", ["?xf32", "*xf32"], "3xf32")
+    once = solve(text, "arg0:1", equalize_ranks=True).apply(equalize_ranks=True).text
+    verified(once)
+    assert solve(once, equalize_ranks=True).apply(equalize_ranks=True).text == once

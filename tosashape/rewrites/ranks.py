@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Value
-from tosashape.ir.types import DeclaredDims
+from tosashape.ir.types import DeclaredDims, Type
 from tosashape.rewrites.new_ops import NewOps, new_ops
 from tosashape.rewrites.tensor_ops import cast, expansion, size_of
+from tosashape.rewrites.writeback.casts import loosened
 from tosashape.rules.elementwise import binary, mul, select
 from tosashape.solver.result import Result
 
@@ -29,8 +30,19 @@ def _equalize(new: NewOps, block: Block, view: Result | None) -> None:
             shapes = [_sizes(view, value) for value in operands + op.results]
             rank = max([len(sizes or ()) for sizes in shapes])
             for index, (value, sizes) in enumerate(zip(operands, shapes)):
+                seen = value
                 if sizes is not None and len(sizes) < rank:
-                    new.at(op, block).set_operand(index, _with_leading_ones(new, value, sizes, rank - len(sizes)))
+                    seen = _with_leading_ones(new.at(op, block), value, sizes, rank - len(sizes))
+                if None in shapes[:-1]:
+                    seen = _without_stretched_ones(new.at(op, block), seen, op.results[0].type)
+                if seen is not value:
+                    new.set_operand(index, seen)
+
+
+def _without_stretched_ones(new: NewOps, source: Value, result: Type) -> Value:
+    """The verifier leaves an unranked operand out, and then holds the others' 1s against the result."""
+    type = new.patch.type(source)
+    return source if loosened(type, result) == type else cast(new, source, loosened(type, result))
 
 
 def _sizes(view: Result | None, value: Value) -> DeclaredDims | None:
