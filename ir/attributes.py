@@ -105,14 +105,15 @@ class Attributes:
     def entries(self) -> dict[str, str]:
         """The text of each attribute. A leading `@name` is under "@"."""
         if self._entries is None:
+            text = without_comments(self.text)
             try:
                 # Properties are read last, since they win over a dictionary's entries.
-                text = without_comments(self.text)
                 cut = group_end(text, 0) if text.startswith("<") else 0
-                self._entries = dict(_read_entries(text[cut:] + text[:cut], self._definitions.aliases))
+                text = text[cut:] + text[:cut]
+                self._entries = dict(_read_entries(text, self._definitions.aliases))
             except BadSyntax as error:  # any stage may be the first to look, so the place is found here
-                source = self._definitions.source
-                raise source.error(max(source.text.find(self.text), 0), error.message) from None
+                source, broken = self._definitions.source, text[: error.offset].rpartition("{")[2]
+                raise source.error(max(source.text.find(broken), 0), error.message) from None
         return self._entries
 
     def __contains__(self, name: str) -> bool:
