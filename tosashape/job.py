@@ -19,7 +19,7 @@ from tosashape.solver.problem import Given, GivenShape, Options, Problem
 from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
-    from tosashape.rewrites.padding import Export
+    from tosashape.rewrites.padding.restoring import Export
 
 _SOURCES: dict[Padding, str] = {
     "symmetric": "if the model is from PyTorch, or from Keras with VALID or ZeroPadding",
@@ -48,7 +48,7 @@ class Job(NamedTuple):
         if unpadded and _accepted(unpadded) == _accepted(solution):
             return unpadded
         if self.options.spec.padding == "same" and solution.model is not self.model:
-            from tosashape.rewrites.padding import doubtful_readings
+            from tosashape.rewrites.padding.restoring import doubtful_readings
 
             solution.model.readings = [*solution.model.readings, *doubtful_readings(solution.answers)]
         return solution
@@ -58,7 +58,7 @@ class Job(NamedTuple):
         return self._with(*self._export().restored(mode)) if mode else self
 
     def _export(self, at_hand: Iterable[Result] = ()) -> Export:
-        from tosashape.rewrites.padding import Export
+        from tosashape.rewrites.padding.restoring import Export
 
         return Export(self.model, entry_functions(self.model.module, self.function), self.options, at_hand)
 

@@ -130,7 +130,7 @@ def _padded(spec: Spec, module: Module, padding: str | None, floor_division: boo
     mode = "equal" if padding is None else PADDINGS[padding]
     is_old = version_of(module, spec.version) == "0.80"
     if is_old and mode in ("symmetric", "same"):
-        from tosashape.rewrites.padding import refuse_other_padding
+        from tosashape.rewrites.padding.restoring import refuse_other_padding
 
         refuse_other_padding(module, mode)
     if mode is None or is_old:

@@ -12,7 +12,7 @@ from windows_in_numpy import arrays, windows
 import tosashape
 from support import EXAMPLES, MODELS, ROOT, cli, needs_shared, solve, texts, verified
 from tosashape.rewrites import MissingFacts
-from tosashape.rewrites.padding import Export
+from tosashape.rewrites.padding.restoring import Export
 from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result
 from tosashape.solving import options_for

@@ -14,7 +14,7 @@ from tosashape.readings import Reading
 from tosashape.rewrites.missing import MissingFacts
 from tosashape.rewrites.new_ops import NewOps, new_ops
 from tosashape.rewrites.run_time import RunTime
-from tosashape.rewrites.strided import Site, sites
+from tosashape.rewrites.sites import OpSite, sites
 from tosashape.solver.result import Result
 
 
@@ -37,7 +37,7 @@ def _text(count: int, way: str) -> str:
     return f"repaired {means} over a dynamic axis: 1/count is now {way}, in place of the exporter's constant"
 
 
-def _repair(new: NewOps, site: Site, mean: Scaling) -> str:
+def _repair(new: NewOps, site: OpSite, mean: Scaling) -> str:
     """Says how."""
     sums = _own_sums(new.patch.module, site, mean)
     factor = mean.op.operands[mean.position]
@@ -52,7 +52,7 @@ def _repair(new: NewOps, site: Site, mean: Scaling) -> str:
     return "its true value"
 
 
-def _own_sums(module: Module, site: Site, mean: Scaling) -> list[Operation]:
+def _own_sums(module: Module, site: OpSite, mean: Scaling) -> list[Operation]:
     """A plain sum may come right before the mean's own. The broken constant mostly tells where these begin."""
     if mean.op.name == "tosa.rescale":
         raise _refusal(module, mean, "the exporter wrote a multiplier of 0, which has lost the quantisation's scales")
@@ -72,7 +72,7 @@ def _as_converted(sums: list[Operation]) -> float:
     return 1 / DYNAMIC if prod(lengths) % 2**64 else inf
 
 
-def _solved_length(site: Site, total: Operation) -> int | None:
+def _solved_length(site: OpSite, total: Operation) -> int | None:
     summed = total.operands[0]
     return _along(total, site.view.sizes(summed) or summed.type.dims)
 

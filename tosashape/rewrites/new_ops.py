@@ -15,7 +15,7 @@ from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.ir.types import DeclaredDims, Type, shape_type
 from tosashape.rules import operand_index
 
-Entry = int | Value  # of a list: a number, or a shape of length 1
+ListEntry = int | Value  # of a list: a number, or a shape of length 1
 
 
 @contextmanager
@@ -69,7 +69,7 @@ class NewOps:
     def constant(self, contents: Dense) -> Value:
         return self.op(_constant_op(contents), [], contents.type, values=contents)
 
-    def shape(self, entries: Sequence[Entry]) -> Value:
+    def shape(self, entries: Sequence[ListEntry]) -> Value:
         parts: list[Value] = []
         for is_number, run in groupby(entries, lambda entry: isinstance(entry, int)):
             listed = list(run)
@@ -81,7 +81,7 @@ class NewOps:
     def dim(self, source: Value, axis: int) -> Value:
         return self.op("tosa.dim", [source], shape_type(1), axis=axis)
 
-    def with_lists(self, name: str, source: Value, dims: DeclaredDims, **lists: Sequence[Entry]) -> Value:
+    def with_lists(self, name: str, source: Value, dims: DeclaredDims, **lists: Sequence[ListEntry]) -> Value:
         """A reshape, slice or tile."""
         if self.version != "0.80" or (name == "tosa.tile" and self._has_shape_constants):
             return self.like(name, [source, *map(self.shape, lists.values())], dims)
@@ -93,10 +93,10 @@ class NewOps:
         """LLVM 20 has them, for tile and pad only."""
         return any(form.name == "tosa.const_shape" for form in self.patch.module.forms)
 
-    def reshape(self, source: Value, shape: Sequence[Entry]) -> Value:
+    def reshape(self, source: Value, shape: Sequence[ListEntry]) -> Value:
         return self.with_lists("tosa.reshape", source, sizes_of(shape), shape=shape)
 
-    def set_list(self, name: str, entries: Sequence[Entry]) -> None:
+    def set_list(self, name: str, entries: Sequence[ListEntry]) -> None:
         """Change a list of the op that is visited."""
         op, patch = self._place, self.patch
         index = None if op in patch.rewritten else operand_index(op, name)
@@ -115,6 +115,14 @@ class NewOps:
             self._wanted.setdefault(old, {}).setdefault(contents, []).append((self._place, index))
         else:
             self.set_operand(index, self.constant(contents))
+
+    def release(self, value: Value) -> None:
+        """Let its op go if nothing uses it in the end, and so the shape arithmetic behind that op."""
+        work = [value]
+        while work:
+            if (value := work.pop()) not in self.released and isinstance(value.owner, Operation):
+                self.released.add(value)
+                work += [each for each in value.owner.operands if each.type.kind == "shape"]
 
     def finish(self) -> None:
         """A constant that all its users want changed is changed in place. What they want besides follows it."""
@@ -139,7 +147,7 @@ class NewOps:
             self.released.add(old)
         self.patch.set_operand(self._place, index, value)
 
-    def _only_numbers(self, entries: Sequence[Entry]) -> list[int]:
+    def _only_numbers(self, entries: Sequence[ListEntry]) -> list[int]:
         numbers = [entry for entry in entries if isinstance(entry, int)]
         if len(numbers) < len(entries):
             raise self.patch.refusal(self._place, "a size is known only at run time, which this op's form cannot say")
@@ -156,11 +164,11 @@ _HINTS = {
 }
 
 
-def sizes_of(entries: Sequence[Entry]) -> DeclaredDims:
+def sizes_of(entries: Sequence[ListEntry]) -> DeclaredDims:
     return tuple([entry if isinstance(entry, int) and entry >= 0 else None for entry in entries])
 
 
-def _numbers(entries: Sequence[Entry]) -> Dense:
+def _numbers(entries: Sequence[ListEntry]) -> Dense:
     return shape_constant(tuple([entry for entry in entries if isinstance(entry, int)]))
 
 

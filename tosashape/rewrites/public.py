@@ -53,7 +53,7 @@ def divide_exactly(solution: Solution) -> Model:
 
     Raises `MissingFacts` where a remainder depends on a symbol.
     """
-    return apply_alone("remainders", solution.model, solution.answers)
+    return apply_alone("padding.remainders", solution.model, solution.answers)
 
 
 def reassociate(solution: Solution) -> Model:

@@ -9,7 +9,7 @@ from tosashape.ir.constants import Dense
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Atom, Dim, Floor, Max, Min, Poly, Symbol
 from tosashape.ir.types import DeclaredDims, Type, shape_type
-from tosashape.rewrites.new_ops import Entry, NewOps
+from tosashape.rewrites.new_ops import ListEntry, NewOps
 from tosashape.rules.op import declared
 
 _SHAPE_OPS: dict[type[Atom], str] = {Floor: "div_floor", Max: "max", Min: "min"}
@@ -26,7 +26,7 @@ class RunTime:
         self.new = new
         self._places = places
 
-    def entry(self, dim: Dim) -> Entry:
+    def entry(self, dim: Dim) -> ListEntry:
         if isinstance(dim, int):
             return dim
         # What is taken off comes last, so that no step on the way is negative.
@@ -35,26 +35,26 @@ class RunTime:
         total = self._chain("add", [term for term, is_added in terms if is_added] or [0])
         return self._chain("sub", [total, *[term for term, is_added in terms if not is_added]])
 
-    def entries(self, dims: Sequence[Dim]) -> list[Entry]:
+    def entries(self, dims: Sequence[Dim]) -> list[ListEntry]:
         return list(map(self.entry, dims))
 
-    def _term(self, monomial: Sequence[Atom], scale: int) -> Entry:
+    def _term(self, monomial: Sequence[Atom], scale: int) -> ListEntry:
         return self._chain("mul", [*map(self._atom, monomial), *[scale] * (scale > 1)])
 
-    def _atom(self, atom: Atom) -> Entry:
+    def _atom(self, atom: Atom) -> ListEntry:
         if atom.dim in self._places:
             return self.new.dim(*self._places[atom.dim])
         if type(atom) not in _SHAPE_OPS:
             raise NotComputable(atom)
         return self._chain(_SHAPE_OPS[type(atom)], self.entries(atom.args))
 
-    def _chain(self, name: str, entries: Sequence[Entry]) -> Entry:
-        def step(left: Entry, right: Entry) -> Entry:
+    def _chain(self, name: str, entries: Sequence[ListEntry]) -> ListEntry:
+        def step(left: ListEntry, right: ListEntry) -> ListEntry:
             return self.new.op(f"tosa.{name}_shape", [self.new.shape([left]), self.new.shape([right])], shape_type(1))
 
         return reduce(step, entries)
 
-    def new_shape(self, dims: Sequence[Dim]) -> list[Entry]:
+    def new_shape(self, dims: Sequence[Dim]) -> list[ListEntry]:
         """For a reshape. A -1 serves for a lone product of symbols; in place of a quotient it would drop a check."""
         open_dims = [dim for dim in dims if isinstance(dim, Poly)]
         if len(open_dims) == 1 and all(isinstance(atom, Symbol) for term, _ in open_dims[0].terms for atom in term):

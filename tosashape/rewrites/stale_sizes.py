@@ -13,7 +13,7 @@ from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.conditions import equal, multiple_of
 from tosashape.ir.symbolic.dims import product
 from tosashape.rewrites.new_ops import NewOps
-from tosashape.rewrites.strided import NotKnown, Site, Users, release
+from tosashape.rewrites.sites import NotKnown, OpSite, Users
 from tosashape.rules.windows import POOLS
 
 _TO_A_FACTOR = ("tosa.reduce_sum", "tosa.reshape", "tosa.reciprocal", "tosa.cast")
@@ -22,7 +22,7 @@ _TO_A_FACTOR = ("tosa.reduce_sum", "tosa.reshape", "tosa.reciprocal", "tosa.cast
 class StaleSizes:
     """`remain` says that an op uses one whose meaning the file does not tell. The ops in `undone` do not count."""
 
-    def __init__(self, sites: Sequence[Site], users: Users, undone: Container[Operation]) -> None:
+    def __init__(self, sites: Sequence[OpSite], users: Users, undone: Container[Operation]) -> None:
         self._users = users
         self._stale: set[Value] = set()
         self._meanings: dict[Operation, tuple[Value, list[int]]] = {}  # the tensor and the axes that were meant
@@ -37,7 +37,7 @@ class StaleSizes:
     def holds(self, value: Value) -> bool:
         return value in self._stale
 
-    def _is_understood(self, site: Site) -> bool:
+    def _is_understood(self, site: OpSite) -> bool:
         op = site.op
         with suppress(NotKnown):
             if op.name == "tosa.reshape":  # without a -1, the count of elements finds a stale size
@@ -50,7 +50,7 @@ class StaleSizes:
                 return True
         return False
 
-    def _summed(self, tile: Site) -> tuple[Value, list[int]] | None:
+    def _summed(self, tile: OpSite) -> tuple[Value, list[int]] | None:
         """A mean counts its elements by summing a tile of ones, and multiplies its sum by the reciprocal."""
         factor = tile.op.results[0]
         while len(users := self._users.get(factor, ())) == 1 and users[0].name in _TO_A_FACTOR:
@@ -65,13 +65,13 @@ class StaleSizes:
         is_count = len(sizes) == len(counted) and tile.view.always(equal(product(sizes), product(counted)))
         return (value, sorted(axes)) if is_count and value.owner.start < tile.op.start else None
 
-    def refresh(self, site: Site, ops: NewOps) -> None:
+    def refresh(self, site: OpSite, ops: NewOps) -> None:
         """Let the op read its sizes from the tensor that they stood for."""
         if site.op not in self._meanings:
             return
         source, axes = self._meanings[site.op]
         for value in filter(self.holds, site.op.operands):
-            release(ops, value)
+            ops.release(value)
         sizes = [ops.dim(source, axis) for axis in axes]
         if site.op.name == "tosa.tile":
             ops.set_list("multiples", sizes)
@@ -80,7 +80,7 @@ class StaleSizes:
                 ops.set_list(name, entries)
 
 
-def _is_exact_division(site: Site) -> bool:
+def _is_exact_division(site: OpSite) -> bool:
     if site.op.name != "tosa.div_floor_shape":
         return False
     with suppress(NotKnown):

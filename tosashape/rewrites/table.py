@@ -64,7 +64,9 @@ _MEANS = Row("means", "called", lambda asked: has_broken_means(asked.answer.modu
 _TFLITE = Row("tflite", "called", lambda asked: asked.fold and has_tflite_ops(asked.answer.module))
 BEFORE_TYPES = (_MEANS,)
 BEFORE_FOLDING = (
-    Row("remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)),
+    Row(
+        "padding.remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)
+    ),
     _TFLITE,
 )
 AFTER_FOLDING = (

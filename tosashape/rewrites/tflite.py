@@ -17,7 +17,7 @@ from tosashape.readings import Reading
 from tosashape.rewrites.coverage import covered
 from tosashape.rewrites.new_ops import NewOps, new_ops
 from tosashape.rewrites.sampling_grid import Sampler
-from tosashape.rewrites.strided import NotKnown, sites
+from tosashape.rewrites.sites import NotKnown, sites
 from tosashape.rules import BUILTIN_RULES, tflite
 from tosashape.rules.windows import same_start
 from tosashape.solver.problem import Options

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from tosashape.analyses.cost.units import CONSTANTS
 from tosashape.ir.program import Function, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, maximum, minimum, total
-from tosashape.rewrites.strided import STRIDED, NotKnown, Window, sites
+from tosashape.rewrites.padding.strided import STRIDED, Window
+from tosashape.rewrites.sites import NotKnown, sites
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.solver.result import Result

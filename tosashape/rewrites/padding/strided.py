@@ -1,20 +1,20 @@
-"""An op with what was solved where it stands; and a strided op's window, with the pads and slices that feed it."""
+"""A strided op's window, with the pads and slices that feed it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from tosashape.ir.constants import Dense, read_constant
-from tosashape.ir.program import Block, Form, Function, Operation, Value, producer
+from tosashape.ir.constants import Dense
+from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps
-from tosashape.rules import operand_index, windows
-from tosashape.rules.op import Dims, as_values
+from tosashape.rewrites.sites import OpSite, Users
+from tosashape.rules import windows
+from tosashape.rules.op import Dims
 from tosashape.rules.spec import Padding
-from tosashape.solver.result import Result
 
 # Which operand is the weight, and which of its axes are the kernel. The operands before it hold the image.
 _KERNELS = {
@@ -25,66 +25,6 @@ _KERNELS = {
 }
 STRIDED = {*_KERNELS, *windows.POOLS, "tosa.resize"}
 _OPERAND_COUNTS = {"tosa.transpose": 1, "tosa.pad": 3, "tosa.slice": 3}  # from TOSA 1.0
-
-Users = Mapping[Value, Sequence[Operation]]
-
-
-class NotKnown(Exception):
-    """A shape or a list was not solved, or is not one number."""
-
-
-def users_in(function: Function) -> Users:
-    users: dict[Value, list[Operation]] = {}
-    for op in function.body.walk():
-        for value in op.operands:
-            users.setdefault(value, []).append(op)
-    return users
-
-
-class Site:
-    """An op, with what was solved where it stands. In a region that cannot run, only static types say anything."""
-
-    def __init__(self, op: Operation, block: Block, view: Result, runs: bool) -> None:
-        self.op, self.block, self.view, self.runs = op, block, view, runs
-
-    def dims(self, value: Value) -> Dims:
-        if value.type.is_static:
-            return tuple([size or 0 for size in value.type.dims or ()])
-        if not self.runs or (dims := self.view.simplified_dims(value)) is None:
-            raise NotKnown(f"the shape of {value.name} is not known")
-        return dims
-
-    def contents(self, value: Value) -> Dims:
-        if self.runs and (entries := self.view.contents(value)) is not None:
-            return as_values(entries)
-        if constant := read_constant(self.view.module, value):
-            return tuple(map(int, constant.numbers()))
-        raise NotKnown(f"the contents of {value.name} are not known")
-
-    def parameter(self, name: str) -> Dims:
-        index = operand_index(self.op, name)
-        return self.op.form.attributes.integers(name) if index is None else self.contents(self.op.operands[index])
-
-    def number(self, dim: Dim, what: str = "a size") -> int:
-        number = dim if isinstance(dim, int) else self.view.number(dim)
-        if number is None:
-            raise NotKnown(f"{what}, {self.view.public(dim)}, is not one number")
-        return number
-
-
-def sites(result: Result, wanted: Callable[[Form], object] = bool) -> Iterator[Site]:
-    """The ops of a function, in order: all of them, or those whose form is wanted."""
-    wanted = cache(wanted)
-
-    def within(block: Block, view: Result, runs: bool) -> Iterator[Site]:
-        for op in block.ops:
-            if wanted(op.form):
-                yield Site(op, block, view, runs)
-            for region in op.regions:
-                inner = view.region(region) if runs else None
-                yield from within(region, inner or view, inner is not None)
-
-    return within(result.function.body, result, True)
 
 
 def may_leave_remainder(form: Form) -> bool:
@@ -138,7 +78,7 @@ class Link(NamedTuple):
 class Window:
     """A convolution or a pool."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: OpSite) -> None:
         self.site, self.op = site, site.op
         self.image_count = _KERNELS[self.op.name][0] if self.op.name in _KERNELS else 1
 
@@ -181,7 +121,7 @@ class Window:
         shared = [at for at, link in enumerate(links) if len(users[link.op.results[0]]) > 1]
         value = patch.operands(links[-1].op)[0]
         for at, (op, _, margins) in reversed(list(enumerate(links))):
-            release(ops, op.results[0])
+            ops.release(op.results[0])
             if op.name == "tosa.slice":
                 continue
             perms = op.form.attributes.integers("perms") if op.name == "tosa.transpose" else None
@@ -199,7 +139,7 @@ class Window:
         return value
 
 
-def margins_of(site: Site, op: Operation) -> tuple[int, ...]:
+def margins_of(site: OpSite, op: Operation) -> tuple[int, ...]:
     if op.name == "tosa.pad":
         return tuple(map(site.number, site.contents(op.operands[1])))
     if op.name == "tosa.transpose":
@@ -223,12 +163,3 @@ def _set_margins(ops: NewOps, users: Users, pad: Operation, margins: Sequence[in
         ops.patch.set_constant(old, contents)
     else:
         ops.patch.set_operand(pad, 1, ops.patch.insert(pad, "tosa.const_shape", [], old.type, {"values": contents}))
-
-
-def release(ops: NewOps, value: Value) -> None:
-    """Let its op go if nothing uses it in the end, and so the shape arithmetic behind that op."""
-    work = [value]
-    while work:
-        if (value := work.pop()) not in ops.released and isinstance(value.owner, Operation):
-            ops.released.add(value)
-            work += [each for each in value.owner.operands if each.type.kind == "shape"]

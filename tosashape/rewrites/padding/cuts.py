@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Value, producer
-from tosashape.rewrites.strided import Link, NotKnown, Site, Window, margins_of
+from tosashape.rewrites.padding.strided import Link, Window, margins_of
+from tosashape.rewrites.sites import NotKnown, OpSite
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding
 
@@ -89,7 +90,7 @@ def _may_cut_as_same(window: Window, at: int) -> bool:
     return window.site.number(window.axes[at].extent) < window.site.number(window.axes[at].stride)
 
 
-def _hides_cut(site: Site, value: Value) -> bool:
+def _hides_cut(site: OpSite, value: Value) -> bool:
     """Whether an end was taken off further back, as before the reshape that makes a 1-D convolution 2-D."""
     while op := producer(value, *MOVES, "tosa.rescale"):
         value = op.operands[0]

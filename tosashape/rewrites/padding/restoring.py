@@ -19,10 +19,11 @@ from tosashape.ir.program import Form, Function, Module, Operation
 from tosashape.model import Model
 from tosashape.readings import Reading
 from tosashape.rewrites.coverage import covered
-from tosashape.rewrites.cuts import Misfit, cut_links
 from tosashape.rewrites.new_ops import new_ops
+from tosashape.rewrites.padding.cuts import Misfit, cut_links
+from tosashape.rewrites.padding.strided import Axis, Link, Window, may_leave_remainder
+from tosashape.rewrites.sites import NotKnown, OpSite, Users, sites, users_in
 from tosashape.rewrites.stale_sizes import StaleSizes
-from tosashape.rewrites.strided import Axis, Link, NotKnown, Site, Users, Window, may_leave_remainder, sites, users_in
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding, Spec
 from tosashape.solver.facts import Contradiction
@@ -90,7 +91,7 @@ class _Function:
         self.strided = self._sites(may_leave_remainder)
 
     @cached_property
-    def sites(self) -> list[Site]:
+    def sites(self) -> list[OpSite]:
         return [site for site in self._sites(bool) if site.runs]
 
     @cached_property
@@ -105,14 +106,14 @@ class _Function:
     def users(self) -> Users:
         return users_in(self.result.function)
 
-    def _sites(self, wanted: Callable[[Form], object]) -> list[Site]:
+    def _sites(self, wanted: Callable[[Form], object]) -> list[OpSite]:
         """A region that exact division rules out may run once its ops floor."""
         exact = list(sites(self.result, wanted))
         floored = sites(self._floored, wanted) if self._floored else exact
         return [site if site.runs else twin for site, twin in zip(exact, floored)]
 
 
-def _strides_over_open_dim(site: Site) -> bool:
+def _strides_over_open_dim(site: OpSite) -> bool:
     """A window of one element is padded alike in every mode."""
     with suppress(NotKnown):
         axes = zip(Window(site).axes, (site.op.operands[0].type.dims or ())[1:])

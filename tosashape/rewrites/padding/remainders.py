@@ -10,8 +10,9 @@ from tosashape.ir.program import Value, producer
 from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
 from tosashape.rewrites.missing import MissingFacts
-from tosashape.rewrites.new_ops import Entry, NewOps, new_ops
-from tosashape.rewrites.strided import Axis, NotKnown, Site, Users, Window, may_leave_remainder, sites, users_in
+from tosashape.rewrites.new_ops import ListEntry, NewOps, new_ops
+from tosashape.rewrites.padding.strided import Axis, Window, may_leave_remainder
+from tosashape.rewrites.sites import NotKnown, OpSite, Users, sites, users_in
 from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
@@ -41,7 +42,7 @@ def _refuse_dead_regions(result: Result) -> None:
             raise MissingFacts(result.module.source.shown(gap.reason), result.module.locate(gap.site), [note])
 
 
-def _failure(site: Site, reason: str) -> MissingFacts:
+def _failure(site: OpSite, reason: str) -> MissingFacts:
     module = site.view.module
     notes = [f"{module.locate(gap.site)}: note: {gap.reason}" for gap in site.view.gaps[:1]]
     notes += ["note: give the sizes with --input or --set, or fix their remainders, as in --assume 'H % 32 == 0'"]
@@ -50,7 +51,7 @@ def _failure(site: Site, reason: str) -> MissingFacts:
 
 
 class _Repair:
-    def __init__(self, site: Site, ops: NewOps, users: Users) -> None:
+    def __init__(self, site: OpSite, ops: NewOps, users: Users) -> None:
         self.site, self.op, self.ops, self.users = site, site.op, ops, users
         self.spec = site.view.options.spec
 
@@ -150,7 +151,7 @@ class _Repair:
         # TOSA 1.0 has no `tosa.dim`, so there a size of -1 stands for a whole dim wherever that is enough.
         is_1_0 = "1.0" in (ops.version, self.spec.version)
         computed = not is_1_0 or any(cut and not isinstance(dim, int) for dim, cut in zip(kept, cuts))
-        sizes: list[Entry] = []
+        sizes: list[ListEntry] = []
         for axis, (dim, cut) in enumerate(zip(kept, cuts)):
             if isinstance(dim, int) or not computed:
                 sizes.append(dim if isinstance(dim, int) else -1)
