@@ -38,13 +38,16 @@ class Answer:
         value_of, inputs = self.program.value_of, self.program.inputs
         sizes = [(dim, value_of(inputs[name][axis], variables)) for (name, axis), dim in self.inputs.items()]
         symbols = variables | {dim: size for dim, size in sizes if dim.isidentifier()}
+        if any(size < 1 for _, size in sizes):
+            return None
         try:
-            if not all(size >= 1 and value_of(dim, symbols) == size for dim, size in sizes):
-                return None
             if not all(value_of(condition, symbols) for condition in self.conditions):
                 return None
         except ZeroDivisionError:
             raise AssertionError(f"{self.conditions} divide by zero at {symbols}") from None
+        # One input's dim may be a quotient of another's, which has a value only where the conditions hold.
+        if not all(value_of(dim, symbols) == size for dim, size in sizes):
+            return None
         return {place: value_of(dim, symbols) for place, dim in self.dims.items()}
 
     def sizes_in(self, run):
