@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from tosashape.ir.constants import CONSTANT_OPS, Dense, is_constant, values_attribute
-from tosashape.ir.dialect import Version
+from tosashape.ir.eras import Version
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Block, Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -189,7 +190,7 @@ class Module:
         self._attributes: dict[str, Attributes] = {}
         self._argument_places: dict[Value, int] = {}
         self._functions_by_name: dict[tuple[int, str], Function] = {}
-        self._has_calls: bool | None = None
+        self._forms_by_name: dict[str, list[Form]] | None = None
 
     def attributes_of(self, text: str) -> Attributes:
         """Equal texts share one, so that each is decoded once."""
@@ -246,10 +247,18 @@ class Module:
         return found[0]
 
     @property
+    def forms_by_name(self) -> dict[str, list[Form]]:
+        """A large model has thousands of forms, and a few dozen names."""
+        if self._forms_by_name is None:
+            named: defaultdict[str, list[Form]] = defaultdict(list)
+            for form in self.forms:
+                named[form.name].append(form)
+            self._forms_by_name = dict(named)
+        return self._forms_by_name
+
+    @property
     def has_calls(self) -> bool:
-        if self._has_calls is None:
-            self._has_calls = any(form.name == "func.call" for form in self.forms)
-        return self._has_calls
+        return "func.call" in self.forms_by_name
 
     def callee(self, caller: Function, call: Operation) -> Function | None:
         if not self._functions_by_name:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from tosashape.ir.dialect import Version
+from tosashape.ir.eras import Version
 
 # The modes of `--padding` that floor at some ops only. "equal" is `--floor-division`.
 Padding = Literal["symmetric", "same", "equal"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, figures_in, settings
-from tosashape.ir.dialect import version_of
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition

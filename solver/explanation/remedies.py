@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from tosashape.ir.dialect import version_of
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import Error, Undecided, UsageError, shorten
 from tosashape.ir.symbolic.conditions import Equal
 from tosashape.ir.symbolic.dims import Dim, Poly

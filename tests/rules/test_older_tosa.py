@@ -7,7 +7,7 @@ from spellings import rewritten, sample
 
 import tosashape
 from support import SHARED, needs_shared, one_op, solve, texts, verified
-from tosashape.ir.dialect import version_of
+from tosashape.ir.eras import version_of
 
 UPSTREAM = sorted(SHARED.glob("upstream/iree-*/*.mlir"))
 

@@ -7,7 +7,7 @@ from typing import SupportsIndex, get_args
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import shape_constant, values_attribute
-from tosashape.ir.dialect import Style
+from tosashape.ir.eras import Style
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.formats.text.op_printer import OpPrinter
 from tosashape.ir.program import VALUE_NAME, Operation

@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import groupby
 
 from tosashape.ir.constants import Dense, shape_constant
-from tosashape.ir.dialect import OLD_ATTRIBUTES, Version, has_output_shape, version_of
+from tosashape.ir.dialect import OLD_ATTRIBUTES
+from tosashape.ir.eras import Version, has_output_shape, version_of
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.ir.types import DeclaredDims, Type, shape_type

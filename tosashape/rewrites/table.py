@@ -19,7 +19,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tosashape.analyses.warnings import has_broken_means
-from tosashape.ir.dialect import WITH_REGIONS, has_tflite_ops, version_of
+from tosashape.ir.dialect import WITH_REGIONS, has_tflite_ops
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import UsageError
 from tosashape.ir.patch import Patch
 from tosashape.model import Model

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tosashape.ir.dialect import is_after_1_0, is_before_1_0, version_of
+from tosashape.ir.eras import is_after_1_0, is_before_1_0, version_of
 from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.patch import Patch, Stamp
 from tosashape.ir.program import Form

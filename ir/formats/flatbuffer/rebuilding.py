@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from tosashape.ir.constants import read_constant
-from tosashape.ir.dialect import version_of
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.formats.flatbuffer.contents import entries_of, is_variable, type_of
 from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Origin, Outline, is_declaration, text_name

@@ -6,7 +6,8 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from itertools import pairwise, takewhile
 
-from tosashape.ir.dialect import Style, has_place_for_attributes
+from tosashape.ir.dialect import has_place_for_attributes
+from tosashape.ir.eras import Style
 from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.program import Module, Operation, Span
 from tosashape.ir.syntax import BLANK, STRING, group_end, unquote

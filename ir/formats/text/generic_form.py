@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import read_constant, values_attribute
-from tosashape.ir.dialect import version_of
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import ReadError
 from tosashape.ir.formats.text.attribute_edits import value_of
 from tosashape.ir.formats.text.op_printer import array, dense

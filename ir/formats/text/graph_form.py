@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tosashape.ir.constants import storage
-from tosashape.ir.dialect import is_before_1_0, stamped_version, version_of
+from tosashape.ir.eras import is_before_1_0, stamped_version, version_of
 from tosashape.ir.errors import Location, UsageError, shorten
 from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.limits import MAX_INT32

@@ -9,7 +9,7 @@ from math import isfinite, prod
 from typing import Any
 
 from tosashape.ir.constants import Dense, is_float, storage
-from tosashape.ir.dialect import Style, has_bracket_lists, has_forms_before_1_0, shows, style_of
+from tosashape.ir.eras import Style, has_bracket_lists, has_forms_before_1_0, shows, style_of
 from tosashape.ir.patch import Attribute, Case
 from tosashape.ir.program import Module
 from tosashape.ir.syntax import quote

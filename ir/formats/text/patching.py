@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from tosashape.ir.dialect import Style, style_of
+from tosashape.ir.eras import Style, style_of
 from tosashape.ir.formats.text.op_printer import OpPrinter
 from tosashape.ir.formats.text.splicer import Splice, Splicer
 from tosashape.ir.patch import Attribute, Patch

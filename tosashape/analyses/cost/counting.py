@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from tosashape.analyses.cost.lifetimes import Lifetimes
 from tosashape.analyses.cost.units import CONSTANTS, bytes_of, macs_of
-from tosashape.ir.dialect import BRANCHES, version_of
+from tosashape.ir.dialect import BRANCHES
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, symbol, total

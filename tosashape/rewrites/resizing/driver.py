@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from tosashape.conflict import solved
-from tosashape.ir.dialect import version_of
+from tosashape.ir.eras import version_of
 from tosashape.ir.errors import Error, UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.dims import Dim, symbol
