@@ -24,6 +24,7 @@ from tosashape.rules.registry import Rule, RuleSource
 from tosashape.shape import Shape
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.rule_run import RuleRun
+from tosashape.vocabulary import taking_numpy
 
 
 def with_builtin(sources: RuleSource | Iterable[RuleSource]) -> dict[str, Rule]:
@@ -118,8 +119,10 @@ class _Checker:
         self._op = op
 
     def __getattr__(self, name: str) -> object:
-        return getattr(self._op, name)
+        member = getattr(self._op, name)
+        return taking_numpy(member) if callable(member) else member
 
+    @taking_numpy
     def require(self, name: str, claim: object, detail: Detail | None = None) -> None:
         if not isinstance(name, str) or not isinstance(claim, bool | Condition):
             raise _Nonsense(f"requires {shorten(repr(claim))}: write op.require('id', equal(a, b)) or the like")

@@ -5,7 +5,7 @@ import pytest
 
 import tosashape
 from support import EXAMPLES, bind, cli, evaluate, one_op, solve, texts, verified
-from tosashape import ShapeConflict, UsageError
+from tosashape import ShapeConflict, UsageError, vocabulary
 from tosashape.vocabulary import Known, multiple_of, rule
 
 PROGRAM = one_op("my.halve", ["?x4xf32"], "?x?xf32")
@@ -70,6 +70,33 @@ def test_another_dialect_s_op_keeps_its_types_unless_the_rule_says_otherwise(pro
 @pytest.mark.parametrize("outcome", [(2, 3), [2, 3], [(2, 3)], (numpy.int64(2), 3), Known((2, 3), None)])
 def test_ways_to_return_a_shape(outcome):
     assert solve(PROGRAM, rules=rule("my.halve")(lambda op: outcome)).results == [(2, 3)]
+
+
+@pytest.mark.parametrize("shape", ["Nx4", "6x4", "3x4"])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda op, rows, n: op.divide("even", rows, n[0], ("{} rows, in runs of {}", rows, n[0])),
+        lambda op, rows, n: op.divide("even", numerator=n[2], denominator=rows),
+        lambda op, rows, n: op.require_range("size", "size", [rows, n[1]], n[1], n[2]),
+        lambda op, rows, n: op.require_range("size", "size", n, 1, rows),
+        lambda op, rows, n: op.require("size", n[0] == 2),
+        lambda op, rows, n: op.require("size", vocabulary.equal(n[1], rows), ("{} is not {}", n[1], rows)),
+        lambda op, rows, n: op.require("size", vocabulary.all_of(each > 1 for each in n)),
+        lambda op, rows, n: vocabulary.ceildiv(rows, n[0]),
+        lambda op, rows, n: vocabulary.maximum(rows, *n),
+        lambda op, rows, n: vocabulary.broadcast_shapes(op, "size", [(rows,), n[1:2]])[0],
+    ],
+)
+def test_numpy_s_integers_work_as_python_s(function, shape):
+    def outcome(numbers):
+        each = rule("my.halve")(lambda op: (function(op, op.operand(0)[0], numbers) or 1, 1))
+        try:
+            return str(solve(PROGRAM, [shape], rules=each))
+        except ShapeConflict as conflict:
+            return str(conflict)
+
+    assert outcome(numpy.array([2, 6, 12])) == outcome((2, 6, 12))
 
 
 def test_open_dims_of_twin_ops_are_not_taken_to_be_equal():
