@@ -50,7 +50,8 @@ class Job(NamedTuple):
         if self.options.spec.padding == "same" and solution.model is not self.model:
             from tosashape.rewrites.padding.restoring import doubtful_readings
 
-            solution.model.readings = [*solution.model.readings, *doubtful_readings(solution.answers)]
+            readings = [*solution.readings, *doubtful_readings(solution.answers)]
+            return Solution(solution.model.replaced(readings=readings), solution.answers)
         return solution
 
     def _padded(self) -> Job:
@@ -87,7 +88,7 @@ class Job(NamedTuple):
 
         model, answer = resize(self.model, problems[0], self.facts, explained)
         if not all(type.is_static for type in answer.function.input_types):
-            model.resized_from = problems[0].function
+            model = model.replaced(resized_from=problems[0].function)
         return Solution(model, [answer])
 
     def _solution_if_any(self) -> Solution | None:

@@ -6,10 +6,10 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from tosashape.ir.formats.detection import SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion
-from tosashape.ir.formats.opening import open_module
+from tosashape.ir.formats.opening import JobShapes, open_module
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.program import Function, Module
@@ -23,17 +23,36 @@ if TYPE_CHECKING:
 class Model:
     """A program and its text. Nothing changes it: applying a solution gives a new one."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(
+        self,
+        source: Source,
+        module: Module | None = None,
+        *,
+        placed: Source | None = None,
+        shapes: JobShapes | None = None,
+        resized_from: Function | None = None,
+        readings: Sequence[Reading] = (),
+        pins: Sequence[Pin] = (),
+        early_changes: Sequence[Reading] = (),
+        changes: Sequence[Reading] = (),
+    ) -> None:
         self.source = source
-        self.placed = source  # the same text, with its places told in the file that the user gave
-        self.suffix = source.suffix
-        self.shapes: dict[str, list[int | None]] = {}  # what a job file says of the inputs, by name
-        # Of a model that was resized.
-        self.resized_from: Function | None = None  # only if some of its dims became symbols
-        self.readings: Sequence[Reading] = ()
-        self.pins: Sequence[Pin] = ()
-        self.early_changes: Sequence[Reading] = ()  # those of `changes` that resizing had to make before `apply`
-        self.changes: Sequence[Reading] = ()  # what `apply` repaired or lowered unasked, to make this model
+        if module:
+            self.module = module
+        self.placed = placed or source  # the same text, with its places told in the file that the user gave
+        self.shapes = shapes or {}  # what a job file says of the inputs, by name
+        self.resized_from = resized_from  # only if some of its dims became symbols
+        self.readings, self.pins = readings, pins  # of a model that was resized
+        self.early_changes = early_changes  # those of `changes` that resizing had to make before `apply`
+        self.changes = changes  # what `apply` repaired or lowered unasked, to make this model
+
+    def replaced(self, **fields: Any) -> Model:
+        """The same program, with other notes on how it came about."""
+        return Model(**vars(self) | fields)
+
+    @property
+    def suffix(self) -> str:
+        return self.source.suffix
 
     @cached_property
     def module(self) -> Module:
@@ -98,9 +117,7 @@ class Model:
 def read(file: BinaryIO, name: str, mlir_opt: str | None = None) -> Model:
     """The model keeps the file, to copy the weights from when it is saved."""
     module, shapes = open_module(file, name, mlir_opt)
-    model = Model(module.source)
-    model.module, model.shapes = module, shapes
-    return model
+    return Model(module.source, module, shapes=shapes)
 
 
 def load(path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> Model:

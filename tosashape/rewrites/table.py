@@ -183,6 +183,5 @@ def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:
 def _with_own_places(model: Model, changes: Sequence[Reading]) -> Model:
     source = model.source
     if source.edited_from or model.changes:
-        model = Model(source.with_text(source.text))
-        model.placed, model.changes = source, changes
+        return Model(source.with_text(source.text), placed=source, changes=changes)
     return model

@@ -113,7 +113,5 @@ def _plainest(request: Request, attempt: Attempt, answer: Result) -> tuple[Model
         plainer = request.attempt(found)
         if plainer.is_whole and set(plainer.pins) <= set(pins):
             attempt, answer = plainer, solved(request.problem(plainer))
-    model = Model(attempt.model.source)
-    model.module, model.readings, model.pins = answer.module, attempt.readings, pins
-    model.early_changes = request.model.early_changes
-    return model, answer
+    model = Model(attempt.model.source, answer.module, early_changes=request.model.early_changes)
+    return model.replaced(readings=attempt.readings, pins=pins), answer

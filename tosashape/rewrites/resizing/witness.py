@@ -50,7 +50,7 @@ def at_one_size(model: Model, own: Result, wanted: Sizes | None) -> tuple[Model,
     if not are_wanted and has_tflite_ops(own.module) and (wanted is None or is_batching):
         return model, dynamic, wanted or {}
     model, changes = as_if_static(model, own, lower=are_wanted)
-    model.early_changes = changes
+    model = model.replaced(early_changes=changes)
     function = model.module.functions[own.module.functions.index(own.function)]
     return model, Result.of(Problem(model.module, function, [], own.options)), wanted
 
