@@ -127,8 +127,10 @@ def choose(condition: Dim, yes: Dim, no: Dim) -> Dim:
 def as_unsigned(compute: Callable[[Dim, Dim], Dim], left: Dim, right: Dim, bits: int) -> Dim:
     """Where neither operand is negative nothing wraps, and the result has that simple form."""
     plain = compute(left, right)
-    if bits == 1:
+    if bits == 1 or (right == 1 and compute is floordiv):
         return plain
+    if compute is floordiv and isinstance(right, int) and right > 1:  # the quotient is too small to wrap
+        return floordiv(unsigned(left, bits), right)
     wrapped = wrap(compute(unsigned(left, bits), unsigned(right, bits)), bits)
     return choose(less(minimum(left, right), 0), wrapped, plain)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from math import inf
 
 from tosashape.ir.errors import TooComplex
+from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.symbolic import dims
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol, Terms
@@ -207,7 +208,17 @@ class Knowledge:
             args = [dims.product(left), dims.product(right)]
             if self.bounds(args[0])[0] >= 0 and self.is_at_most(args[0] + 1, args[1]):
                 return 0
+        if isinstance(atom, Floor) and tuple(args) != atom.args and self._never_wraps(*args):
+            return 0
         return atom.dim if tuple(args) == atom.args else atom.rebuild(args)
+
+    def _never_wraps(self, numerator: Dim, divisor: Dim) -> bool:
+        """What is left of a 64-bit wrap around one size, once the part that could make it wrap has gone."""
+        if isinstance(numerator, int) or not isinstance(divisor, int) or divisor <= MAX_DIM:
+            return False
+        size = dims.atom_of(numerator - numerator.constant)
+        is_size = isinstance(size, Symbol) and self.range(size)[0] >= 0
+        return is_size and 0 <= numerator.constant < divisor - MAX_DIM
 
     def _undo_exact_divisions(self, poly: Poly) -> Dim:
         """`c*(x // c)` is `x` where c is known to divide it."""

@@ -24,7 +24,7 @@ from tosashape.ir.symbolic.conditions import (
     as_condition,
 )
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Floor, Max, Min, Poly, Symbol
-from tosashape.ir.symbolic.substitution import symbols_in
+from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.facts import Contradiction, Fact, Gap
 from tosashape.solver.problem import Stage
 from tosashape.solver.propagation.intervals import Range, range_conditions
@@ -33,6 +33,8 @@ from tosashape.solver.propagation.products import equal_factors
 from tosashape.solver.propagation.simplification import Simplifier
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Symbols, Tier
+
+_MOST_SKIPPED = 256
 
 
 class Propagator(Store):
@@ -197,7 +199,18 @@ class Propagator(Store):
         if self.known.slack.get(gap.terms, inf) >= gap.constant:
             self._note_slack(gap)
             self._keep(AtMost(0, gap))
+            self._skip_wrapping_sizes(gap)
         return None
+
+    def _skip_wrapping_sizes(self, gap: Poly) -> None:
+        """`H - 2`, read as unsigned, wraps only at the least few sizes. With those ruled out, the wrap folds away."""
+        if any(abs(coefficient) > MAX_DIM for _, coefficient in gap.terms):
+            symbol, *others = symbols_in([gap])
+            if not others and (low := self.range(symbol)[0]) > -inf:
+                sizes = range(int(low), int(low) + _MOST_SKIPPED)
+                first = next((size for size in sizes if AtMost(0, gap).holds(Substitution({symbol: size}))), low)
+                if first > low:
+                    self._derive(AtMost(int(first), symbol.dim))
 
     def _narrow(self, symbol: Symbol, low: float, high: float) -> None:
         old_low, old_high = self.range(symbol)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import tosashape
 from support import solve, verified
 
 OFFSET = 200  # lets a dim, which is positive, stand for a negative operand
@@ -65,3 +66,30 @@ def test_agrees_with_mlir(type):
     assert {body for body, _ in expected} == set(ours)
     for (body, (x, y)), value in expected.items():
         assert eval(ours[body], {"X": x + OFFSET, "Y": y + OFFSET}) == value, (body, x, y)
+
+
+@pytest.mark.parametrize("stride", [1, 2, 3, 4])
+def test_unsigned_division_by_a_number_agrees_with_mlir(stride):
+    body = f"%k = arith.constant {stride} : i64\n%r = arith.divui %x, %k : i64"
+    ours = symbolic(body, "i64")
+    expected = folded([((body, "i64"), (x, 0)) for x in OPERANDS], "i64")
+    assert [eval(ours, {"X": x + OFFSET}) for x in OPERANDS] == list(expected)
+
+
+def test_lowered_pools_take_the_sizes_at_which_nothing_wraps():
+    image, window = "tensor<1x?x2x1xf32>", "kernel = array<i64: 2, 1>, stride = array<i64: 2, 1>"
+    pools = "".join(
+        f"%x{at + 1} = tosa.max_pool2d %x{at} {{{window}, pad = array<i64: 0, 0, 0, 0>}} : ({image}) -> {image}\n"
+        for at in range(5)
+    )
+    text = f"func.func @main(%x0: {image}) -> {image} {{\n{pools}return %x5 : {image}\n}}"
+    lowered = verified(text, "mlir-opt-22", "--pass-pipeline=builtin.module(func.func(tosa-to-linalg-named))")
+    solution = solve(lowered, "0:1xHx2x1")
+    assert (solution.exact, str(solution.conditions), str(solution.results)) == (
+        True,
+        "[H >= 32]",
+        "[(1, H // 32, 2, 1)]",
+    )
+    assert solve(lowered, "0:1x32x2x1").results == [(1, 1, 2, 1)]
+    with pytest.raises(tosashape.ShapeConflict):
+        solve(lowered, "0:1x31x2x1")
