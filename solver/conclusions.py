@@ -45,10 +45,12 @@ class Conclusions:
     ) -> None:
         self.store = store
         self._dims = dims
-        self.oracle: Oracle = outer.oracle if outer else Oracle(options.budget)
-        self.oracle.renew_patience()
+        # All regions share one oracle, or each of hundreds could use up a budget of its own.
+        self.oracle = outer._regions_oracle if outer else Oracle(options.budget)
+        self._regions_oracle: Oracle = self.oracle if outer else Oracle(options.budget)
+        self._is_cut_off = store.is_cut_off or self.oracle.is_spent
         self._inputs = inputs
-        self._options = options._replace(stage=min(options.stage, Stage.RESIDUES)) if store.is_cut_off else options
+        self._options = options._replace(stage=min(options.stage, Stage.RESIDUES)) if self._is_cut_off else options
         self._outer = outer
         started = perf_counter()
         store.finish()
@@ -138,7 +140,7 @@ class Conclusions:
 
     def doubts(self) -> Iterator[str]:
         """What the second stage left undone."""
-        if self.store.is_cut_off:
+        if self._is_cut_off:
             yield "too many conditions bear on the regions to search each, so dims in them may be simpler than shown"
         elif self._options.stage < Stage.Z3 and self.store.open:
             yield "the Z3 stage was left out, so no input may be valid at all"

@@ -96,6 +96,8 @@ def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
         states = [each.walker.states[each.yielded[index]] for each in (first, second)]
         walker.give(result, dims, reason(op, "branch"), states[0].entries if states[0] is states[1] else None)
     walker.state(any_of(map(all_of, outcomes)), reason(op, "branch"), _in_words(differences, [first, second]))
+    for need in first.walker.needs.keys() & second.walker.needs.keys():  # which now holds outside too
+        del first.walker.needs[need], second.walker.needs[need]
 
 
 def _in_words(differences: Sequence[Detail], branches: Sequence[Region]) -> Detail:

@@ -57,6 +57,10 @@ class Oracle:
     def renew_patience(self) -> None:
         self._patience = _PATIENCE
 
+    @property
+    def is_spent(self) -> bool:
+        return self._patience <= 0
+
     def check(self, conditions: Sequence[Condition], tracked: Sequence[Condition] = ()) -> Answer:
         """Values that satisfy all the conditions, or that there are none, or None if Z3 cannot tell."""
         answer = self._ask(self.budget, conditions, tracked)
@@ -69,7 +73,7 @@ class Oracle:
         search = partial(_search, boxes)
         persist = self._thorough and boxes.has_products
         answer = search(_LOOK if persist else GLANCE)
-        if answer is None and persist and boxes.is_complete and self._patience > 0:
+        if answer is None and persist and boxes.is_complete and not self.is_spent:
             answer = self._ask(1 + self.budget // 50, conditions, ())
             answer = search(self.budget // _UNITS_PER_STEP) if answer is None else answer
         answer = self.check(conditions) if answer is None else answer
@@ -92,7 +96,7 @@ class Oracle:
         return answer
 
     def _ask(self, budget: int, conditions: Sequence[Condition], tracked: Sequence[Condition]) -> Answer:
-        if self._patience <= 0:
+        if self.is_spent:
             return None
         from tosashape.solver.search.z3_bridge import ask
 

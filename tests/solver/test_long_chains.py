@@ -88,3 +88,16 @@ def test_a_long_circle_of_calls_ends_and_says_so():
 def test_inputs_added_and_concatenated_in_turn_stay_exact_without_z3():
     solution = solve("".join(many_inputs(200, "concat", "add")))
     assert (solution.exact, len(solution.conditions), solution.statistics.z3_calls) == (True, 101, 0)
+
+
+def test_what_both_branches_require_needs_no_search_in_either():
+    def add(name, at):
+        return f"{{\n%{name} = tosa.add %v{at}, %a{at} : ({TYPE}, {TYPE}) -> {TYPE}\ntosa.yield %{name} : {TYPE}\n}}"
+
+    inputs = "".join(f", %a{at}: {TYPE}" for at in range(100))
+    body = "".join(
+        f'%v{at + 1} = "tosa.cond_if"(%p) ({add("t", at)}, {add("e", at)}) : (tensor<i1>) -> {TYPE}\n'
+        for at in range(100)
+    )
+    text = f"func.func @main(%v0: {TYPE}, %p: tensor<i1>{inputs}) -> {TYPE} {{\n{body}return %v100 : {TYPE}\n}}"
+    assert solve(text).exact
