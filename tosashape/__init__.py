@@ -1,34 +1,24 @@
-"""A constraint-based shape solver for TOSA programs."""
+"""A constraint-based shape solver for TOSA programs.
 
-from tosashape.conflict import ShapeConflict
-from tosashape.ir.errors import Error, Location, ReadError, Undecided, UsageError
-from tosashape.ir.symbolic.conditions import Condition
-from tosashape.ir.symbolic.dims import Dim, symbol
-from tosashape.model import Model, load, parse
-from tosashape.rules.op import Op
-from tosashape.rules.registry import rule
-from tosashape.shape import Shape, declared_shape
-from tosashape.solution import Solution
-from tosashape.solving import solve
+The names that users call are those of `public`. They load on first use, so that the command line can switch the cycle
+collector off before it imports anything.
+"""
 
 __version__ = "0.2.0"
-__all__ = [
-    "Condition",
-    "Dim",
-    "Error",
-    "Location",
-    "Model",
-    "Op",
-    "ReadError",
-    "Shape",
-    "ShapeConflict",
-    "Solution",
-    "Undecided",
-    "UsageError",
-    "declared_shape",
-    "load",
-    "parse",
-    "rule",
-    "solve",
-    "symbol",
-]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tosashape.public import *  # noqa: F403
+else:
+
+    def __dir__() -> list[str]:
+        import tosashape.public as public
+
+        for name in ("__all__", *public.__all__):
+            globals().setdefault(name, getattr(public, name))
+        return list(globals())
+
+    def __getattr__(name: str) -> object:
+        if name not in __dir__():
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return globals()[name]

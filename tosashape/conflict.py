@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from tosashape.ir.errors import Error, UsageError
-from tosashape.solver.facts import Contradiction, Fact
+from tosashape.ir.errors import Error, Undecided, UsageError
+from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result
 
@@ -22,12 +22,6 @@ class ShapeConflict(Error):
         super().__init__(conflicts[0].message, conflicts[0].location)
         self.conflicts = list(conflicts)
         self._problems = problems
-
-    @classmethod
-    def of_all(cls, errors: Sequence[ShapeConflict]) -> ShapeConflict:
-        """The conflicts of several functions as one error."""
-        conflicts = [each for error in errors for each in error.conflicts]
-        return cls(conflicts, [each for error in errors for each in error.problems])
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the explanation without the model, which may be large, or the rules, which are code."""
@@ -44,8 +38,7 @@ class ShapeConflict(Error):
         return "\n".join(map(str, self.conflicts))
 
     def to_json(self) -> dict[str, object]:
-        conflicts = [conflict.to_json() for conflict in self.conflicts]
-        return {"format": 1, "status": "conflict", "functions": [], "conflicts": conflicts}
+        return json_document("conflict", functions=[], conflicts=[each.to_json() for each in self.conflicts])
 
     def to_smtlib(self) -> str:
         """The rules' constraints and the given facts, as a script for an SMT solver. It is the first function's."""
@@ -57,24 +50,39 @@ class ShapeConflict(Error):
         """One HTML page that stands alone, which is also written to `path` if there is one."""
         from tosashape.report import report
 
-        return report(self, path)
+        return report(self.conflicts, self.problems, path)
 
     def _repr_html_(self) -> str:
         from tosashape.report import notebook_html
 
-        return notebook_html(self)
+        return notebook_html(self, conflicts=self.conflicts)
+
+
+def json_document(status: str, /, **fields: object) -> dict[str, object]:
+    """What `--json` prints, whatever the command and the outcome."""
+    return {"format": 1, "status": status, **fields}
 
 
 def solved(problem: Problem) -> Result:
     """Raises `ShapeConflict` or `Undecided`."""
-    try:
-        return Result.of(problem)
-    except Contradiction as contradiction:
-        raise explain(problem, contradiction.fact) from None
+    return solved_each([problem])[0]
 
 
-def explain(problem: Problem, fact: Fact) -> ShapeConflict:
-    """`fact` is the one at which the solve stopped. All tracking starts here, so a run without a conflict has none."""
-    from tosashape.solver.explanation.explain import find_conflicts
+def solved_each(problems: Iterable[Problem], solve: Callable[[Problem], Result] = Result.of) -> list[Result]:
+    """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
+    answers, stopped, undecided = [], [], []
+    for problem in problems:
+        try:
+            answers.append(solve(problem))
+        except Contradiction as contradiction:
+            stopped.append((problem, contradiction.fact))
+        except Undecided as error:
+            undecided.append(error)
+    if stopped:  # all tracking starts here, so a run without a conflict has none
+        from tosashape.solver.explanation.explain import find_conflicts
 
-    return ShapeConflict(find_conflicts(problem, fact), [problem])
+        conflicts = [conflict for each in stopped for conflict in find_conflicts(*each)]
+        raise ShapeConflict(conflicts, [problem for problem, _ in stopped])
+    if undecided:
+        raise undecided[0]
+    return answers

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from tosashape.ir.errors import Location, UnknownName, shorten
 from tosashape.ir.program import Value
@@ -16,7 +16,6 @@ from tosashape.solver.result import Result, Statistics
 
 if TYPE_CHECKING:
     from tosashape.readings import Pin, Reading
-    from tosashape.solver.explanation.explain import Conflict
 
 
 class Note(NamedTuple):
@@ -29,33 +28,24 @@ class Note(NamedTuple):
         return f"{self.location}: {self.message}"
 
 
-class Failure(Protocol):
-    """What a solve found instead."""
-
-    conflicts: list[Conflict]
-
-    @property
-    def problems(self) -> Sequence[Problem]: ...
-
-
 class Findings:
     """The shapes of one function. Where several were solved it speaks of the first, and `functions` has them all."""
 
     def __init__(self, model: Model, answers: Sequence[Result]) -> None:
         self.model = model
-        self._answers = answers
-
-    @property
-    def answers(self) -> Sequence[Result]:
-        return self._answers
+        self.answers = answers
 
     @property
     def answer(self) -> Result:
         return self.answers[0]
 
     @property
-    def functions(self) -> Sequence[Findings]:
-        return [Findings(self.model, [each]) for each in self.answers]
+    def functions(self) -> list[Self]:
+        return [self] if len(self.answers) == 1 else [type(self)(self.model, [each]) for each in self.answers]
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [each.problem for each in self.answers]
 
     @property
     def name(self) -> str:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from tosashape.conflict import ShapeConflict, solved
+from tosashape.conflict import ShapeConflict, solved_each
 from tosashape.facts import entry_functions
-from tosashape.ir.errors import Error, Undecided, UsageError
+from tosashape.ir.errors import Error, UsageError
 from tosashape.ir.program import Function, Module
 from tosashape.model import Model
 from tosashape.rules.spec import Padding, Spec
@@ -74,7 +74,7 @@ class Job(NamedTuple):
     def _solve(self, explained: bool) -> Solution:
         problems = self._problems()
         if not self.resize:
-            answers = _solve_each(problems) if explained else list(map(Result.of, problems))
+            answers = solved_each(problems) if explained else list(map(Result.of, problems))
             if self.declared:
                 from tosashape.rewrites.stale_constants import refuse_stale_constants
 
@@ -147,22 +147,3 @@ def _has_edited_inputs(module: Module) -> bool:
 
 def _accepted(solution: Solution) -> list[str]:
     return [str((each.inputs, list(map(str, each.conditions)))) for each in solution.functions]
-
-
-def _solve_each(problems: list[Problem]) -> list[Result]:
-    """One error holds the conflicts of all the functions. It goes before any that leaves a function undecided."""
-    answers: list[Result] = []
-    conflicts: list[ShapeConflict] = []
-    undecided: list[Undecided] = []
-    for problem in problems:
-        try:
-            answers.append(solved(problem))
-        except ShapeConflict as conflict:
-            conflicts.append(conflict)
-        except Undecided as error:
-            undecided.append(error)
-    if conflicts:
-        raise ShapeConflict.of_all(conflicts)
-    if undecided:
-        raise undecided[0]
-    return answers

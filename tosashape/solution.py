@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tosashape.conflict import ShapeConflict, explain
+from tosashape.conflict import solved_each
 from tosashape.facts import assumptions, figures_in, read_condition, settings
 from tosashape.findings import Findings
 from tosashape.ir.program import Value
@@ -17,7 +17,6 @@ from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.model import Model
 from tosashape.shape import Shape
 from tosashape.shape_syntax import DimLike, read_dim
-from tosashape.solver.facts import Contradiction
 from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
@@ -30,10 +29,6 @@ if TYPE_CHECKING:
 
 class Solution(Findings):
     """What `solve` found, and all that can be asked or made of it."""
-
-    @property
-    def functions(self) -> list[Solution]:
-        return [self] if len(self.answers) == 1 else [Solution(self.model, [each]) for each in self.answers]
 
     @cached_property
     def graph(self) -> Dataflow:
@@ -71,15 +66,9 @@ class Solution(Findings):
 
     def _narrowed(self, values: Mapping[str, DimLike]) -> list[Result]:
         givens = settings(values.items())
-        narrowed, errors = [], []
-        for each in self.answers:
-            try:
-                narrowed.append(each.narrowed(givens))
-            except Contradiction as contradiction:
-                errors.append(explain(each.problem._replace(givens=[*each.givens, *givens]), contradiction.fact))
-        if errors:
-            raise ShapeConflict.of_all(errors)
-        return narrowed
+        wholes = {each.function: each for each in self.answers}
+        problems = [each.problem._replace(givens=[*each.givens, *givens]) for each in self.answers]
+        return solved_each(problems, lambda problem: wholes[problem.function].narrowed(givens))
 
     def why(self, dim: str) -> Why:
         """The facts that fix a dim such as `%42[1]`, or two valid inputs on which it differs."""
@@ -165,12 +154,12 @@ class Solution(Findings):
         """One HTML page that stands alone, which is also written to `path` if there is one."""
         from tosashape.report import report
 
-        return report(self, path)
+        return report(self, self.problems, path)
 
     def _repr_html_(self) -> str:
         from tosashape.report import notebook_html
 
-        return notebook_html(self)
+        return notebook_html(self, solutions=self.functions)
 
     def __repr__(self) -> str:
         from tosashape.summary import summary
@@ -182,13 +171,12 @@ class _PointSolution(Solution):
     """A solution at a number for every symbol. It narrows the answer only when more than a shape is asked."""
 
     def __init__(self, whole: Solution, values: Mapping[str, DimLike], point: Substitution) -> None:
-        super().__init__(whole.model, ())
+        self.model = whole.model
         self._whole, self._values, self._point = whole, values, point
 
-    @property
-    def answers(self) -> Sequence[Result]:
-        self._answers = self._answers or self._whole._narrowed(self._values)
-        return self._answers
+    @cached_property
+    def answers(self) -> Sequence[Result]:  # type: ignore[override]
+        return self._whole._narrowed(self._values)
 
     @property
     def inputs(self) -> list[Shape]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 from tosashape.analyses.warnings import impossible_size
@@ -118,19 +119,13 @@ def shape_json(shape: Shape) -> list[int | str] | None:
     return None if shape.dims is None else [dim if isinstance(dim, int) else str(dim) for dim in shape.dims]
 
 
-def solution_json(solution: Findings) -> dict[str, object]:
-    return {"format": 1, "status": "ok", "functions": list(map(_function_json, solution.functions)), "conflicts": []}
-
-
-def _function_json(solution: Findings) -> dict[str, object]:
-    module = solution.model.module
-    shapes: dict[Shape, list[int | str] | None] = {}
-    values = []
-    for value in solution.tensors():
-        if (shape := solution[value]) not in shapes:
-            shapes[shape] = shape_json(shape)
-        line = module.source.line(module.place(value))
-        values.append({"name": module.source.shown(value.name), "line": line, "shape": shapes[shape]})
+def function_json(solution: Findings) -> dict[str, object]:
+    source, place = solution.model.module.source, solution.model.module.place
+    as_json = cache(shape_json)  # a long expression is slow to print, and repeats
+    values = [
+        {"name": source.shown(value.name), "line": source.line(place(value)), "shape": as_json(solution[value])}
+        for value in solution.tensors()
+    ]
     return {
         "name": solution.name,
         "exact": solution.exact,

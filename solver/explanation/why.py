@@ -61,8 +61,6 @@ class Why(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         return {
-            "format": 1,
-            "status": "ok",
             "name": self.name,
             "dim": self.dim if self.fixed else str(self.dim),
             "fixed": self.fixed,

@@ -11,7 +11,8 @@ import time
 import pytest
 
 from support import EXAMPLES, ROOT, cli, one_op
-from tosashape.cli import COMMANDS, main, progress
+from tosashape.cli import main, progress
+from tosashape.cli.commands import COMMANDS
 
 UNET = EXAMPLES / "unet.dynamic.mlir"
 FITS, DOES_NOT_FIT = ("-i", "arg0:1x3x96x96"), ("-i", "arg0:1x3x97x96")

@@ -84,3 +84,12 @@ def test_no_files_import_each_other():
     graph = nx.DiGraph({module: imports.find_modules_directly_imported_by(module) for module in imports.modules})
     assert len(graph) > 100
     assert [files for files in nx.strongly_connected_components(graph) if len(files) > 1] == []
+
+
+def test_the_package_loads_its_names_on_first_use():
+    code = (
+        "import sys, tosashape.cli; assert 'tosashape.solver' not in sys.modules; "
+        "assert 'solve' in dir(tosashape) and not hasattr(tosashape, 'absent'); "
+        "from tosashape import *; assert solve is tosashape.solve"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)

@@ -1,13 +1,15 @@
-"""The arguments and the output that commands share."""
+"""What commands share: their arguments, reading and solving the model, and `--strict`."""
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
-from tosashape.cli.files import add_model, load_model
-from tosashape.cli.strict import inexactness
-from tosashape.ir.errors import UsageError
-from tosashape.model import Model
+from tosashape.cli import progress
+from tosashape.findings import Note
+from tosashape.ir.errors import Error, UsageError, shorten
+from tosashape.model import Model, load, read
 from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
 from tosashape.solver.problem import DEFAULT_BUDGET
@@ -17,7 +19,8 @@ OK, CONFLICT, USAGE, UNDECIDED = range(4)
 
 
 def add_model_and_facts(parser: ArgumentParser) -> None:
-    add_model(parser)
+    parser.add_argument("model", metavar="MODEL", help="the model's file, or - for standard input")
+    parser.add_argument("--mlir-opt", metavar="PATH", help="the tool for MLIR bytecode; default: one on PATH")
     facts = parser.add_argument_group("facts, each repeatable")
     for flags, metavar, text in (
         (["-i", "--input"], "NAME:SHAPE", "an input's shape: arg0:1x224x224x3, 'arg0:?xHxWx3' or 'x:[b, 3, 32*k, W]'"),
@@ -28,40 +31,36 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
         (["--set"], "NAME=VALUE", "a symbol's value, by the name that show prints"),
     ):
         facts.add_argument(*flags, action="append", default=[], metavar=metavar, help=text)
-    options = parser.add_argument_group("solving")
-    options.add_argument("--function", metavar="NAME", help="default: main, or else every public function")
-    options.add_argument("--resize", action="store_true", help="rewrite the model for the sizes that -i gives")
-    options.add_argument(
-        "--interpolation", choices=INTERPOLATIONS, help="under --resize, what the source gave each tosa.resize"
-    )
-    options.add_argument("--forget", action="store_true", help="ignore declared types, but for inputs and constants")
-    options.add_argument(
-        "--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use the shape rules in it"
-    )
-    options.add_argument(
-        "--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's"
-    )
-    options.add_argument("--level", metavar="LEVEL", help="also require the limits of level 8k or none")
-    options.add_argument(
-        "--padding", choices=PADDINGS, help="how the source framework pads, so that strided ops take any size"
-    )
-    options.add_argument(
-        "--floor-division", action="store_true", help="--padding as-written, where padding is equal at both ends"
-    )
-    options.add_argument("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast")
-    options.add_argument("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation")
-    options.add_argument("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
-    options.add_argument("--strict", action="store_true", help="exit with 1 on an inexact answer or a warning")
+    add = parser.add_argument_group("solving").add_argument
+    add("--function", metavar="NAME", help="default: main, or else every public function")
+    add("--resize", action="store_true", help="rewrite the model for the sizes that -i gives")
+    add("--interpolation", choices=INTERPOLATIONS, help="under --resize, what the source gave each tosa.resize")
+    add("--forget", action="store_true", help="ignore declared types, but for inputs and constants")
+    add("--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use the shape rules in it")
+    add("--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's")
+    add("--level", metavar="LEVEL", help="also require the limits of level 8k or none")
+    add("--padding", choices=PADDINGS, help="how the source framework pads, so that strided ops take any size")
+    add("--floor-division", action="store_true", help="--padding as-written, where padding is equal at both ends")
+    add("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast")
+    add("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation")
+    add("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
+    add("--strict", action="store_true", help="exit with 1 on an inexact answer or a warning")
 
 
-def solve_model(args: Namespace, model: Model | None = None) -> Solution:
+def load_model(path: str, mlir_opt: str | None = None) -> Model:
+    progress.begin("reading")
+    model = read(sys.stdin.buffer, "<stdin>", mlir_opt) if path == "-" else load(path, mlir_opt=mlir_opt)
+    progress.begin("solving")
+    return model
+
+
+def solve_model(args: Namespace) -> Solution:
     if "" in args.input + args.result + args.shape + args.value + args.set:
         raise UsageError("a fact is empty: write it as arg0:1x224x224x3, or as N=2 for --set")
     for path in args.rules if getattr(args, "output", "-") != "-" else ():
         refuse_to_replace(args.output, path, "the rules")
-    model = model or load_model(args)
-    solution = solve(
-        model,
+    return solve(
+        load_model(args.model, args.mlir_opt),
         ",".join(args.input),
         results=",".join(args.result),
         shapes=",".join(args.shape),
@@ -81,11 +80,35 @@ def solve_model(args: Namespace, model: Model | None = None) -> Solution:
         engine=args.engine,
         budget=args.budget,
     )
-    args.objections = inexactness(solution) + solution.warnings if args.strict else []
+
+
+def solve_one(args: Namespace) -> Solution:
+    solution = solve_model(args)
+    if len(solution.functions) > 1:
+        names = shorten(", ".join(each.name for each in solution.functions), 200)
+        raise UsageError(f"this is about one function: choose among {names} with --function")
     return solution
 
 
-def print_json(data: object) -> None:
-    import json
+class Objected(Error):
+    """The command did its work, and `--strict` does not accept it."""
 
-    print(json.dumps(data))
+
+def inexactness(solution: Solution) -> list[Note]:
+    """The first reason, for each function that has one."""
+    notes = []
+    for each in solution.functions:
+        if reasons := each.reasons:
+            more = f" (and {len(reasons) - 1} more: see tosashape show)" if len(reasons) > 1 else ""
+            notes.append(Note(reasons[0].location, f"the answer is inexact: {reasons[0].message}{more}"))
+    return notes
+
+
+def enforce(args: Namespace, solution: Solution, others: Sequence[Note] = ()) -> None:
+    """Under `--strict`, fail on an inexact answer, on a warning, or on what else the command has against it."""
+    refuse([*inexactness(solution), *solution.warnings, *others] if args.strict else [])
+
+
+def refuse(objections: Sequence[Note]) -> None:
+    if objections:
+        raise Objected(f"{objections[0].message} [--strict]", objections[0].location)

@@ -1,4 +1,4 @@
-"""Errors and warnings, on standard error."""
+"""Errors and warnings on standard error, and JSON on standard output."""
 
 from __future__ import annotations
 
@@ -6,12 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from tosashape.findings import Note
 from tosashape.ir.errors import Error
-
-if TYPE_CHECKING:
-    from tosashape.findings import Note
 
 _STYLES = {"error": "1;31", "warning": "1;35", "note": "1;36", "^": "1;32"}
 # The first label of a line that is no quoted source, or a caret.
@@ -38,3 +35,9 @@ def report(error: Error) -> None:
 def report_warnings(warnings: Iterable[Note]) -> None:
     for warning in warnings:
         diagnose(f"{warning.location}: warning: {warning.message}{warning.location.quote()}")
+
+
+def print_json(data: object) -> None:
+    import json
+
+    print(json.dumps(data))

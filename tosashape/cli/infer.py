@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from argparse import ArgumentParser, Namespace
 
-from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, solve_model
+from tosashape.cli import progress
+from tosashape.cli.common import CONFLICT, OK, add_model_and_facts, inexactness, refuse, solve_model
 from tosashape.cli.diagnostics import diagnose, report, report_warnings
-from tosashape.cli.files import write_model
-from tosashape.cli.strict import enforce, inexactness
 from tosashape.findings import Note
-from tosashape.ir.errors import Location
+from tosashape.ir.errors import Location, UsageError
 from tosashape.model import Model
 from tosashape.rewrites.missing import MissingFacts
 
@@ -31,9 +31,10 @@ def configure(parser: ArgumentParser) -> None:
     ):
         output.add_argument(flag, action="store_true", help=text)
     output.add_argument("--tosa-translate", metavar="PATH", help="the tool that converts to and from .tosa")
+    parser.set_defaults(run=_run)
 
 
-def run(args: Namespace) -> int:
+def _run(args: Namespace) -> int:
     # Without facts, other commands take `--resize` to free every dim. No model is made dynamic unasked.
     args.resize &= any([args.input, args.result, args.shape, args.assume, args.set]) or args.model.endswith(".json")
     solution = solve_model(args)
@@ -62,12 +63,22 @@ def run(args: Namespace) -> int:
         others += _ops_outside(model, solution.spec, "<stdout>" if args.output == "-" else args.output)
     for location, message in others:
         diagnose(f"{location}: warning: {message}")
-    args.objections = others + remaining if args.strict else []
-    enforce(args)
-    write_model(model, args)
+    refuse(others + remaining if args.strict else [])
+    _write(model, args)
     for reading in [*solution.readings, *model.changes]:
         diagnose(f"{solution.model.source.name}: note: {reading}")
     return OK
+
+
+def _write(model: Model, args: Namespace) -> None:
+    progress.begin("writing")
+    suffix = ".mlir" if args.generic else model.suffix
+    if args.output != "-":
+        model.save(args.output, mlir_opt=args.mlir_opt, tosa_translate=args.tosa_translate)
+    elif suffix != ".mlir" and sys.stdout.isatty():
+        raise UsageError(f"the model is binary, so it is not written to a terminal: add -o OUT{suffix}")
+    else:
+        sys.stdout.buffer.writelines(model.chunks_as(suffix, args.mlir_opt, args.tosa_translate))
 
 
 def _ops_outside(written: Model, spec: str, path: str) -> list[Note]:

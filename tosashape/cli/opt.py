@@ -8,7 +8,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from tosashape.cli.common import CONFLICT, OK, USAGE
+from tosashape.cli.common import CONFLICT, OK, USAGE, load_model
 from tosashape.cli.diagnostics import diagnose, report
 from tosashape.cli.expectations import Expectation, read_expectations
 from tosashape.cli.passes import Passes, PassFailure
@@ -16,7 +16,7 @@ from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Location, ReadError, UsageError, shorten
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.syntax import VERBATIM
-from tosashape.model import Model, load, parse, read
+from tosashape.model import Model, parse
 
 _OVERRIDE, _INFER, _BROADCAST = "tosa-experimental-input-shape", "tosa-infer-shapes", "tosa-make-broadcastable"
 # Each pass with its options, and what it does.
@@ -38,7 +38,6 @@ _SWITCHES = {
 _OPTIONS = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 # One option and its value, which goes on past a blank inside quotes or braces, or after a comma.
 _OPTION = r"""([^\s=]++|=)=?(\{[^{}]*+\}|"[^"]*+"|'[^']*+'|(?>,\s*+(?![\w-]++=)|\S)*+)"""
-_Step = Callable[[Passes], None]
 
 
 def respell(words: Iterable[str]) -> Iterator[str]:
@@ -77,9 +76,10 @@ def configure(parser: ArgumentParser) -> None:
     )
     for name, text in _SWITCHES.items():
         parser.add_argument(f"--{name}", action="store_true", help=text)
+    parser.set_defaults(run=_run)
 
 
-def _steps(pipeline: str) -> Iterator[_Step]:
+def _steps(pipeline: str) -> Iterator[Callable[[Passes], None]]:
     """Every pass runs on every function, so the anchors say nothing."""
     bare = re.sub(
         rf"({_OPTIONS})|(?:builtin\.module|func\.func|any)\s*\(|[),]", lambda match: match[1] or " ", pipeline
@@ -109,7 +109,7 @@ def _parts(args: Namespace) -> Iterator[tuple[Callable[[], Model], list[Expectat
     """A way to read each part of the input, and what it expects."""
     name, line = "<stdin>" if args.model == "-" else args.model, 1
     if not (args.split_input_file or args.verify_diagnostics):
-        yield partial(read, sys.stdin.buffer, name) if args.model == "-" else partial(load, name), []
+        yield partial(load_model, args.model), []
         return
     with sys.stdin.buffer if args.model == "-" else open(args.model, "rb") as file:
         text = file.read().decode("utf-8", "surrogateescape")
@@ -140,7 +140,7 @@ def _without_comments(model: Model) -> Model:
     return Model(model.source.with_text(text + "\n" if text else ""))
 
 
-def run(args: Namespace) -> int:
+def _run(args: Namespace) -> int:
     steps = list(_steps(",".join(args.pass_pipeline)))
     status, models = OK, list[Model | None]()
     for read_part, expected in _parts(args):
@@ -169,17 +169,9 @@ def run(args: Namespace) -> int:
 
 
 def _joined(models: Iterable[Model | None], emit_bytecode: bool) -> Iterator[bytes]:
+    """As `mlir-opt` does, print text even for bytecode."""
     for index, model in enumerate(models):
         if index:
             yield f"\n{_MARKER}\n".encode()  # mlir-opt cannot split at a marker that starts a part
         if model:
-            yield from _chunks(model, emit_bytecode)
-
-
-def _chunks(model: Model, emit_bytecode: bool) -> Iterator[bytes]:
-    """As `mlir-opt` does, print text even for bytecode."""
-    if not emit_bytecode:
-        return model.source.chunks()
-    from tosashape.ir.formats.bytecode import as_bytecode
-
-    return model.chunks() if model.suffix == ".mlirbc" else as_bytecode(model.source, None)
+            yield from model.chunks_as(".mlirbc" if emit_bytecode else ".mlir", None, None)

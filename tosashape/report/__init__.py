@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from functools import cache
 from html import escape
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from tosashape.findings import Failure, Findings
+from tosashape.findings import Findings
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.saving import save_text
+from tosashape.solver.problem import Problem
 from tosashape.summary import free_symbols_text, rules_text, signature_rows
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+    from tosashape.solver.explanation.explain import Conflict
 
 
 @cache
@@ -32,23 +36,19 @@ def _templates() -> Environment:
     return templates
 
 
-def report(answer: Findings | Failure, path: str | os.PathLike[str] | None = None) -> str:
+def report(answer: Findings | list[Conflict], problems: Sequence[Problem], path: str | os.PathLike[str] | None) -> str:
     """The page, which is also written to `path` if there is one."""
     if not (find_spec("jinja2") and find_spec("pygraphviz")):
         raise UsageError("a report needs two more packages: pip install 'tosashape[report]'")
-    from tosashape.report.content import conflict_page, solution_page
+    from tosashape.report.content import page
 
-    page = solution_page(answer) if isinstance(answer, Findings) else conflict_page(answer)
-    text = _templates().get_template("page.html").render(page=page)
+    text = _templates().get_template("page.html").render(page=page(answer, problems))
     if path is not None:
-        save_text(text, path, answer.model.module if isinstance(answer, Findings) else answer.problems[0].module)
+        save_text(text, path, problems[0].module)
     return text
 
 
-def notebook_html(answer: Findings | Failure) -> str:
+def notebook_html(answer: object, solutions: Sequence[Findings] = (), conflicts: Sequence[Conflict] = ()) -> str:
     if not find_spec("jinja2"):
         return f"<pre>{escape(str(answer))}</pre>"
-    template = _templates().get_template("notebook.html")
-    if not isinstance(answer, Findings):
-        return template.render(solutions=[], conflicts=answer.conflicts)
-    return template.render(solutions=answer.functions, conflicts=[])
+    return _templates().get_template("notebook.html").render(solutions=solutions, conflicts=conflicts)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from tosashape.analyses.cost.figures import Cost
-from tosashape.findings import Failure, Findings
+from tosashape.findings import Findings
 from tosashape.ir.errors import TooComplex, Undecided, shorten
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.symbolic.substitution import Flattening
@@ -36,20 +36,19 @@ class Section(NamedTuple):
     conflict: Conflict | None = None
 
 
-class Page(NamedTuple):
-    title: str
-    verdict: str
-    ops: int
-    spec: str
-    sections: list[Section]
-
-
-def _title(module: Module) -> str:
-    return shorten(os.path.basename(module.source.name), 100)
-
-
-def _count_ops(functions: Iterable[Function]) -> int:
-    return sum(1 for function in functions for _ in function.body.walk())
+def page(answer: Findings | list[Conflict], problems: Sequence[Problem]) -> dict[str, object]:
+    if isinstance(answer, Findings):
+        verdict = "exact" if all(each.exact for each in answer.functions) else "inexact"
+        sections = [_solved(*each) for each in enumerate(answer.functions)]
+    else:
+        verdict, sections = "conflict", []
+        for number, problem in enumerate(problems):
+            conflicts = [each for each in answer if each.function == problem.function.name]
+            sections += _broken(number, problem, conflicts, _MOST_PICTURES - len(sections))
+    module, _, _, options = problems[0]
+    title = shorten(os.path.basename(module.source.name), 100)
+    ops = sum(1 for each in problems for _ in each.function.body.walk())
+    return {"title": title, "verdict": verdict, "ops": ops, "spec": options.spec.version, "sections": sections}
 
 
 def _rows(module: Module, function: Function, section: int, describe: Callable[[Value], object]) -> dict[Value, Row]:
@@ -76,15 +75,6 @@ def _tensor_rows(rows: dict[Value, Row]) -> list[Row]:
     return sorted(tensors, key=lambda row: row.op in ("const", "arith.constant"))
 
 
-def solution_page(solution: Findings) -> Page:
-    functions = solution.functions
-    verdict = "exact" if all(each.exact for each in functions) else "inexact"
-    ops = _count_ops(each.answer.function for each in functions)
-    return Page(
-        _title(solution.model.module), verdict, ops, solution.spec, [_solved(*each) for each in enumerate(functions)]
-    )
-
-
 def _solved(number: int, solution: Findings) -> Section:
     function = solution.answer.function
     rows = _rows(solution.model.module, function, number, solution.__getitem__)
@@ -106,16 +96,6 @@ def _solved(number: int, solution: Findings) -> Section:
         cost = Cost(solution)
         section = section._replace(cost=cost, plot=memory_plot(solution, cost))
     return section
-
-
-def conflict_page(error: Failure) -> Page:
-    sections: list[Section] = []
-    for number, problem in enumerate(error.problems):
-        conflicts = [each for each in error.conflicts if each.function == problem.function.name]
-        sections += _broken(number, problem, conflicts, _MOST_PICTURES - len(sections))
-    module, _, _, options = error.problems[0]
-    ops = _count_ops(each.function for each in error.problems)
-    return Page(_title(module), "conflict", ops, options.spec.version, sections)
 
 
 def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictures: int) -> list[Section]:

@@ -1,0 +1,98 @@
+"""The commands, each loaded only when it is named, and the exit status of each kind of error."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, HelpFormatter, Namespace
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Any
+
+from tosashape import __version__
+from tosashape.cli.common import CONFLICT, UNDECIDED, USAGE, Objected
+from tosashape.cli.diagnostics import print_json, report
+from tosashape.cli.progress import Progress
+from tosashape.conflict import ShapeConflict, json_document
+from tosashape.ir.errors import Error, Location, Undecided
+
+COMMANDS = {
+    "show": "print the input and result shapes, and the inputs that the model accepts",
+    "infer": "write the model with its shapes refined",
+    "why": "explain where a dim's size comes from",
+    "prove": "decide whether a claim about shapes holds for every accepted input",
+    "bounds": "print the least and the greatest value of an expression",
+    "sample": "print input shapes that the model accepts",
+    "cost": "print the multiply-accumulates, and the memory for weights and activations",
+    "export": "write the constraints as an SMT-LIB script, or as a check in C or Python",
+    "report": "write a page to explore the model's shapes in a browser",
+    "opt": "stand in for mlir-opt's TOSA shape passes, with their flags",
+}
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # To ask the terminal for its width, argparse would import shutil on every run.
+        super().__init__(formatter_class=partial(HelpFormatter, width=100), allow_abbrev=False, **options)
+
+
+def _parse(words: list[str]) -> Namespace:
+    parser = _Parser(prog="tosashape", description="Solve the shapes of a TOSA model.")
+    parser.add_argument("--version", action="version", version=f"tosashape {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    if not words or (command := words[0]) not in COMMANDS:
+        for name, text in COMMANDS.items():
+            commands.add_parser(name, help=text)
+        return parser.parse_args(words)
+    chosen = commands.add_parser(command, description=COMMANDS[command])
+    if command == "infer":
+        from tosashape.cli import infer
+
+        infer.configure(chosen)
+    elif command == "opt":
+        from tosashape.cli import opt
+
+        opt.configure(chosen)
+        words = list(opt.respell(words))
+    elif command in ("export", "report"):
+        from tosashape.cli import documents
+
+        documents.configure(chosen, command)
+    else:
+        from tosashape.cli import questions
+
+        questions.configure(chosen, command)
+    return parser.parse_args(words)
+
+
+def run_command(words: list[str]) -> int:
+    try:
+        args = _parse(words)
+        is_watched = sys.stderr.isatty() and not (args.model == "-" and sys.stdin.isatty())
+        with Progress() if is_watched else nullcontext():
+            status = _status(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        with suppress(OSError):  # it may be standard error that failed
+            report(Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None))
+        return USAGE
+
+
+def _status(args: Namespace) -> int:
+    try:
+        return int(args.run(args))
+    except ShapeConflict as conflict:
+        report(conflict)
+        if getattr(args, "json", False):
+            print_json(conflict.to_json())
+        return CONFLICT
+    except Undecided as error:
+        report(error)
+        if getattr(args, "json", False):
+            print_json(json_document("undecided", functions=[], conflicts=[], reason=error.message))
+        return UNDECIDED
+    except Error as error:
+        report(error)
+        return CONFLICT if isinstance(error, Objected) else USAGE
