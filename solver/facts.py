@@ -14,6 +14,7 @@ Site = Operation | Value | Function
 Kind = Literal["requirement", "declared", "user"]
 
 UNKNOWN_RANK = "a rank is unknown here, or differs from run to run"
+BRANCH_DECIDES = "the branch that runs decides this dim"
 
 
 class Fact(NamedTuple):

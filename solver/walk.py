@@ -8,15 +8,17 @@ from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.errors import ReadError, TooComplex, UsageError, shorten
 from tosashape.ir.program import TERMINATORS, Function, Operation, Value
 from tosashape.ir.symbolic.conditions import equal
+from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.op import Blocked
 from tosashape.solver.application import Application
-from tosashape.solver.facts import UNKNOWN_RANK, Gap
+from tosashape.solver.facts import BRANCH_DECIDES, UNKNOWN_RANK, Gap
 from tosashape.solver.propagation.store import Store
 from tosashape.solver.propagation.symbols import Tier
 from tosashape.solver.scope import Scope, Shared
 
 _MOST_REVISITED = 6  # regions and calls inside each other; each of them may double the work
+_MOST_OPERATIONS = 24  # divisions, minima and maxima in the formula for a choice
 _ENDS_A_BLOCK = (*TERMINATORS, "cf.br", "cf.cond_br", "cf.switch")
 _SEVERAL_BLOCKS = "the function has several blocks, and only the first is followed"
 
@@ -78,9 +80,23 @@ class Walker(Scope):
     def _define_choices(self) -> None:
         """The formula for a dim that a branch picks is not linear, so it is the last resort: most get a plainer one."""
         choices, self.choices = self.choices, []
+        symbols, resolve = self.store.symbols, self.store.resolve
         for dim, formula, reason in choices:
-            if any(self.store.symbols[each].tier == Tier.INNER for each in symbols_in([self.store.resolve(dim)])):
+            inner = [each for each in symbols_in([resolve(dim)]) if symbols[each].tier == Tier.INNER]
+            if inner and self.is_plain_choice(resolve(formula)):
                 self.state(equal(dim, formula), reason)
+                continue
+            for each in inner:
+                symbols[each] = symbols[each]._replace(gap=symbols[each].gap or Gap(reason.site, BRANCH_DECIDES))
+
+    def is_plain_choice(self, formula: Dim) -> bool:
+        """A choice that rests on earlier ones repeats their formulas, so a chain of them doubles at each step."""
+        if any(
+            (gap := self.store.symbols[each].gap) and gap.reason == BRANCH_DECIDES for each in symbols_in([formula])
+        ):
+            return False
+        terms = formula.terms if isinstance(formula, Poly) else ()
+        return sum(atom.operations for monomial, _ in terms for atom in monomial) <= _MOST_OPERATIONS
 
     def _known_of(self, op: Operation, store: Store) -> list[object]:
         captured = [value for block in op.regions if block in self.regions for value in self.regions[block].captured]

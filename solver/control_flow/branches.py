@@ -14,7 +14,7 @@ from tosashape.rules.op import Detail
 from tosashape.solver.control_flow import regions
 from tosashape.solver.control_flow.choices import join_by_sizes
 from tosashape.solver.control_flow.regions import CONDITIONAL, Region, as_detail, reason
-from tosashape.solver.facts import UNKNOWN_RANK
+from tosashape.solver.facts import BRANCH_DECIDES, UNKNOWN_RANK
 from tosashape.solver.walk import Walker
 
 _ROLES = ("then branch", "else branch")
@@ -87,7 +87,7 @@ def _join(walker: Walker, op: Operation, first: Region, second: Region) -> None:
             if (common := regions.common_dim(first, a, second, b)) is not None:
                 dims.append(common)
             else:
-                dims.append(walker.unknown_dim(result, axis, "the branch that runs decides this dim"))
+                dims.append(walker.unknown_dim(result, axis, BRANCH_DECIDES))
                 walker.unsettle(op)
                 outcomes[0].append(Equal(dims[-1], a))
                 outcomes[1].append(Equal(dims[-1], b))

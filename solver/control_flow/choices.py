@@ -10,7 +10,7 @@ from tosashape.rules.integers import choose
 from tosashape.rules.op import as_entries, as_values
 from tosashape.solver.control_flow import regions
 from tosashape.solver.control_flow.regions import Region, reason
-from tosashape.solver.facts import UNKNOWN_RANK
+from tosashape.solver.facts import BRANCH_DECIDES, UNKNOWN_RANK
 from tosashape.solver.problem import inner_name
 from tosashape.solver.propagation.guarded import GuardedStore, assuming
 from tosashape.solver.propagation.symbols import Tier
@@ -59,11 +59,13 @@ def _chosen(
     """
     one, other, why = Flattening()(one), Flattening()(other), reason(op, "branch")
     if choice is not None and isinstance(walker.store, GuardedStore):
-        return choose(choice, one, other)
+        if walker.is_plain_choice(formula := choose(choice, one, other)):
+            return formula
+        choice = None
     if (known := walker.dims(result)) and axis < len(known):
         dim = known[axis]
     elif choice is None:
-        dim = walker.unknown_dim(result, axis, "the branch that runs decides this dim")
+        dim = walker.unknown_dim(result, axis, BRANCH_DECIDES)
     else:
         dim = walker.store.symbols.new(inner_name(result, axis), Tier.INNER, 0).dim
         walker.choices.append((dim, choose(choice, one, other), why))

@@ -101,3 +101,26 @@ def test_what_both_branches_require_needs_no_search_in_either():
     )
     text = f"func.func @main(%v0: {TYPE}, %p: tensor<i1>{inputs}) -> {TYPE} {{\n{body}return %v100 : {TYPE}\n}}"
     assert solve(text).exact
+
+
+@pytest.mark.parametrize("in_a_region", [False, True])
+def test_choices_that_rest_on_each_other_end_in_symbols(in_a_region):
+    steps = "".join(
+        f"""%n{at} = tensor.dim %v{at}, %zero : {TYPE}
+        %k{at} = arith.constant {2 * at + 2} : index
+        %short{at} = arith.cmpi slt, %n{at}, %k{at} : index
+        %v{at + 1} = scf.if %short{at} -> ({TYPE}) {{
+          {append("longer", f"v{at}")}scf.yield %longer : {TYPE}
+        }} else {{ scf.yield %v{at} : {TYPE} }}
+        """
+        for at in range(12)
+    )
+    if in_a_region:
+        body = f"%r = scf.if %p -> ({TYPE}) {{\n{steps}scf.yield %v12 : {TYPE}\n}} else {{ scf.yield %v0 : {TYPE} }}"
+    else:
+        body = f"{steps}%r = tosa.abs %v12 : ({TYPE}) -> {TYPE}"
+    start = f"func.func @main(%v0: {TYPE}, %p: i1) -> {TYPE} {{\n%zero = arith.constant 0 : index\n"
+    solution = solve(f"{start}{body}\nreturn %r : {TYPE}\n}}", "0:Nx3")
+    assert "the branch that runs decides" in reasons(solution)
+    assert len(str(solution)) < 20_000
+    assert solution.at(N=3)["%v12"] == (24, 3)
