@@ -150,14 +150,14 @@ class Attributes:
 
     def integers(self, name: str) -> tuple[int, ...]:
         """A list written as `array<i64: 1, 2>` or `[1, 2]`."""
-        text, lists = self[name], self._definitions.lists
-        if text not in lists:
-            match = compiled(_LIST).fullmatch(text)
+        written, lists = self.entries.get(name, ""), self._definitions.lists
+        if written not in lists:
+            match = compiled(_LIST).fullmatch(self[name])
             if match is None:
                 raise self._malformed(name, "a list of integers")
             found = self._split(name, match[1] or match[2] or "")
-            lists[text] = tuple([-1 if entry == DYNAMIC else entry for entry in found])  # as some exporters wrote it
-        return lists[text]
+            lists[written] = tuple([-1 if entry == DYNAMIC else entry for entry in found])  # as some exporters wrote it
+        return lists[written]
 
     def elements(self, name: str, count: int, bits: int, signed: bool = True) -> tuple[int, ...] | None:
         """The entries of a small integer constant, in a flat list. None if they are elided, or packed in bits."""

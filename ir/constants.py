@@ -9,7 +9,8 @@ from math import prod
 from typing import NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.program import Module, Operation, Value
+from tosashape.ir.dialect import values_attribute
+from tosashape.ir.program import Module, Value, producer
 from tosashape.ir.syntax import compiled
 from tosashape.ir.types import Type, shape_type
 
@@ -23,7 +24,7 @@ _QUANTISED = r"!quant\.\w+<\s*(?:u|(i))([0-9]+)"
 
 
 def is_constant(value: Value) -> bool:
-    return isinstance(value.owner, Operation) and value.owner.name in CONSTANT_OPS
+    return producer(value, *CONSTANT_OPS) is not None
 
 
 def storage(element: str) -> str:
@@ -95,18 +96,14 @@ def _decode(data: bytes, element: str) -> float:
     return int.from_bytes(data, "little", signed=element[0] != "u")
 
 
-def values_attribute(op: Operation) -> str:
-    return "values" if "values" in op.form.attributes else "value"
-
-
 def read_constant(module: Module, value: Value) -> Dense | None:
     """None if the value is no constant, if its data is elided, or if its elements do not fill whole bytes."""
-    op, type, element = value.owner, value.type, storage(value.type.element)
-    if not (isinstance(op, Operation) and op.name in CONSTANT_OPS and type.is_static and element in _WHOLE_BYTES):
+    op, type, element = producer(value, *CONSTANT_OPS), value.type, storage(value.type.element)
+    if not (op and type.is_static and element in _WHOLE_BYTES):
         return None
     count, width = prod(type.sizes), _WHOLE_BYTES[element]
     try:
-        data = _written(module, op.form.attributes[values_attribute(op)], element, count)
+        data = _written(module, op.form.attributes[values_attribute(op.form)], element, count)
     except (BadAttribute, ValueError, OverflowError):
         return None
     if data is None:

@@ -99,3 +99,9 @@ def has_place_for_attributes(op: Operation) -> bool:
     if op.form.generic or op.name.startswith("tosa."):
         return True
     return not op.regions and bool(re.match(r"arith\.|func\.|tensor\.(?!pad|generate)|linalg\.generic$", op.name))
+
+
+def values_attribute(form: Form) -> str:
+    """Of a constant. Before 1.0, TOSA's `values` was `value`, as that of arith is."""
+    is_old = "values" not in form.attributes and "value" in form.attributes
+    return "value" if is_old or not form.name.startswith("tosa.") else "values"

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from tosashape.ir.constants import CONSTANT_OPS, Dense, is_constant, values_attribute
+from tosashape.ir.constants import CONSTANT_OPS, Dense, is_constant
+from tosashape.ir.dialect import values_attribute
 from tosashape.ir.eras import Version
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.program import Block, Form, Function, Module, Operation, Value
+from tosashape.ir.program import Block, Form, Function, Module, Operation, Value, producer
 from tosashape.ir.types import Type
 
 
@@ -107,14 +108,13 @@ class Patch:
         self.sizes[op] = sizes
 
     def set_constant(self, value: Value, contents: Dense) -> None:
-        op = value.owner
-        if not isinstance(op, Operation) or op.name not in CONSTANT_OPS:
+        if (op := producer(value, *CONSTANT_OPS)) is None:
             raise self.refusal(value, f"{shorten(value.name)} is no constant")
         self.retype(value, contents.type)
         if op.name == "arith.constant":
             self.replace(op, op.name, [], {"value": contents})
         else:
-            self.set_attribute(op, "values" if op in self.rewritten else values_attribute(op), contents)
+            self.set_attribute(op, "values" if op in self.rewritten else values_attribute(op.form), contents)
 
     def insert(
         self,

@@ -15,6 +15,7 @@ from tosashape.ir.types import UNKNOWN_TYPE, Type
 
 Span = tuple[int, int]
 VALUE_NAME = re.compile(r"%[\w$.-]++(?:#[0-9]++)?")
+_NO_OPERANDS = range(0)
 TERMINATORS = ("func.return", "tosa.yield", "scf.yield", "scf.condition")
 
 
@@ -43,7 +44,7 @@ class Form:
         self.result_types: tuple[Type, ...] = ()
         # Where types are written, counted back from the op's end, with their index among operands and then results.
         self.mentions: Sequence[tuple[int, int, int]] = ()
-        self.outs = range(0)  # the operands in an `outs(...)` clause
+        self.outs = _NO_OPERANDS  # the operands in an `outs(...)` clause
         self.guessed = False  # a custom form whose grammar we do not know: it has no mentions, so its types must stay
 
     @property

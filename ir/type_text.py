@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.limits import MAX_DIM, MAX_RANK, MAX_SHAPE_LENGTH
@@ -69,9 +70,14 @@ def _is_dim(text: str) -> bool:
     return text == "?" or (text.isascii() and text.isdigit() and len(text) < 20 and int(text) <= MAX_DIM)
 
 
+@lru_cache(4096)  # quicker than `int`
+def _parse_dim(size: str) -> int | None:
+    return None if size == "?" else int(size)
+
+
 def parse_dims(sizes: str) -> DeclaredDims:
     """Of `1x?x3x`."""
-    return tuple([None if size == "?" else int(size) for size in sizes.split("x")[:-1]])
+    return tuple(map(_parse_dim, sizes.split("x")[:-1]))
 
 
 def _ranked_shape(text: str) -> Type:

@@ -64,7 +64,7 @@ class Type(NamedTuple):
     @property
     def integer_bits(self) -> int | None:
         """The width of the element type, if it is an integer."""
-        match = compiled(_INTEGER).fullmatch(self.element)
+        match = "i" in self.element and compiled(_INTEGER).fullmatch(self.element)
         return int(match[1] or 64) if match else None
 
     @property

@@ -106,7 +106,7 @@ def constant(op: Op) -> Known | None:
     bits = _result_bits(op)
     if bits and op.form.result_types[0].kind == "scalar":
         return Known((), as_entries([wrap(op.attributes.integer("value"), bits)]))
-    known = constant_entries(op, "value") if bits else None
+    known = constant_entries(op) if bits else None
     if known and known.entries and bits == 1:
         return Known(known.dims, tuple([value % 2 for value in as_values(known.entries)]))
     return known

@@ -41,7 +41,8 @@ def require_single(op: Op, *names: str) -> None:
         index = op.operand_index(name)
         if index is not None and (op.spec.version != "0.80" or op.known_rank(index) == 1):
             (length,) = op.operand(index, rank=1)
-            op.require("single", equal(length, 1), (f"'{name}' has length {{}}", length))
+            if length != 1:
+                op.require("single", equal(length, 1), (f"'{name}' has length {{}}", length))
 
 
 def same_shape(op: Op) -> Dims:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from tosashape.ir.attributes import Attributes, BadAttribute
 from tosashape.ir.dialect import OLD_ATTRIBUTES
@@ -18,6 +18,7 @@ Dims: TypeAlias = tuple[Dim, ...]
 # The contents of a shape or a small integer tensor. None stands where the program wrote -1, which a reshape or a
 # slice computes; a -1 that arithmetic gave is a number like any other.
 Entries: TypeAlias = tuple["Dim | None", ...]
+_List = TypeVar("_List", bound=Entries)
 # A format string and the dims to put into it, which tell a failure in the op's own terms.
 Detail: TypeAlias = tuple[str, *tuple[Dim, ...]]
 
@@ -107,22 +108,24 @@ class Op(ABC):
 
     def ranked(self, index: int = 0) -> Dims:
         """An operand that has the result's rank, so that either can show it."""
-        return self.operand(index, self.shared_rank([index]))
+        return self.operand(index, self.result_rank() if self.known_rank(index) is None else None)
 
     def entries(self, name: str, length: int | None = None) -> Entries:
         """A list by its name in today's dialect, whether the file has it as an attribute or as an operand."""
-        if (index := self.operand_index(name)) is not None:
-            return self._of_length(name, self.operand_entries(index, length), length)
-        return self._of_length(name, as_entries(self.attributes.integers(OLD_ATTRIBUTES.get(name, name))), length)
-
-    def _of_length(self, name: str, found: Entries, length: int | None) -> Entries:
-        if length is not None and len(found) != length:
-            self.require("length", False, (f"'{name}' has {{}} entries, not {{}}", len(found), length))
-        return found
+        if (index := self.operand_index(name)) is None:
+            return as_entries(self.values(name, length))
+        return self._of_length(name, self.operand_entries(index, length), length)
 
     def values(self, name: str, length: int | None = None) -> Dims:
         """As `entries`, where -1 is an ordinary number."""
-        return as_values(self.entries(name, length))
+        if self.operand_index(name) is not None:
+            return as_values(self.entries(name, length))
+        return self._of_length(name, self.form.attributes.integers(OLD_ATTRIBUTES.get(name, name)), length)
+
+    def _of_length(self, name: str, found: _List, length: int | None) -> _List:
+        if length is not None and len(found) != length:
+            self.require("length", False, (f"'{name}' has {{}} entries, not {{}}", len(found), length))
+        return found
 
     def numbers(self, name: str, length: int | None = None) -> tuple[int, ...]:
         """As `values`, for a list that decides a rank or an order, so that the rule cannot go on with symbols."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.dialect import values_attribute
 from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic import dims
 from tosashape.ir.symbolic.conditions import Equal, OneOf, any_of, equal
@@ -35,31 +36,23 @@ def _pairs(op: Op) -> list[tuple[Dim, Dim]]:
     return list(zip(left, op.values("input2", len(left))))
 
 
-def _written_name(op: Op, name: str) -> str:
-    """Before 1.0, TOSA's `values` was `value`."""
-    return "value" if name not in op.attributes and "value" in op.attributes else name
-
-
-@rule("tosa.const", operands="")
-def const(op: Op) -> Known | None:
-    return constant_entries(op, "values")
-
-
-def constant_entries(op: Op, name: str) -> Known | None:
-    """A small integer tensor that the attribute of this name holds."""
+def constant_entries(op: Op) -> Known | None:
+    """Those of a small integer tensor."""
     op.expect_results(1)
     type = op.form.result_types[0]
-    sizes = type.sizes
-    if not type.is_static or prod(sizes) > MAX_FOLLOWED or not (bits := type.integer_bits):
+    if not (bits := type.integer_bits) or not type.is_static or (count := prod(type.sizes)) > MAX_FOLLOWED:
         return None
-    values = op.attributes.elements(_written_name(op, name), prod(sizes), bits, signed=not type.element.startswith("u"))
-    return Known(sizes, as_entries(values) if values and len(values) == prod(sizes) else None)
+    values = op.attributes.elements(values_attribute(op.form), count, bits, signed=not type.element.startswith("u"))
+    return Known(type.sizes, as_entries(values) if values and len(values) == count else None)
+
+
+const = rule("tosa.const", operands="")(constant_entries)
 
 
 @rule("tosa.const_shape", operands="")
 def const_shape(op: Op) -> Known:
     op.expect_results(1)
-    name = _written_name(op, "values")
+    name = values_attribute(op.form)
     count = op.attributes.element_count(name)
     values = op.attributes.elements(name, count, bits=64)
     if values is None or len(values) != count:

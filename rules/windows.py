@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import operator
+
 from tosashape.ir.attributes import Attributes
-from tosashape.ir.symbolic.conditions import at_least, at_most, equal, one_of
+from tosashape.ir.symbolic.conditions import at_least, at_most, equal, multiple_of, one_of
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.rules.common import BLOCKS, SINGLE, require_scale, require_single
 from tosashape.rules.op import Detail, Dims, Op
@@ -75,9 +77,9 @@ def _why_exact(op: Op) -> str:
 def count_steps(op: Op, span: Dim, stride: Dim, detail: Detail) -> Dim:
     """How many positions a window takes when it can move by `span`."""
     op.require("window", at_least(span, 0), detail)
-    if floors(op.spec, op.attributes):
-        return floordiv(span, stride) + 1
-    return op.divide("stride", span, stride, (detail[0] + _why_exact(op), *detail[1:])) + 1
+    if (divides := multiple_of(span, stride)) is not True and not floors(op.spec, op.attributes):
+        op.require("stride", divides, (detail[0] + _why_exact(op), *detail[1:]))
+    return floordiv(span, stride) + 1
 
 
 def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
@@ -86,7 +88,7 @@ def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
     op.limit("stride", strides)
     op.require_range("pad", "padding", pad, 0)
     op.require_range("step", "stride", strides, 1)
-    mode = op.spec.padding if floors(op.spec, op.attributes) else None
+    mode = op.spec.padding if op.spec.padding and floors(op.spec, op.attributes) else None
     result = []
     for size, extent, before, after, stride in zip(sizes, kernel, pad[::2], pad[1::2], strides):
         after = source_end(mode, extent, stride, before, after)
@@ -99,8 +101,8 @@ def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
 def dilate(op: Op, kernel: Dims) -> Dims:
     dilations = op.values("dilation", len(kernel))
     op.require_range("dilation", "dilation", dilations, 1)
-    op.limit("kernel", (size * dilation for size, dilation in zip(kernel, dilations)))
-    return extents_of(kernel, dilations)
+    op.limit("kernel", map(operator.mul, kernel, dilations))
+    return extents_of(kernel, dilations) if dilations.count(1) < len(dilations) else kernel
 
 
 def require_filter(op: Op, IC: Dim, weight_IC: Dim, OC: Dim, bias: int = 2) -> None:

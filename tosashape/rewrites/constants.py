@@ -6,7 +6,8 @@ import operator
 from typing import SupportsIndex, get_args
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.constants import shape_constant, values_attribute
+from tosashape.ir.constants import shape_constant
+from tosashape.ir.dialect import values_attribute
 from tosashape.ir.eras import Style
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.formats.text.op_printer import OpPrinter
@@ -47,7 +48,7 @@ def read_const_shape(op: Operation | str) -> tuple[int | None, ...]:
     if [each.name for each in ops] != ["tosa.const_shape"]:
         raise UsageError(f"expected one tosa.const_shape, found '{shorten(str(op))}'")
     attributes = ops[0].form.attributes
-    name = values_attribute(ops[0])
+    name = values_attribute(ops[0].form)
     try:
         entries = attributes.elements(name, attributes.element_count(name), bits=64)
     except BadAttribute as error:

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.constants import read_constant, values_attribute
+from tosashape.ir.constants import read_constant
+from tosashape.ir.dialect import values_attribute
 from tosashape.ir.eras import version_of
 from tosashape.ir.errors import ReadError
 from tosashape.ir.formats.text.attribute_edits import value_of
@@ -97,7 +98,7 @@ class _Writer:
                 yield name, f"#tosa.{enum}<{case[1]}>"
         if op.name == "tosa.const" and op.results and op.results[0].type.element == "i1":
             # In hex, booleans are bits up to LLVM 22, and bytes after it.
-            name = values_attribute(op)
+            name = values_attribute(op.form)
             is_hex = compiled(_HEX_BOOLEANS).fullmatch(attributes[name])
             if is_hex and (contents := read_constant(self._module, op.results[0])):
                 yield name, dense(contents)

@@ -22,11 +22,10 @@ _LINE = re.compile(
     rf'[ \n\t\r]*+(%[0-9A-Za-z_$.-]++) = ([0-9A-Za-z_."]++[ (]?)(?:({_USE})(?:, ({_USE})((?>, {_USE})*+)|)|)(.*+)'
 )
 _TOSA_HEAD = re.compile(r'(")?(tosa\.(?!cond_if|while_loop|yield|variable)\w++)(?(1)"\(| )')
-_CLAUSE = re.compile(r" *+(?:\w++(?=[(<])|(?=\{))")
+_CLAUSE = r" *+(?:\w++(?=[(<])|(?=\{))"
+_AFTER_OPERANDS = r"\A\) (?=[<{])"
 _LOCATION = r'(?:#\w++|"[^"\\]*+"[0-9:]*+|unknown)\)\s*+'
 _TYPE = attrgetter("type")
-
-_Head = tuple[str, str, bool]  # today's name, the written one, and whether the form is generic
 
 
 class LineReader:
@@ -34,7 +33,7 @@ class LineReader:
         self._scanner = scanner
         self._module = module
         self._forms: dict[tuple[str, str], Form] = {}  # by head and tail
-        self._heads: dict[str, _Head] = {}
+        self._heads = cache(_tosa_head)
         self._clauses = cache(_custom_attributes)  # many ops that differ in their types have the same
         # The line that was last left to the general grammar. Trying it again for each op on it would be quadratic.
         self._left: re.Match[str] | None = None
@@ -65,7 +64,7 @@ class LineReader:
                 break
             end = line_end = line.end()
             if (form := known((head, tail))) is None:
-                if (bare := _without_location(tail)) != tail:
+                if (bare := tail if tail.endswith(">") else _without_location(tail)) != tail:
                     end -= len(tail) - len(bare)
                     form = known((head, bare))
                 if (form := form or self._new_form(head, bare, types)) is None:
@@ -89,7 +88,7 @@ class LineReader:
 
     def _new_form(self, head: str, tail: str, types: tuple[Type, ...]) -> Form | None:
         middle, found, signature = tail.rpartition(" : (")
-        if not found or not (named := self._heads.get(head) or self._new_head(head)):
+        if not found or not (named := self._heads(head)):
             return None
         name, written_name, generic = named
         text = _generic_attributes(middle) if generic else self._clauses(middle if types else f" {middle}")
@@ -107,10 +106,11 @@ class LineReader:
         form.name = rule_name(form)
         return form
 
-    def _new_head(self, head: str) -> _Head | None:
-        if named := _TOSA_HEAD.fullmatch(head):
-            self._heads[head] = TODAYS_NAMES.get(named[2], named[2]), named[2], bool(named[1])
-        return self._heads.get(head)
+
+def _tosa_head(head: str) -> tuple[str, str, bool] | None:
+    """Today's name, the written one, and whether the form is generic."""
+    named = _TOSA_HEAD.fullmatch(head)
+    return (TODAYS_NAMES.get(named[2], named[2]), named[2], bool(named[1])) if named else None
 
 
 @lru_cache(maxsize=1024)
@@ -130,22 +130,21 @@ def _without_location(tail: str) -> str:
 
 def _generic_attributes(middle: str) -> str | None:
     """What stands between an op's operands and its types, if that is nothing but attributes."""
-    if middle == ")" or is_flat(middle, ") <{", "}>"):
-        return middle[2:]
-    try:
-        return middle[2:] if middle.startswith((") <", ") {")) and group_end(middle, 2) == len(middle) else None
-    except BadSyntax:
-        return None
+    is_plain = middle == ")" or is_flat(middle, ") <{", "}>")
+    return middle[2:] if is_plain or (middle and _is_all_groups(middle, _AFTER_OPERANDS)) else None
 
 
 def _custom_attributes(middle: str) -> str | None:
     """As `_generic_attributes`, for a custom form."""
-    if is_flat(middle, " {", "}"):
-        return middle
+    return middle if is_flat(middle, " {", "}") or _is_all_groups(middle, _CLAUSE) else None
+
+
+def _is_all_groups(text: str, lead: str) -> bool:
+    """Whether it is nothing but brackets with their contents, each after what `lead` matches."""
     position = 0
     try:
-        while position < len(middle) and (clause := _CLAUSE.match(middle, position)):
-            position = group_end(middle, clause.end())
+        while position < len(text) and (before := compiled(lead).match(text, position)):
+            position = group_end(text, before.end())
     except BadSyntax:
-        return None
-    return middle if position == len(middle) else None
+        return False
+    return position == len(text)
