@@ -18,8 +18,7 @@ class OpParts:
         self.result_count = result_count
         self.operands: list[Value] = []
         self.uses: list[Span] = []
-        self.captured: list[Value] = []
-        self.captured_uses: list[Span] = []
+        self.captured: dict[Span, Value] = {}
         self.operand_types: dict[int, Mention] = {}
         self.result_types: list[Mention] = []  # with an empty span where the type is implied
         self.regions: list[Block] = []
@@ -29,9 +28,7 @@ class OpParts:
         return self.scope.get(name) or self.scope.get(name[:-2] if name.endswith("#0") else name + "#0")
 
     def operand(self) -> None:
-        name = self.scanner.match(VALUE_NAME)
-        if name is None:
-            raise self.scanner.expected("an operand such as '%0'")
+        name = self.scanner.require(VALUE_NAME, "an operand such as '%0'")
         value = self.find(name[0])
         if value is None:
             raise self.scanner.error(f"'{shorten(name[0])}' is not defined", name.start())
@@ -70,11 +67,10 @@ class OpParts:
     def step_over_region(self) -> None:
         start = self.scanner.ahead()
         self.scanner.group()
-        self.capture((start, self.scanner.position))
+        self.capture(start)
 
-    def capture(self, span: Span) -> None:
-        """Note the outer values that some unread text uses, since they must keep their types there."""
-        for use in compiled(_USE).finditer(self.scanner.text, *span):
+    def capture(self, start: int) -> None:
+        """Note the outer values that the unread text up to the cursor uses: they must keep their types there."""
+        for use in compiled(_USE).finditer(self.scanner.text, start, self.scanner.position):
             if use[1] and (value := self.find(use[1])):
-                self.captured.append(value)
-                self.captured_uses.append(use.span())
+                self.captured[use.span()] = value

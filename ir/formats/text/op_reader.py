@@ -11,7 +11,7 @@ from tosashape.ir.formats.text.one_line_ops import LineReader
 from tosashape.ir.formats.text.op_parts import OpParts
 from tosashape.ir.formats.text.scanner import Mention, Scanner
 from tosashape.ir.limits import MAX_NESTING, MAX_RESULTS
-from tosashape.ir.program import TERMINATORS, VALUE_NAME, Block, Form, Module, Operation, Span, Value
+from tosashape.ir.program import TERMINATORS, VALUE_NAME, Block, Form, Module, Operation, Value
 from tosashape.ir.syntax import BLANK, OP_NAME, RESULTS, STRING, SYMBOL, without_comments
 from tosashape.ir.types import UNKNOWN_TYPE, Type, scalar_type
 
@@ -38,10 +38,8 @@ class OpReader:
         outer_names = len(self.scope)
         block = block or Block(0)
         if scanner.at("^") and scanner.match(_LABEL):
-            if scanner.take("(") and not scanner.take(")"):
-                while self.argument(block) and scanner.take(","):
-                    pass
-                scanner.expect(")")
+            for _ in scanner.bracketed_items() if scanner.at("(") else ():
+                self.argument(block)
             scanner.expect(":")
         else:
             block.arguments += [self._define(name, type, block, scanner.position) for name, type in implied]
@@ -58,9 +56,7 @@ class OpReader:
             raise self.scanner.error(f"regions may nest at most {MAX_NESTING} deep")
 
     def argument(self, block: Block) -> Value:
-        name = self.scanner.match(VALUE_NAME)
-        if name is None:
-            raise self.scanner.expected("an argument such as '%arg0: tensor<...>'")
+        name = self.scanner.require(VALUE_NAME, "an argument such as '%arg0: tensor<...>'")
         self.scanner.expect(":")
         start, end, type = self.scanner.type()
         self.scanner.skip_location()
@@ -139,11 +135,9 @@ class OpReader:
         form, end = parts.form, self.scanner.position
         names = names or [f"%unnamed{start}_{index}" for index in range(len(parts.result_types))]
         if len(parts.result_types) != len(names):
-            message = (
-                f"'{form.written_name}' names {len(names)} results, but has {len(parts.result_types)} result types"
-            )
-            raise self.scanner.error(message, start)
-        operands = parts.operands + parts.captured
+            counts = f"{len(names)} results, but has {len(parts.result_types)} result types"
+            raise self.scanner.error(f"'{form.written_name}' names {counts}", start)
+        operands = parts.operands + list(parts.captured.values())
         for index, (first, _, type) in parts.operand_types.items():
             if type != operands[index].type:
                 self._reconcile(operands[index], type, first)
@@ -155,7 +149,7 @@ class OpReader:
         self.module.add_form(form)
         form.name = rule_name(form)
         op = Operation(form, tuple(operands), start, end)
-        op.uses, op.regions = parts.uses + parts.captured_uses, parts.regions
+        op.uses, op.regions = parts.uses + list(parts.captured), parts.regions
         op.results = tuple([self._define(name, type, op, start) for name, type in zip(names, form.result_types)])
         if not form.is_typed:
             self._untyped.append(op)
@@ -185,7 +179,7 @@ class OpReader:
         scanner.optional_group("[")
         parts.form.text = scanner.optional_group("<")
         if parts.form.name in WITH_REGIONS and scanner.take("("):
-            parts.regions.append(self.region())
+            parts.regions = [self.region()]
             while scanner.take(","):
                 parts.regions.append(self.region())
             scanner.expect(")")
@@ -201,8 +195,8 @@ class OpReader:
         if scanner.at("@") and scanner.match(SYMBOL) and scanner.take(","):
             parts.operand()
         while not scanner.at(":"):
-            if not (scanner.at("{") or scanner.match(_CLAUSE)):
-                raise scanner.expected("an attribute, or ':' and the op's types")
+            if not scanner.at("{"):
+                scanner.require(_CLAUSE, "an attribute, or ':' and the op's types")
             scanner.group()
         parts.form.text = scanner.text[start : scanner.position]
         if parts.form.name.startswith("tosa.variable_"):
@@ -259,19 +253,16 @@ class OpReader:
         """Blocks after the first need not run, so they become one op that we step over."""
         scanner = self.scanner
         start = scanner.ahead()
-        label = scanner.match(_LABEL)
-        if label is None:
-            raise scanner.expected("a block's label")
+        label = scanner.require(_LABEL, "a block's label")
         scanner.optional_group("(")
         scanner.expect(":")
         parts = OpParts(scanner, self.scope, Form(label[0], label[0], generic=False), 0)
         while not scanner.at("}"):
             if scanner.at(("(", "[", "{", "<")):
                 scanner.group()
-            elif not scanner.match(_NOT_A_BRACKET):
-                raise scanner.expected("'}'")
-        span: Span = start, scanner.position
-        parts.capture(span)
+            else:
+                scanner.require(_NOT_A_BRACKET, "'}'")
+        parts.capture(start)
         return self._finish(parts, start, [])
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+
 from tosashape.ir.attributes import Attributes, BadAttribute
 from tosashape.ir.dialect import ANNOTATED_INPUTS, todays_name
 from tosashape.ir.errors import shorten
@@ -9,7 +12,7 @@ from tosashape.ir.formats.text.op_reader import OpReader
 from tosashape.ir.formats.text.scanner import Mention, Scanner
 from tosashape.ir.program import VALUE_NAME, Function, Module, Span, TopLevel
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, COMMENT, OP_NAME, STRING, SYMBOL, VERBATIM, compiled, unquote, without_comments
+from tosashape.ir.syntax import BLANK, COMMENT, OP_NAME, STRING, SYMBOL, VERBATIM, spliced, unquote, without_comments
 
 _ALIAS = rf"([#!][\w$.-]++){BLANK}={BLANK}(?:type\s)?"
 _ALIAS_TOKEN = rf"{SYMBOL}(?>::@(?:[\w$.-]++|{STRING}))*+|{STRING}|(?:-\s*+|[#!])?[\w$.+-]++"
@@ -33,12 +36,14 @@ def read_module(source: Source, reuse_forms: bool = True) -> Module:
 
 def _with_signatures_written_out(source: Source, aliases: list[Mention]) -> Source:
     """Each type of an op needs a place of its own, where it can be refined. Every line keeps its number."""
-    pieces: list[str] = []
-    done = 0
-    for start, end, type in sorted(aliases):
-        pieces += source.text[done:start], without_comments(type.element).replace("\r", " ").replace("\n", " ")
-        done = end
-    return source.with_text("".join(pieces) + source.text[done:])
+    edits = [(start, end, re.sub("[\r\n]", " ", without_comments(type.element))) for start, end, type in aliases]
+    return source.with_text(spliced(source.text, sorted(edits)))
+
+
+def _add_result(function: Function, mention: Mention, name: str | None) -> None:
+    function.result_spans.append(mention[:2])
+    function.result_types.append(mention[2])
+    function.result_names.append(name)
 
 
 class _Reader:
@@ -84,9 +89,7 @@ class _Reader:
 
     def alias(self) -> None:
         scanner = self.scanner
-        if not (definition := scanner.match(_ALIAS)):
-            raise scanner.expected("an alias and '='")
-        name = definition[1]
+        name = scanner.require(_ALIAS, "an alias and '='")[1]
         if name.startswith("!"):
             scanner.types[name] = scanner.type()[2]
             return
@@ -95,8 +98,8 @@ class _Reader:
             scanner.group()
         elif scanner.at("("):
             scanner.type()
-        elif not scanner.match(_ALIAS_TOKEN):
-            raise scanner.expected("an attribute")
+        else:
+            scanner.require(_ALIAS_TOKEN, "an attribute")
         while scanner.at(("<", "(", "[")):
             scanner.group()
         if scanner.take(":"):
@@ -104,25 +107,18 @@ class _Reader:
         text = without_comments(scanner.text[start : scanner.position])
         self.module.aliases[name] = self.module.aliases.get(text, text)
 
-    def own_dictionary(self, generic: bool) -> Span:
-        """The dictionary of a module or a function, or the empty place where one would go."""
-        scanner = self.scanner
-        present = scanner.at("{") if generic else scanner.take_word("attributes")
-        length = len(scanner.group()) if present else 0
-        return scanner.position - length, scanner.position
+    def group_if(self, is_present: bool) -> Span:
+        """The bracket that comes next, or the empty place where one would go."""
+        length = len(self.scanner.group()) if is_present else 0
+        return self.scanner.position - length, self.scanner.position
 
     def nested_module(self, generic: bool) -> Span:
         scanner = self.scanner
         if generic:
-            self.generic_start()
-            scanner.expect("(")
-            self.module_body()
-            scanner.expect(")")
-            start, end = self.own_dictionary(generic)
-            self.generic_end()
+            _, (start, end) = self.generic_item(self.module_body)
         else:
             scanner.match(SYMBOL)
-            start, end = self.own_dictionary(generic)
+            start, end = self.group_if(scanner.take_word("attributes"))
             self.module_body()
         self.module.attributes.append(self.module.attributes_of(scanner.text[start:end]))
         return start, end
@@ -136,14 +132,19 @@ class _Reader:
         self.items(scope=scanner.position)
         self.ops.depth -= 1
 
-    def generic_start(self) -> str:
-        self.scanner.expect("(")
-        self.scanner.expect(")")
-        return self.scanner.optional_group("<")
-
-    def generic_end(self) -> None:
-        self.scanner.expect(":")
-        self.scanner.function_type()
+    def generic_item(self, read_region: Callable[[], object]) -> tuple[Span, Span]:
+        """All after the name of a module or a function. Gives the places of its properties and its dictionary."""
+        scanner = self.scanner
+        scanner.expect("(")
+        scanner.expect(")")
+        properties = self.group_if(scanner.at("<"))
+        scanner.expect("(")
+        read_region()
+        scanner.expect(")")
+        dictionary = self.group_if(scanner.at("{"))
+        scanner.expect(":")
+        scanner.function_type()
+        return properties, dictionary
 
     def function(self, scope: int, generic: bool) -> None:
         function = Function("", self.item_start)
@@ -184,57 +185,32 @@ class _Reader:
     def custom_function(self, function: Function) -> Attributes:
         scanner = self.scanner
         function.public = scanner.take_word("public") or not any(map(scanner.take_word, ("private", "nested")))
-        name = scanner.match(SYMBOL)
-        if name is None:
-            raise scanner.expected("the function's name, such as '@main'")
-        function.name = unquote(name[1])
-        scanner.expect("(")
-        while not scanner.take(")"):
-            if function.input_types:
-                scanner.expect(",")
+        function.name = unquote(scanner.require(SYMBOL, "the function's name, such as '@main'")[1])
+        for _ in scanner.bracketed_items():
             named = scanner.peek(VALUE_NAME)
             function.input_types.append(self.ops.argument(function.body).type if named else scanner.type()[2])
-            function.input_names.append(self.tensor_name(self.scanner.optional_group("{")))
+            function.input_names.append(self.tensor_name(scanner.optional_group("{")))
             scanner.skip_location()
         if scanner.take("->"):
-            self.custom_results(function)
-        start, end = function.attributes_span = self.own_dictionary(generic=False)
+            if scanner.at("("):
+                for _ in scanner.bracketed_items():
+                    _add_result(function, scanner.type(), self.tensor_name(scanner.optional_group("{")))
+            else:
+                _add_result(function, scanner.type(), None)
+        start, end = function.attributes_span = self.group_if(scanner.take_word("attributes"))
         function.has_body = scanner.at("{") and not scanner.at("{-#")
         if function.has_body:
             self.ops.region(block=function.body)
         return self.module.attributes_of(scanner.text[start:end])
 
-    def custom_results(self, function: Function) -> None:
-        scanner = self.scanner
-        if not scanner.take("("):
-            self.add_result(function, scanner.type(), None)
-            return
-        while not scanner.take(")"):
-            if function.result_types:
-                scanner.expect(",")
-            self.add_result(function, scanner.type(), self.tensor_name(self.scanner.optional_group("{")))
-
-    @staticmethod
-    def add_result(function: Function, mention: Mention, name: str | None) -> None:
-        function.result_spans.append(mention[:2])
-        function.result_types.append(mention[2])
-        function.result_names.append(name)
-
     def generic_function(self, function: Function) -> Attributes:
         scanner = self.scanner
-        properties = self.generic_start()
-        spans = [(scanner.position - len(properties), scanner.position)]
-        scanner.expect("(")
-        self.ops.region(block=function.body)
-        function.has_body = bool(function.body.ops)
-        scanner.expect(")")
-        start, end = function.attributes_span = self.own_dictionary(generic=True)
-        spans.append(function.attributes_span)
-        self.generic_end()
-        attributes = self.module.attributes_of(properties + scanner.text[start:end])
+        spans = self.generic_item(lambda: self.ops.region(block=function.body))
+        function.has_body, function.attributes_span = bool(function.body.ops), spans[1]
+        attributes = self.module.attributes_of("".join([scanner.text[start:end] for start, end in spans]))
         function.name = unquote(attributes["sym_name"])
         function.public = attributes.string("sym_visibility") in (None, "public")
-        keys = [key for span in spans for key in compiled(_FUNCTION_TYPE).finditer(scanner.text, *span) if key["key"]]
+        keys = [key for span in spans for key in re.compile(_FUNCTION_TYPE).finditer(scanner.text, *span) if key["key"]]
         if not keys:
             raise BadAttribute("the attribute 'function_type' is missing")
         inputs, results = scanner.function_type_at(keys[0].end())
@@ -242,7 +218,7 @@ class _Reader:
         function.input_types = [mention[2] for mention in inputs]
         function.input_names = self.listed_names(attributes, "arg_attrs", len(inputs))
         for mention, name in zip(results, self.listed_names(attributes, "res_attrs", len(results))):
-            self.add_result(function, mention, name)
+            _add_result(function, mention, name)
         return attributes
 
     def listed_names(self, attributes: Attributes, key: str, count: int) -> list[str | None]:

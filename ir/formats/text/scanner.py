@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.limits import MAX_ALIAS_GROWTH
@@ -66,6 +67,11 @@ class Scanner:
             self.position = match.end()
         return match
 
+    def require(self, pattern: str | re.Pattern[str], what: str) -> re.Match[str]:
+        if match := self.match(pattern):
+            return match
+        raise self.expected(what)
+
     def group(self) -> str:
         """Step over the bracket that comes next, with all that it holds, and give that text."""
         start = self.ahead()
@@ -97,10 +103,7 @@ class Scanner:
             type = Type("other", (), self.text[start : self.position])
             self._function_types[type] = start
             return start, self.position, type
-        match = self.match(TYPE_NAME)
-        if match is None:
-            raise self.expected("a type")
-        if match[0] == "tensor" or self.text.startswith("<", self.position):
+        if self.require(TYPE_NAME, "a type")[0] == "tensor" or self.text.startswith("<", self.position):
             if not self.at("<"):
                 raise self.expected("'<'")
             self.group()
@@ -128,13 +131,19 @@ class Scanner:
             mentions.append(self.type())
         return mentions
 
-    def bracketed_types(self) -> list[Mention]:
+    def bracketed_items(self) -> Iterator[None]:
+        """Stops before each item of `(a, b)`, for the caller to read it."""
         self.expect("(")
         if self.take(")"):
-            return []
-        mentions = self.type_list()
-        self.expect(")")
-        return mentions
+            return
+        yield
+        while self.take(","):
+            yield
+        if not self.take(")"):
+            raise self.expected("',' or ')'")
+
+    def bracketed_types(self) -> list[Mention]:
+        return [self.type() for _ in self.bracketed_items()]
 
     def result_types(self) -> list[Mention]:
         return self.bracketed_types() if self.at("(") else [self.type()]

@@ -33,9 +33,7 @@ def _if(parts: OpParts, region: ReadRegion) -> None:
 def _for(parts: OpParts, region: ReadRegion) -> None:
     scanner = parts.scanner
     parts.form.text = "{unsignedCmp}" if scanner.take_word("unsigned") else ""
-    counter = scanner.match(VALUE_NAME)
-    if counter is None:
-        raise scanner.expected("the loop's counter, such as '%i'")
+    counter = scanner.require(VALUE_NAME, "the loop's counter, such as '%i'")
     for word in ("=", "to", "step"):
         scanner.expect(word)
         parts.operand()
