@@ -98,6 +98,11 @@ def has_bracket_lists(module: Module) -> bool:
     return module.old_functions or shows(module, r"\b(?:new_shape|start|multiples|stride)\s*=\s*\[")
 
 
+def shows_quoted_cases(module: Module) -> bool:
+    """As up to LLVM 21."""
+    return shows(module, r'\b(?:mode|nan_mode|rounding_mode)\s*=\s*"')
+
+
 def has_output_shape(module: Module) -> bool:
     """Whether `tensor.expand_shape` is told its sizes, as from LLVM 19."""
     if expansions := module.forms_by_name.get("tensor.expand_shape"):

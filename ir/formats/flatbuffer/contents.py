@@ -100,14 +100,12 @@ def in_running_order(block: Record, entries: Mapping[str, Record]) -> Iterator[R
         if name in entries and not is_variable(entries[name])
     }
     seen: set[int] = set()
-    stack: list[tuple[int | None, Iterator[int | None]]] = [(None, iter(range(len(operators))))]
+    stack = [(index, False) for index in reversed(range(len(operators)))]
     while stack:
-        index, needed = stack[-1]
-        following = next((each for each in needed if each is not None and each not in seen), None)
-        if following is not None:
-            seen.add(following)
-            stack.append((following, map(producers.get, operators[following]["inputs"])))
-        else:
-            stack.pop()
-            if index is not None:
-                yield operators[index]
+        index, is_due = stack.pop()
+        if is_due:
+            yield operators[index]
+        elif index not in seen:
+            seen.add(index)
+            needed = [(producers[name], False) for name in operators[index]["inputs"] if name in producers]
+            stack += [(index, True), *reversed(needed)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from tosashape.ir.errors import shorten
 from tosashape.ir.formats.flatbuffer.contents import Graph, describe, entries_of, in_running_order, is_variable, type_of
 from tosashape.ir.formats.flatbuffer.tables import Malformed, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ENUMS, REGIONS, op_name
-from tosashape.ir.formats.text.op_printer import array, dense
+from tosashape.ir.formats.text.op_printer import array, dense, signature
 from tosashape.ir.limits import MAX_FOLLOWED, MAX_NESTING, MAX_SHAPE_LENGTH
 from tosashape.ir.syntax import quote
 from tosashape.ir.types import Type, shape_type
@@ -210,11 +211,7 @@ class _BlockPrinter:
         return f"dense<{'true' if data[0] else 'false'}>" if bits == 1 else f'dense<"0x{data.hex()}">'
 
 
-def _op(name: str, operands: list[Typed], results: list[Typed] | None = None, middle: str = "") -> str:
-    (uses, inputs), (names, outputs) = _names_and_types(operands), _names_and_types(results or [])
-    parts = [names and f"{names} =", f'"{name}"({uses})', middle, f": ({inputs}) -> ({outputs})"]
-    return " ".join(filter(None, parts))
-
-
-def _names_and_types(values: list[Typed]) -> tuple[str, str]:
-    return ", ".join([name for name, _ in values]), ", ".join([type for _, type in values])
+def _op(name: str, operands: Sequence[Typed], results: Sequence[Typed] = (), middle: str = "") -> str:
+    uses, names = ", ".join([use for use, _ in operands]), ", ".join([result for result, _ in results])
+    types = signature([type for _, type in operands], [type for _, type in results])
+    return " ".join(filter(None, [names and f"{names} =", f'"{name}"({uses})', middle, types]))

@@ -13,7 +13,7 @@ from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Origin, Outline, is_
 from tosashape.ir.formats.flatbuffer.tables import Edit, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ATTRIBUTES, ELEMENTS, ENUMS, OPS, REGIONS
 from tosashape.ir.limits import MAX_INT32
-from tosashape.ir.program import Block, Module, Operation, Value
+from tosashape.ir.program import Block, Module, Operation, Value, producer
 from tosashape.ir.types import Type
 
 
@@ -40,10 +40,8 @@ def _unused(name: str, taken: Container[str]) -> str:
 
 def _cast_of_identity(value: Value) -> Value | None:
     """The identity's result. It can have the cast's type itself, so a second run adds no further identity."""
-    if not (isinstance(value.owner, Operation) and value.owner.name == "tensor.cast"):
-        return None
-    (source,) = value.owner.operands
-    return source if isinstance(source.owner, Operation) and source.owner.name == "tosa.identity" else None
+    cast = producer(value, "tensor.cast")
+    return cast.operands[0] if cast and producer(cast.operands[0], "tosa.identity") else None
 
 
 class Rebuilder:

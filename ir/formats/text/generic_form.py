@@ -14,19 +14,20 @@ from tosashape.ir.dialect import values_attribute
 from tosashape.ir.eras import version_of
 from tosashape.ir.errors import ReadError
 from tosashape.ir.formats.text.attribute_edits import value_of
-from tosashape.ir.formats.text.op_printer import array, dense
+from tosashape.ir.formats.text.op_printer import array, dense, signature
 from tosashape.ir.formats.text.patching import finish_for_tosa_opt
 from tosashape.ir.formats.text.scanner import Scanner
-from tosashape.ir.formats.text.special_forms import SpecialForms
 from tosashape.ir.formats.text.splicer import Splice, Splicer
-from tosashape.ir.formats.text.unread_ops import unread_tosa_ops
-from tosashape.ir.program import Form, Function, Module, Operation, Span
+from tosashape.ir.formats.text.unread import unread_tosa_ops
+from tosashape.ir.program import Block, Form, Function, Module, Operation, Span
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, compiled
+from tosashape.ir.syntax import BLANK, COMMENT, SYMBOL, VERBATIM, compiled, quote, without_comments
+from tosashape.ir.variables import variable_name
 
 _ENUMS = {name: name for name in ("nan_mode", "rounding_mode", "block_size")} | {"mode": "resize_mode"}
 _CASE = r'["<]?\s*+([A-Z][A-Z0-9_]*+)\s*+[">]?'
 _CLAUSE = rf"(\w++)(?={BLANK}[(<])"
+_TOKEN = r"->|\w++|\S"
 _HEX_BOOLEANS = r'dense\s*+<\s*+"0x[^"]*+"\s*+>\s*+:\s*+tensor\s*+<[0-9x\s]*+i1\s*+>'
 
 
@@ -47,7 +48,6 @@ class _Writer:
         self.splicer = Splicer(module)
         self._scanner = Scanner(module.source)
         self._is_old = version_of(module) == "0.80"  # no later tool reads such ops, so they keep their era's attributes
-        self._special = SpecialForms(self.splicer, self._is_old)
         self._splices: dict[Form, list[Splice]] = {}
 
     def ops(self, ops: Iterable[Operation], function: Function | None) -> None:
@@ -59,7 +59,7 @@ class _Writer:
                     self.ops(unread_tosa_ops(self._module, op), None)
                     continue
                 try:
-                    if self._special.write(op, function):
+                    if self._special(op, function):
                         continue
                     splices = self._splices[form] = self._after_name(op)
                 except BadAttribute as error:
@@ -122,6 +122,120 @@ class _Writer:
             scanner.position = start + len(name)
             value = values.get(name) or _typed(name, scanner.group()[1:-1].strip(" "))
             yield (start, end), f"{'' if index else '{'}{name} = {value}{',' if index + 1 < len(clauses) else last}"
+
+    def _special(self, op: Operation, function: Function | None) -> bool:
+        """Write control flow and variables, which have a syntax of their own. Whether the op is one of these."""
+        if op.name == "tosa.variable":
+            self._variable(op, function)
+        elif op.form.generic:
+            return False
+        elif op.regions:
+            self._control_flow(op)
+        elif op.name == "tosa.yield":
+            self._plain(op, [])
+        elif op.name in ("tosa.variable_read", "tosa.variable_write"):
+            self._plain(op, [f"name = {quote(variable_name(op.form))}"])
+        else:
+            return False
+        return True
+
+    def _replace(self, span: Span, text: str) -> None:
+        self.splicer.replace(span, self._comments(span) + text)
+
+    def _comments(self, span: Span) -> str:
+        found = compiled(rf"{VERBATIM}|({COMMENT}\s*+)").finditer(self.splicer.text, *span)
+        return "".join([each[1] for each in found if each[1]])
+
+    def _skip_to(self, marks: tuple[str, ...], end: int) -> None:
+        scanner = self._scanner
+        while scanner.ahead() < end and not scanner.at(marks):
+            _ = scanner.group() if scanner.at(("(", "<", "[")) else scanner.match(_TOKEN)
+
+    def _dictionary(self, entries: Iterable[str]) -> str:
+        """These entries, and those of the dictionary that may come next."""
+        written = without_comments(self._scanner.optional_group("{"))[1:-1].strip()
+        listed = ", ".join(filter(None, [*entries, written]))
+        return listed and f" {{{listed}}}"
+
+    def _head(self, op: Operation) -> str:
+        uses = ", ".join([self.splicer.text[start:end] for start, end in self._module.uses(op)])
+        return f'"{op.form.written_name}"({uses})'
+
+    def _signature(self, op: Operation) -> str:
+        """A type keeps its spelling, where the op has written it."""
+        form, text = op.form, self.splicer.text
+        types = list(map(str, form.operand_types + form.result_types))
+        for start, end, slot in form.mentions:
+            types[slot] = without_comments(text[op.end + start : op.end + end])
+        return " " + signature(types[: len(op.operands)], types[len(op.operands) :])
+
+    def _plain(self, op: Operation, entries: list[str]) -> None:
+        scanner, start = self._scanner, self._module.place(op)
+        scanner.position = start + len(op.form.written_name)
+        scanner.match(SYMBOL)
+        self._skip_to(("{", ":"), op.end)
+        self._replace((start, op.end), self._head(op) + self._dictionary(entries) + self._signature(op))
+
+    def _control_flow(self, op: Operation) -> None:
+        scanner = self._scanner
+        start = scanner.position = self._module.place(op)
+        for index, region in enumerate(op.regions):
+            self._skip_to(("{",), op.end)
+            scanner.expect("{")
+            self._replace((start, scanner.position), (", {" if index else f"{self._head(op)} ({{") + _label(region))
+            start = self._close(region)
+        scanner.take_word("attributes")
+        absent = ", {}" * (2 - len(op.regions))
+        self._replace((start, op.end), f"{absent}){self._dictionary([])}{self._signature(op)}")
+
+    def _close(self, region: Block) -> int:
+        """Step past the region's end. Only a custom form may leave out a yield of nothing."""
+        scanner = self._scanner
+        scanner.position = region.ops[-1].end if region.ops else region.start
+        scanner.skip_location()
+        scanner.expect("}")
+        if region.terminator is None:
+            self.splicer.replace((scanner.position - 1, scanner.position - 1), '"tosa.yield"() : () -> () ')
+        return scanner.position
+
+    def _variable(self, op: Operation, function: Function | None) -> None:
+        splicer, span, attributes = self.splicer, (op.start, op.end), op.form.attributes
+        text = splicer.text[op.start : op.end]
+        if not op.form.generic:
+            text = self._comments(span) + self._declaration(op)
+        elif not self._is_old and "sym_name" not in attributes:  # LLVM 21 called the symbol `name`
+            key = compiled(rf"(?<![\w.])name(?=\s*+=)|{VERBATIM}")
+            text = key.sub(lambda found: "sym_name" if found[0] == "name" else found[0], text)
+        if function is None or self._is_old:
+            splicer.replace(span, text)
+            return
+        # From LLVM 22 a variable stands in the module.
+        splicer.replace((function.start, function.start), f"{text}{splicer.text[op.end : splicer.end_of(op)]}\n")
+        splicer.remove(op)
+
+    def _declaration(self, op: Operation) -> str:
+        scanner, type = self._scanner, op.form.attributes.type("type")
+        name, sizes = quote(variable_name(op.form)), [-1 if size is None else size for size in type.dims or ()]
+        if self._is_old:
+            entries = [f"name = {name}", f"type = {type}"]
+        else:
+            shape = f"dense<{sizes or ''}> : tensor<{len(sizes)}xindex>"
+            entries = [f"sym_name = {name}", f"var_shape = {shape}", f"type = {type.element}"]
+        scanner.position = op.start + len(op.form.written_name)
+        scanner.match(SYMBOL)
+        dictionary = scanner.position
+        scanner.optional_group("{")
+        if scanner.take("="):
+            entries.append(f"initial_value = {without_comments(scanner.text[scanner.ahead() : op.end])}")
+        scanner.position = dictionary
+        return f'"tosa.variable"(){self._dictionary(entries)} : () -> ()'
+
+
+def _label(region: Block) -> str:
+    """For a region whose arguments only its op has named."""
+    if region.argument_spans or not region.arguments:
+        return ""
+    return f" ^bb0({', '.join([f'{value.name}: {value.type}' for value in region.arguments])}):"
 
 
 def _typed(name: str, value: str) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from tosashape.ir.constants import storage
 from tosashape.ir.eras import is_before_1_0, stamped_version, version_of
 from tosashape.ir.errors import Location, UsageError, shorten
+from tosashape.ir.formats.text.op_printer import signature
 from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.limits import MAX_INT32
 from tosashape.ir.program import Form, Function, Module, Operation, Value
@@ -187,5 +188,4 @@ def _returning(splicer: Splicer, function: Function) -> str:
         else:
             names.append(value.name)
         named.add(value)
-    types = ", ".join(map(str, function.result_types))
-    return "\n".join([*lines, f'"func.return"({", ".join(names)}) : ({types}) -> ()'])
+    return "\n".join([*lines, f'"func.return"({", ".join(names)}) {signature(function.result_types, [])}'])

@@ -9,14 +9,13 @@ from math import isfinite, prod
 from typing import Any
 
 from tosashape.ir.constants import Dense, is_float, storage
-from tosashape.ir.eras import Style, has_bracket_lists, has_forms_before_1_0, shows, style_of
+from tosashape.ir.eras import Style, has_bracket_lists, has_forms_before_1_0, shows, shows_quoted_cases, style_of
 from tosashape.ir.patch import Attribute, Case
 from tosashape.ir.program import Module
 from tosashape.ir.syntax import quote
 from tosashape.ir.types import DYNAMIC, Type
 
 _MOST_LISTED = 64  # elements of a constant; more are written in hex
-_QUOTED_CASE = r'\b(?:mode|nan_mode|rounding_mode)\s*=\s*"'
 # Custom forms outside TOSA, from their operands, types and attributes. Other ops are written generically.
 _CUSTOM_FORMS = {
     "tensor.cast": "{uses[0]} : {types[0]} to {types[1]}",
@@ -25,6 +24,7 @@ _CUSTOM_FORMS = {
     "tensor.collapse_shape": "{uses[0]} {reassociation} : {types[0]} into {types[1]}",
     "tensor.expand_shape": "{uses[0]} {reassociation}{output_shape} : {types[0]} into {result}",
     "arith.constant": "{value}",
+    "constant": "{value}",
     "arith.divsi": "{uses[0]}, {uses[1]} : {types[0]}",
     "shapex.const_ranked_shape": ": {types[0]}",
 }
@@ -39,21 +39,16 @@ class OpPrinter:
         return style_of(self._module)
 
     @cached_property
-    def has_bracket_lists(self) -> bool:
+    def _has_bracket_lists(self) -> bool:
         return has_bracket_lists(self._module)
 
     @cached_property
     def _has_wide_axes(self) -> bool:
-        return self.has_bracket_lists or shows(self._module, r"\baxis\s*=\s*-?[0-9]+\s*:\s*i64")
+        return self._has_bracket_lists or shows(self._module, r"\baxis\s*=\s*-?[0-9]+\s*:\s*i64")
 
     @cached_property
-    def shows_quoted_cases(self) -> bool:
-        return shows(self._module, _QUOTED_CASE)
-
-    @cached_property
-    def has_quoted_cases(self) -> bool:
-        """As up to LLVM 21."""
-        return self.shows_quoted_cases or self._is_before_1_0
+    def _has_quoted_cases(self) -> bool:
+        return shows_quoted_cases(self._module) or self._is_before_1_0
 
     @cached_property
     def _is_before_1_0(self) -> bool:
@@ -68,7 +63,7 @@ class OpPrinter:
                 return str(value) if style == "clauses" else f"{value} : i{64 if self._has_wide_axes else 32}"
             case str():
                 return quote(value)
-            case Case() if self.has_quoted_cases:
+            case Case() if self._has_quoted_cases:
                 return quote(value.name)
             case Case():
                 return f"#tosa.{value.enum}<{value.name}>" if style == "generic" else value.name
@@ -79,7 +74,7 @@ class OpPrinter:
         items: Sequence[Any] = value
         if name == "reassociation":
             return str(list(map(list, items)))
-        if "." in name or style == "clauses" or self.has_bracket_lists:
+        if "." in name or style == "clauses" or self._has_bracket_lists:
             return f"[{', '.join([quote(item) if isinstance(item, str) else str(item) for item in items])}]"
         return array(name, ", ".join(map(str, items)))
 
@@ -94,7 +89,7 @@ class OpPrinter:
     ) -> str:
         """All that follows the `=`. `types` are the operands' and then the results'; `kept` is more attribute text."""
         if name == "arith.constant" and self._has_standard_constants:
-            return self._standard_constant(types[0], attributes, style)
+            name = "std.constant" if style == "generic" else "constant"
         if style != "generic" and not name.startswith("tosa."):
             if name in _CUSTOM_FORMS:
                 return f"{name} {self._custom_form(name, uses, types, attributes)}"
@@ -104,19 +99,14 @@ class OpPrinter:
         if "values" in attributes and self._is_before_1_0:
             attributes = {"value": attributes["values"]}
         head = f'"{name}"({", ".join(uses)})' if style == "generic" else f"{name} {', '.join(uses)}".rstrip()
-        inputs, results = (", ".join(map(str, part)) for part in (types[: len(uses)], types[len(uses) :]))
-        results = results if len(types) == len(uses) + 1 else f"({results})"
-        return " ".join(filter(None, [head, self._attributes(attributes, style, kept), f": ({inputs}) -> {results}"]))
+        parts = head, self._attributes(attributes, style, kept), signature(types[: len(uses)], types[len(uses) :])
+        return " ".join(filter(None, parts))
 
     @cached_property
     def _has_standard_constants(self) -> bool:
         """As before LLVM 14 moved them to arith."""
-        names = (form.written_name for form in self._module.forms if form.name == "arith.constant")
-        return next(names, "") in ("constant", "std.constant")
-
-    def _standard_constant(self, type: Type, attributes: Mapping[str, Attribute], style: Style) -> str:
-        value = self.attribute("value", attributes["value"], style)
-        return f'"std.constant"() {{value = {value}}} : () -> {type}' if style == "generic" else f"constant {value}"
+        constants = self._module.forms_by_name.get("arith.constant", [])
+        return any(form.written_name in ("constant", "std.constant") for form in constants[:1])
 
     def _attributes(self, attributes: Mapping[str, Attribute], style: Style, kept: str) -> str:
         clauses, entries = [], []
@@ -142,6 +132,11 @@ class OpPrinter:
         return _CUSTOM_FORMS[name].format(
             uses=uses, types=types, result=types[-1], output_shape=sizes and f" output_shape {sizes}", **texts
         )
+
+
+def signature(inputs: Sequence[Type | str], results: Sequence[Type | str]) -> str:
+    listed = ", ".join(map(str, results))
+    return f": ({', '.join(map(str, inputs))}) -> {listed if len(results) == 1 else f'({listed})'}"
 
 
 def array(name: str, entries: str) -> str:

@@ -11,7 +11,7 @@ from tosashape.ir.formats.text.splicer import Splice, Splicer
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Span, Value
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import COMMENT
+from tosashape.ir.syntax import COMMENT, spliced
 from tosashape.ir.types import Type
 
 _Edit = tuple[Span, str]
@@ -26,7 +26,7 @@ def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
     if patch.stamp:
         from tosashape.ir.formats.text.stamping import write_stamp  # a plain `infer` never needs it
 
-        write_stamp(splicer, patch.stamp, OpPrinter(patch.module).shows_quoted_cases)
+        write_stamp(splicer, patch.stamp)
     if patcher.adds_tensor_ops and style_of(patch.module) == "clauses":  # as tosa-opt's files have
         return finish_for_tosa_opt(splicer, keep_places)
     return splicer.finish(keep_places)
@@ -35,15 +35,12 @@ def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
 def finish_for_tosa_opt(splicer: Splicer, keep_places: bool) -> Source:
     """That tool knows the ops of the tensor dialect only once it has met TOSA. An alias sees to that."""
     source = splicer.finish(keep_places)
-    if _starts_outside_tosa(source.text):
+    dialects = (found[1] for found in re.finditer(rf"{COMMENT}|(tosa|tensor)\.", source.text) if found[1])
+    if next(dialects) == "tensor":
         start = splicer.module.top_level[0].span[0]
         splicer.replace((start, start), "#load_tosa = {tosa.loaded}  // lets tosa-opt read the first cast\n")
         source = splicer.finish(keep_places)
     return source
-
-
-def _starts_outside_tosa(text: str) -> bool:
-    return next(found[1] for found in re.finditer(rf"{COMMENT}|(tosa|tensor)\.", text) if found[1]) == "tensor"
 
 
 class _Patcher:
@@ -74,10 +71,8 @@ class _Patcher:
             returned = zip(terminator.operands, patch.operands(terminator))
             for span, old, values in zip(function.result_spans, function.result_types, returned):
                 self._mention(span, old, *values)
-        if function in patch.attributes:
-            self._annotate(
-                function.attributes_span, "" if function.generic else "attributes ", patch.attributes[function]
-            )
+        if attributes := patch.attributes.get(function):
+            self._annotate(function.attributes_span, "" if function.generic else "attributes ", attributes)
 
     def _changed_type(self, old: Value, new: Value) -> Type | None:
         """None where the patch has nothing to say of a mention."""
@@ -120,28 +115,22 @@ class _Patcher:
     def _joined(self, op: Operation, splices: list[Splice]) -> list[Splice]:
         """One edit is quicker to repeat than one for each type."""
         splices.sort()
-        text, origin, pieces, done = self._splicer.text, op.end, [], splices[0][0]
-        for start, end, new in splices:
-            pieces += [text[origin + done : origin + start], new]
-            done = end
-        return [(splices[0][0], done, "".join(pieces))]
+        first, last = splices[0][0], splices[-1][1]
+        inside = [(start - first, end - first, new) for start, end, new in splices]
+        return [(first, last, spliced(self._splicer.text[op.end + first : op.end + last], inside))]
 
     def _op(self, op: Operation) -> None:
         patch, splicer = self._patch, self._splicer
         for text in self._inserted(patch.before.get(op, ())):
             splicer.insert_before(op, text)
-        if op in patch.rewritten and op not in patch.removed:
-            splicer.replace((op.start, op.end), self._printed(op))
-        elif op not in patch.removed:
-            self._edit(op)
-        following = self._inserted(patch.after.get(op, ()))
         if op in patch.removed:
-            for text in following:
-                splicer.insert_before(op, text)
             splicer.remove(op)
+        elif op in patch.rewritten:
+            splicer.replace((op.start, op.end), self._printed(op))
         else:
-            for text in following:
-                splicer.insert_after(op, text)
+            self._edit(op)
+        for text in self._inserted(patch.after.get(op, ())):
+            (splicer.insert_before if op in patch.removed else splicer.insert_after)(op, text)
 
     def _edit(self, op: Operation) -> None:
         patch, splicer = self._patch, self._splicer
@@ -218,7 +207,7 @@ class _Patcher:
 
     def _unmentioned(self, op: Operation, changed: Mapping[int, Type]) -> Iterator[Splice]:
         """Most such types follow from another of the op's. That of a tensor which its region uses is written there."""
-        from tosashape.ir.formats.text.captures import inner_mention, is_captured  # pure TOSA seldom needs it
+        from tosashape.ir.formats.text.unread import inner_mention, is_captured  # pure TOSA seldom needs it
 
         if op.form.guessed:
             raise self._patch.refusal(op, f"the types of '{op.name}' cannot be changed, since its grammar is unknown")

@@ -6,10 +6,11 @@ import re
 from itertools import pairwise
 
 from tosashape.ir.attributes import Attributes
+from tosashape.ir.eras import shows_quoted_cases
 from tosashape.ir.formats.text.attribute_edits import update_dictionary
 from tosashape.ir.formats.text.splicer import Splicer
 from tosashape.ir.patch import Stamp
-from tosashape.ir.program import TopLevel
+from tosashape.ir.program import Module, TopLevel
 
 # How `tosa.target_env` and `tosa.fbs_version` spell each version.
 _SPELLINGS = {"1.0": ("1.0", "1.0.0"), "1.1": ("1.1.draft", "1.1.0d")}
@@ -17,25 +18,23 @@ _EXTENSIONS_1_0 = "int16, int4, bf16, fp8e4m3, fp8e5m2, fft, variable, controlfl
 _EXTENSIONS = {"1.0": _EXTENSIONS_1_0, "1.1": f"{_EXTENSIONS_1_0}, mxfp, int64, shape"}
 
 
-def write_stamp(splicer: Splicer, stamp: Stamp, has_quoted_cases: bool) -> None:
-    """The releases that write enums as strings cannot parse a `tosa.target_env`."""
+def write_stamp(splicer: Splicer, stamp: Stamp) -> None:
     module = splicer.module
     match module.top_level:
         case [TopLevel(attributes_span=(start, end)) as only]:
-            new = _attributes(splicer, stamp, module.attributes_of(splicer.text[start:end]), has_quoted_cases)
+            new = _attributes(module, stamp, module.attributes_of(splicer.text[start:end]))
             update_dictionary(splicer, (start, end), "" if only.generic else "attributes ", new)
         case _:
-            _wrap(splicer, _attributes(splicer, stamp, module.attributes_of(""), has_quoted_cases))
+            _wrap(splicer, _attributes(module, stamp, module.attributes_of("")))
 
 
-def _attributes(splicer: Splicer, stamp: Stamp, old: Attributes, lacks_targets: bool) -> dict[str, str]:
-    new = {}
-    if lacks_targets or "tosa.fbs_version" in old:
-        new["tosa.fbs_version"] = f'"{_SPELLINGS[stamp.version][1]}"'
-    if not lacks_targets:
-        target = old.entries.get("tosa.target_env", "")
-        new["tosa.target_env"] = _target(stamp, splicer.module.aliases.get(target, target))
-    return new
+def _attributes(module: Module, stamp: Stamp, old: Attributes) -> dict[str, str]:
+    version = {"tosa.fbs_version": f'"{_SPELLINGS[stamp.version][1]}"'}
+    if shows_quoted_cases(module):  # those releases cannot parse a target
+        return version
+    written = old.entries.get("tosa.target_env", "")
+    target = {"tosa.target_env": _target(stamp, module.aliases.get(written, written))}
+    return version | target if "tosa.fbs_version" in old else target
 
 
 def _target(stamp: Stamp, old: str) -> str:

@@ -18,7 +18,7 @@ def write_back(answers: Sequence[Result], patch: Patch, keep_signature: bool, fo
     kept = {each.function for each in answers if keep_signature}
     definitions = sum(not function.generic for function in module.functions)  # the generic form writes no @
     if module.source.text.count("@") > definitions:
-        from tosashape.ir.formats.text.symbol_uses import typed_out_of_sight
+        from tosashape.ir.formats.text.unread import typed_out_of_sight
         from tosashape.rewrites.writeback.signatures import with_callees
 
         fixed = typed_out_of_sight(module)

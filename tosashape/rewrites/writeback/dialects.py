@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tosashape.ir.constants import Dense
-from tosashape.ir.formats.text.captures import can_retype_operand
 from tosashape.ir.formats.text.list_edits import can_set_entries
+from tosashape.ir.formats.text.unread import can_retype_operand
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.types import DeclaredDims, Type
 from tosashape.rewrites.writeback.casts import Casts, refined

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from tosashape.ir.errors import Undecided
-from tosashape.ir.formats.text.symbol_uses import references_to_symbols
+from tosashape.ir.formats.text.unread import references_to_symbols
 from tosashape.ir.program import Block, Function, Operation
 from tosashape.ir.types import DeclaredDims
 from tosashape.solver.facts import Contradiction
