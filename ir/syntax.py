@@ -25,10 +25,11 @@ RESULTS = rf"{_RESULT}(?>,{BLANK}{_RESULT})*+="
 OP_NAME = r'"([\w$.-]++)"|([A-Za-z_][\w$.]*+)'  # in generic form, or else in custom form
 
 _FLAT = r'[^][(){}<>"/]*+'
+_RUN = r'[^][(){}<>"/-]*+'
 # Up to a `//`, or a bracket that holds others. The `>` of `->` and `>=` is no bracket, nor is the `<` of `<=`.
 _PLAIN = re.compile(
-    rf'(?>[^][(){{}}<>"/-]++|<(?!=)(?:\[{_FLAT}\]|{_FLAT})(?<!-)>(?!=)'
-    rf'|{STRING}|->|<=|>=(?!\s*+["\w]++\s*+:)|-|/(?!/))*+'
+    rf"{_RUN}(?>(?:<(?!=)(?:\[{_FLAT}\]|{_FLAT})(?<!-)>(?!=)"
+    rf'|{STRING}|->|<=|>=(?!\s*+["\w]++\s*+:)|-|/(?!/)){_RUN})*+'
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.-"

@@ -24,7 +24,7 @@ class Type(NamedTuple):
 
     def __str__(self) -> str:
         if self.kind == "tensor":
-            dims = "*x" if self.dims is None else "".join(["?x" if dim is None else f"{dim}x" for dim in self.dims])
+            dims = "*x" if self.dims is None else ("%sx" * len(self.dims) % self.dims).replace("None", "?")
             return f"tensor<{dims}{self.element}{self.encoding}>"
         if self.kind == "ranked_shape":
             dims = ",".join(["?" if dim is None else str(dim) for dim in self.dims or ()])

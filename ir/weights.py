@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import io
 import os
+from _thread import allocate_lock  # threading's Lock, without the time that it takes to import
 from collections.abc import Iterator
-from threading import Lock
 from typing import BinaryIO
 
 from tosashape.ir.errors import Location, ReadError
@@ -24,7 +24,7 @@ class Weights:
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._file, self._name = file, name
-        self._lock = Lock()
+        self._lock = allocate_lock()
         if not isinstance(file, io.BytesIO) and file.seek(0, os.SEEK_END) <= _LARGEST_HELD:
             with file:
                 file.seek(0)

@@ -8,11 +8,10 @@ from operator import itemgetter
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.program import VALUE_NAME, Block, Module, Operation, Span
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import spliced
+from tosashape.ir.syntax import compiled, spliced
 
 Splice = tuple[int, int, str]  # a start and an end, counted back from an op's end, and the new text
-_REST_OF_LINE = re.compile(r"[ \t]*+(//[^\r\n]*+)?(?=(\r?\n))")
-_INDENT = re.compile(r"[ \t]*+")
+_REST_OF_LINE = r"[ \t]*+(//[^\r\n]*+)?(?=(\r?\n))"
 _LONGEST_INDENT = 1000
 
 
@@ -49,12 +48,12 @@ class Splicer:
     def _indent_before(self, offset: int) -> str | None:
         """None if something else stands before it on its line."""
         start = self.text.rfind("\n", max(offset - _LONGEST_INDENT, 0), offset) + 1
-        return self.text[start:offset] if start and _INDENT.fullmatch(self.text, start, offset) else None
+        return self.text[start:offset] if start and not self.text[start:offset].strip(" \t") else None
 
     def remove(self, op: Operation) -> None:
         """An op that has its line to itself takes the line with it."""
         start, end = op.start, self.end_of(op)
-        indent, rest = self._indent_before(start), _REST_OF_LINE.match(self.text, end)
+        indent, rest = self._indent_before(start), compiled(_REST_OF_LINE).match(self.text, end)
         if indent is not None and rest and not rest[1]:
             start, end = start - len(indent), rest.end() + len(rest[2])
         self.replace((start, end), "")
@@ -62,7 +61,7 @@ class Splicer:
     def insert_after(self, place: Operation | Block, text: str) -> None:
         """A new op right after another, or first in a block."""
         offset = self.end_of(place) if isinstance(place, Operation) else place.start
-        if rest := _REST_OF_LINE.match(self.text, offset):
+        if rest := compiled(_REST_OF_LINE).match(self.text, offset):
             neighbour = place if isinstance(place, Operation) else place.ops[0]
             self.replace((rest.end(), rest.end()), f"{rest[2]}{self._indent_before(neighbour.start) or ''}{text}")
         else:
