@@ -181,6 +181,12 @@ class Attributes:
             found = tuple([entry - (1 << bits) if entry >> (bits - 1) == 1 else entry for entry in found])
         return found * count if splat and len(found) == 1 else found
 
+    def dense_list(self, name: str, count: int) -> tuple[int, ...]:
+        found = self.elements(name, count, bits=64)
+        if found is None or len(found) != count:
+            raise BadAttribute(f"'{name}' must be a dense list of {count} integers")
+        return found
+
     def element_count(self, name: str) -> int:
         """The length in the type of a `dense` list."""
         match = compiled(_LIST_TYPE).search(self[name])

@@ -158,14 +158,12 @@ class Patch:
 
     def ops(self, block: Block) -> list[Operation]:
         """Those that the block now has, in order."""
-        found: list[Operation] = []
-        self.gather([*self.after.get(block, ()), *block.ops], found)
-        return found
+        return self.gather([*self.after.get(block, ()), *block.ops])
 
-    def gather(self, ops: Iterable[Operation], found: list[Operation]) -> None:
-        """Add those of the ops that stay, each among the ops that were inserted around it."""
+    def gather(self, ops: Sequence[Operation]) -> list[Operation]:
+        """Those of the ops that stay, each among the ops that were inserted around it."""
         # A chain of ops that each follow the last one's result may be longer than Python's stack.
-        stack = [(op, False) for op in reversed(list(ops))]
+        found, stack = [], [(op, False) for op in reversed(ops)]
         while stack:
             op, is_due = stack.pop()
             if not is_due and (op in self.before or op in self.after):
@@ -173,6 +171,7 @@ class Patch:
                 stack += [(op, True), *[(each, False) for each in reversed(self.before.get(op, ()))]]
             elif op not in self.removed:
                 found.append(op)
+        return found
 
     def remove_unused(self, block: Block, values: Iterable[Value]) -> None:
         """Remove the op of each of these values that nothing uses any more, and the constants that only they used."""

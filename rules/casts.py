@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from tosashape.ir.program import Form
 from tosashape.ir.types import Type
 from tosashape.rules.op import Blocked, Known, Op, Outcomes
 from tosashape.rules.registry import rule
@@ -15,20 +14,16 @@ def cast(op: Op) -> Known:
 
 @rule("builtin.unrealized_conversion_cast", retypes=False)
 def conversion(op: Op) -> Outcomes:
-    if not _keeps_shapes(op.form):
+    """A conversion can mean anything. We take it for a change of element type unless its types say otherwise."""
+    sources, targets = op.form.operand_types, op.form.result_types
+    if len(sources) != len(targets) or not all(map(_keeps_shape, sources, targets)):
         raise Blocked("this conversion may change the shape")
     results: Outcomes = []
-    for index, (source, target) in enumerate(zip(op.form.operand_types, op.form.result_types)):
+    for index, (source, target) in enumerate(zip(sources, targets)):
         rank = op.result_rank(index) if op.known_rank(index) is None else None
         entries = op.known_entries(index) if _keeps_values(source, target) else None
         results.append(Known(op.operand(index, rank), entries))
     return results
-
-
-def _keeps_shapes(form: Form) -> bool:
-    """A conversion can mean anything. We take it for a change of element type unless its types say otherwise."""
-    sources, targets = form.operand_types, form.result_types
-    return len(sources) == len(targets) and all(map(_keeps_shape, sources, targets))
 
 
 def _keeps_shape(source: Type, target: Type) -> bool:

@@ -57,6 +57,14 @@ def same_shape(op: Op) -> Dims:
     return shape
 
 
+def aligned_operands(op: Op, count: int, least_rank: int = 0) -> list[Dims]:
+    """The first ones, of which the highest rank is the result's. An unranked one has it if nothing else can."""
+    result, ranks = op.result_rank(), list(map(op.known_rank, range(count)))
+    lower = [rank for rank in ranks if rank is not None and result is not None and rank < result]
+    is_forced = result == least_rank or len(lower) == count - 1
+    return [op.operand(index, result if is_forced and rank is None else None) for index, rank in enumerate(ranks)]
+
+
 def broadcast_shapes(op: Op, name: str, shapes: Sequence[Dims]) -> Dims:
     """NumPy's rule: shapes align at the right, and along each axis the dims other than 1 agree."""
     if shapes.count(shapes[0]) == len(shapes):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -47,7 +48,7 @@ def entrywise(op: Op, count: int, shape: Dims) -> Entries | None:
         return None
     compute, bits = _ENTRYWISE[op.form.name], _BITS[types[-1].element]
     if op.form.name == "tosa.cast" and bits == 1:
-        compute = _is_nonzero
+        compute = partial(integers.different, right=0)
     columns = [_broadcast(op, index, shape) for index in range(count)]
     try:
         results = [_held(compute(*values), bits) for values in zip(*columns)]
@@ -77,10 +78,6 @@ def _is_plain(op: Op) -> bool:
     if (shift := op.operand_index("shift")) is not None:
         return op.known_entries(shift) == (0,)
     return not (op.attributes.flag("shift") or op.attributes.flag("input_unsigned"))
-
-
-def _is_nonzero(value: Dim) -> Dim:
-    return integers.different(value, 0)
 
 
 def _held(value: Dim | None, bits: int) -> Dim | None:

@@ -7,6 +7,7 @@ from tosashape.rules.common import (
     AXIS,
     SAME,
     SINGLE,
+    aligned_operands,
     axis_of,
     broadcast_shapes,
     is_old_scalar,
@@ -20,17 +21,13 @@ BROADCAST = {"broadcast": "along each axis, the operands' dims must be equal or 
 _TABLE_SIZES = {8: 256, 16: 513}
 
 
-def _broadcast(op: Op, count: int) -> Dims:
-    indices = range(count)
+def _broadcast(op: Op, count: int) -> Dims | Known:
     if op.spec.equal_ranks:
-        rank = op.shared_rank(indices)
-        return broadcast_shapes(op, "broadcast", [op.operand(index, rank) for index in indices])
-    known = [each for each in map(op.known_rank, indices) if each is not None]
-    result = op.result_rank()
-    # An operand of unknown rank has the result's only if nothing else can have given it.
-    forced = result == 0 or (result is not None and len(known) == count - 1 and result > max(known))
-    shapes = [op.operand(index, result if forced and op.known_rank(index) is None else None) for index in indices]
-    return broadcast_shapes(op, "broadcast", shapes)
+        rank = op.shared_rank(range(count))
+        shapes = [op.operand(index, rank) for index in range(count)]
+    else:
+        shapes = aligned_operands(op, count)
+    return _with_contents(op, count, broadcast_shapes(op, "broadcast", shapes))
 
 
 def _with_contents(op: Op, count: int, shape: Dims) -> Dims | Known:
@@ -109,15 +106,15 @@ def apply_scale(op: Op) -> Dims:
     requires=BROADCAST,
 )
 def binary(op: Op) -> Dims | Known:
-    return _with_contents(op, 2, _broadcast(op, 2))
+    return _broadcast(op, 2)
 
 
 @rule("tosa.mul", operands="input1 input2 shift?", requires=BROADCAST | SINGLE)
 def mul(op: Op) -> Dims | Known:
     require_single(op, "shift")
-    return _with_contents(op, 2, _broadcast(op, 2))
+    return _broadcast(op, 2)
 
 
 @rule("tosa.select", operands="condition on_true on_false", requires=BROADCAST)
 def select(op: Op) -> Dims | Known:
-    return _with_contents(op, 3, _broadcast(op, 3))
+    return _broadcast(op, 3)

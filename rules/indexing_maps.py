@@ -94,7 +94,4 @@ def _window(form: Form, image: str, kernel: str) -> Maps:
 
 
 def _steps(form: Form, name: str, count: int) -> tuple[int, ...]:
-    steps = form.attributes.elements(name, count, bits=64) if name in form.attributes else (1,) * count
-    if steps is None or len(steps) != count:
-        raise BadAttribute(f"'{name}' must be a dense list of {count} integers")
-    return steps
+    return form.attributes.dense_list(name, count) if name in form.attributes else (1,) * count

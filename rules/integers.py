@@ -53,12 +53,8 @@ def unsigned(value: Dim, bits: int) -> Dim:
 def _gap(left: Dim, right: Dim) -> Dim:
     """`left - right`, or a number of the same sign. Exporters write "to the end" as the largest integer."""
     for number, other, sign in ((left, right, 1), (right, left, -1)):
-        if (
-            isinstance(number, int)
-            and abs(number) >= _BEYOND_ANY_SIZE
-            and isinstance(other, Poly)
-            and is_ordinary(other)
-        ):
+        is_huge = isinstance(number, int) and abs(number) >= _BEYOND_ANY_SIZE
+        if is_huge and isinstance(other, Poly) and is_ordinary(other):
             return sign * number
     return left - right
 

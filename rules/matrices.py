@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tosashape.ir.symbolic.conditions import Claim, equal, one_of, power_of_two
 from tosashape.ir.symbolic.dims import Dim, floordiv
-from tosashape.rules.common import BLOCKS, SINGLE, broadcast_shapes, require_scale, require_single
+from tosashape.rules.common import BLOCKS, SINGLE, aligned_operands, broadcast_shapes, require_scale, require_single
 from tosashape.rules.op import Dims, Op, Outcomes
 from tosashape.rules.registry import rule
 
@@ -19,10 +19,7 @@ def _matrices(op: Op) -> tuple[Dims, Dims]:
     require_single(op, "a_zp", "b_zp")
     if not op.spec.matmul_broadcasts:
         return op.operand(0, rank=3), op.operand(1, rank=3)
-    result, ranks = op.result_rank(), [op.known_rank(0), op.known_rank(1)]
-    # An operand of unknown rank has the result's only if the other cannot have given it.
-    forced = result == 2 or (result is not None and any(rank is not None and rank < result for rank in ranks))
-    a, b = (op.operand(index, result if forced and rank is None else None) for index, rank in enumerate(ranks))
+    a, b = aligned_operands(op, 2, least_rank=2)
     op.require("rank", min(len(a), len(b)) >= 2, ("the operands have ranks {} and {}", len(a), len(b)))
     return a, b
 

@@ -6,7 +6,6 @@ import operator
 from collections.abc import Callable, Sequence
 from math import prod
 
-from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.dialect import values_attribute
 from tosashape.ir.limits import MAX_FOLLOWED
 from tosashape.ir.symbolic import dims
@@ -53,11 +52,7 @@ const = rule("tosa.const", operands="")(constant_entries)
 def const_shape(op: Op) -> Known:
     op.expect_results(1)
     name = values_attribute(op.form)
-    count = op.attributes.element_count(name)
-    values = op.attributes.elements(name, count, bits=64)
-    if values is None or len(values) != count:
-        raise BadAttribute(f"'{name}' must be a dense list of {count} integers")
-    return _shape(as_entries(values))
+    return _shape(as_entries(op.attributes.dense_list(name, op.attributes.element_count(name))))
 
 
 @rule("tosa.dim", operands="input", requires=AXIS)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise, takewhile
 
 from tosashape.ir.dialect import has_place_for_attributes
@@ -67,27 +67,19 @@ def dictionary_of(module: Module, op: Operation) -> tuple[Span, str] | None:
 
 
 def update_dictionary(
-    splicer: Splicer,
-    place: Span,
-    keyword: str,
-    new: Mapping[str, str],
-    stale: Container[str] = (),
-    changed: Mapping[str, str] = {},
+    splicer: Splicer, place: Span, keyword: str, new: Mapping[str, str | None], changed: Mapping[str, str] = {}
 ) -> None:
-    """Drop the stale entries, put the new ones last, and give the changed ones their values where they stand.
+    """Put the new entries last, or for None drop them, and give the changed ones their values where they stand.
 
     `keyword` goes before a dictionary that was not there.
     """
     text, (start, end) = splicer.text, place
     old = list(_entries(text, place)) if start < end else []
-    kept = [
-        f" {key} = {changed[key]}" if key in changed else text[first:last]
-        for key, (first, last) in old
-        if key not in new and key not in stale
-    ]
-    if not (new or changed) and len(kept) == len(old):
+    kept = [f" {key} = {changed[key]}" if key in changed else text[a:b] for key, (a, b) in old if key not in new]
+    added = [f" {key} = {value}" for key, value in new.items() if value is not None]
+    if not (added or changed) and len(kept) == len(old):
         return
-    entries = ",".join([*kept, *[f" {key} = {value}" for key, value in new.items()]]).lstrip(" ")
+    entries = ",".join(kept + added).lstrip(" ")
     if start == end:
         splicer.replace(place, f" {keyword}{{{entries}}}")
     elif entries or keyword:

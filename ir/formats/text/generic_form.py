@@ -21,13 +21,13 @@ from tosashape.ir.formats.text.splicer import Splice, Splicer
 from tosashape.ir.formats.text.unread import unread_tosa_ops
 from tosashape.ir.program import Block, Form, Function, Module, Operation, Span
 from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, COMMENT, SYMBOL, VERBATIM, compiled, quote, without_comments
+from tosashape.ir.syntax import BLANK, COMMENT, STRING, SYMBOL, VERBATIM, compiled, quote, without_comments
 from tosashape.ir.variables import variable_name
 
 _ENUMS = {name: name for name in ("nan_mode", "rounding_mode", "block_size")} | {"mode": "resize_mode"}
 _CASE = r'["<]?\s*+([A-Z][A-Z0-9_]*+)\s*+[">]?'
 _CLAUSE = rf"(\w++)(?={BLANK}[(<])"
-_TOKEN = r"->|\w++|\S"
+_TOKEN = rf"{STRING}|->|\w++|\S"
 _HEX_BOOLEANS = r'dense\s*+<\s*+"0x[^"]*+"\s*+>\s*+:\s*+tensor\s*+<[0-9x\s]*+i1\s*+>'
 
 
@@ -129,12 +129,10 @@ class _Writer:
             self._variable(op, function)
         elif op.form.generic:
             return False
-        elif op.regions:
-            self._control_flow(op)
-        elif op.name == "tosa.yield":
-            self._plain(op, [])
+        elif op.regions or op.name == "tosa.yield":
+            self._write_anew(op, [])
         elif op.name in ("tosa.variable_read", "tosa.variable_write"):
-            self._plain(op, [f"name = {quote(variable_name(op.form))}"])
+            self._write_anew(op, [f"name = {quote(variable_name(op.form))}"])
         else:
             return False
         return True
@@ -151,16 +149,6 @@ class _Writer:
         while scanner.ahead() < end and not scanner.at(marks):
             _ = scanner.group() if scanner.at(("(", "<", "[")) else scanner.match(_TOKEN)
 
-    def _dictionary(self, entries: Iterable[str]) -> str:
-        """These entries, and those of the dictionary that may come next."""
-        written = without_comments(self._scanner.optional_group("{"))[1:-1].strip()
-        listed = ", ".join(filter(None, [*entries, written]))
-        return listed and f" {{{listed}}}"
-
-    def _head(self, op: Operation) -> str:
-        uses = ", ".join([self.splicer.text[start:end] for start, end in self._module.uses(op)])
-        return f'"{op.form.written_name}"({uses})'
-
     def _signature(self, op: Operation) -> str:
         """A type keeps its spelling, where the op has written it."""
         form, text = op.form, self.splicer.text
@@ -169,24 +157,19 @@ class _Writer:
             types[slot] = without_comments(text[op.end + start : op.end + end])
         return " " + signature(types[: len(op.operands)], types[len(op.operands) :])
 
-    def _plain(self, op: Operation, entries: list[str]) -> None:
-        scanner, start = self._scanner, self._module.place(op)
-        scanner.position = start + len(op.form.written_name)
-        scanner.match(SYMBOL)
-        self._skip_to(("{", ":"), op.end)
-        self._replace((start, op.end), self._head(op) + self._dictionary(entries) + self._signature(op))
-
-    def _control_flow(self, op: Operation) -> None:
-        scanner = self._scanner
+    def _write_anew(self, op: Operation, entries: list[str]) -> None:
+        """All but the ops of its regions. The entries go ahead of those in its dictionary."""
+        scanner, text = self._scanner, self.splicer.text
         start = scanner.position = self._module.place(op)
+        head = f'"{op.form.written_name}"({", ".join([text[a:b] for a, b in self._module.uses(op)])})'
         for index, region in enumerate(op.regions):
             self._skip_to(("{",), op.end)
             scanner.expect("{")
-            self._replace((start, scanner.position), (", {" if index else f"{self._head(op)} ({{") + _label(region))
+            self._replace((start, scanner.position), (", {" if index else f"{head} ({{") + _label(region))
             start = self._close(region)
-        scanner.take_word("attributes")
-        absent = ", {}" * (2 - len(op.regions))
-        self._replace((start, op.end), f"{absent}){self._dictionary([])}{self._signature(op)}")
+        self._skip_to(("{", ":"), op.end)
+        lead = ", {}" * (2 - len(op.regions)) + ")" if op.regions else head
+        self._replace((start, op.end), lead + _dictionary(entries, scanner.optional_group("{")) + self._signature(op))
 
     def _close(self, region: Block) -> int:
         """Step past the region's end. Only a custom form may leave out a yield of nothing."""
@@ -223,12 +206,15 @@ class _Writer:
             entries = [f"sym_name = {name}", f"var_shape = {shape}", f"type = {type.element}"]
         scanner.position = op.start + len(op.form.written_name)
         scanner.match(SYMBOL)
-        dictionary = scanner.position
-        scanner.optional_group("{")
+        written = scanner.optional_group("{")
         if scanner.take("="):
             entries.append(f"initial_value = {without_comments(scanner.text[scanner.ahead() : op.end])}")
-        scanner.position = dictionary
-        return f'"tosa.variable"(){self._dictionary(entries)} : () -> ()'
+        return f'"tosa.variable"(){_dictionary(entries, written)} : () -> ()'
+
+
+def _dictionary(entries: list[str], written: str) -> str:
+    listed = ", ".join(filter(None, [*entries, without_comments(written)[1:-1].strip()]))
+    return listed and f" {{{listed}}}"
 
 
 def _label(region: Block) -> str:

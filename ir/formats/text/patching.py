@@ -175,9 +175,9 @@ class _Patcher:
     ) -> None:
         from tosashape.ir.formats.text.attribute_edits import update_dictionary
 
-        print_attribute = self._printer.attribute
-        new = {name: print_attribute(name, value, "generic") for name, value in attributes.items() if value is not None}
-        update_dictionary(self._splicer, place, keyword, new, attributes, changed)
+        text_of = self._printer.attribute
+        new = {name: None if value is None else text_of(name, value, "generic") for name, value in attributes.items()}
+        update_dictionary(self._splicer, place, keyword, new, changed)
 
     def _with_lists(self, op: Operation, operands: Sequence[Value], edits: list[_Edit]) -> list[_Edit]:
         """An edit of a list takes the place of those inside it."""
@@ -227,9 +227,7 @@ class _Patcher:
         return self._names[value]
 
     def _inserted(self, ops: Sequence[Operation]) -> list[str]:
-        found: list[Operation] = []
-        self._patch.gather(ops, found)
-        return list(map(self._printed, found))
+        return list(map(self._printed, self._patch.gather(ops)))
 
     def _printed(self, op: Operation) -> str:
         patch = self._patch

@@ -93,9 +93,9 @@ class Scanner:
 
     def type(self) -> Mention:
         start = self.ahead()
-        if simple := _SIMPLE_TYPE.match(self.text, start):
+        if (simple := _SIMPLE_TYPE.match(self.text, start)) and (type := self.known_type(simple[0])):
             self.position = simple.end()
-            return start, self.position, self.types.get(simple[0]) or self._simple_type(simple)
+            return start, self.position, type
         if self.at("("):
             self.group()
             self.expect("->")
@@ -117,11 +117,9 @@ class Scanner:
 
     def known_type(self, text: str) -> Type | None:
         """The type that is all of this text, if it has been read before or is of the commonest kind."""
-        return self.types.get(text) or (self._simple_type(simple) if (simple := _SIMPLE_TYPE.fullmatch(text)) else None)
-
-    def _simple_type(self, match: re.Match[str]) -> Type:
-        sizes, element, length = match.groups()
-        self.types[match[0]] = type = shape_type(int(length)) if length else Type("tensor", parse_dims(sizes), element)
+        if (type := self.types.get(text)) is None and (simple := _SIMPLE_TYPE.fullmatch(text)):
+            sizes, element, length = simple.groups()
+            self.types[text] = type = shape_type(int(length)) if length else Type("tensor", parse_dims(sizes), element)
         return type
 
     def type_list(self) -> list[Mention]:
