@@ -105,7 +105,7 @@ def test_a_kept_signatures_casts_become_identities(saved):
     solution = tosashape.solve(tosashape.parse(one_op("abs", ["?xf32"], "?xf32")), "arg0:3")
     text = tosashape.load(saved(solution.apply(keep_signature=True))).text
     assert text.count("tosa.identity") == 2
-    assert "(tensor<3xf32>) -> (tensor<3xf32>)" in text
+    assert "(tensor<3xf32>) -> tensor<3xf32>" in text
 
 
 @pytest.mark.parametrize(
