@@ -45,3 +45,4 @@ class Gap(NamedTuple):
 
     site: Site
     reason: str
+    broken: str = ""  # for a region that cannot run, the name of the fact that it breaks

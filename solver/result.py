@@ -330,7 +330,8 @@ class Result:
                 op = region.caller[1]
                 text = f"the {region.role} of this '{op.name}' cannot run at these shapes"
                 line = self.module.source.line(self.module.place(view.site))
-                found.append(Gap(op, f"{text}: {f'on line {line}, ' if line else ''}{view.text} [{view.name}]"))
+                text += f": {f'on line {line}, ' if line else ''}{view.text} [{view.name}]"
+                found.append(Gap(op, text, view.name))
         return found
 
     @cached_property

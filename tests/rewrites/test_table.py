@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import tosashape
+from tosashape.ir.formats.text.reader import read_module
+from tosashape.rewrites import MissingFacts
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 UNKNOWN = """func.func @main(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
@@ -82,3 +84,31 @@ def test_a_repair_does_not_swallow_what_the_op_required_of_its_input():
 }"""
     written = tosashape.solve(tosashape.parse(text), floor_division=True).apply().text
     assert "tosa.slice" in written and "(%x: tensor<1x3x3x2xf32>)" in written
+
+
+POOL = """func.func @main(%x: tensor<?x?x?x?xf32>) -> tensor<?x?x?x3xf32> {
+  %0 = tosa.max_pool2d %x {kernel = array<i64: 2, 2>, stride = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>}
+    : (tensor<?x?x?x?xf32>) -> tensor<?x?x?x?xf32>
+  %1 = tosa.abs %0 : (tensor<?x?x?x?xf32>) -> tensor<?x?x?x3xf32>
+  return %1 : tensor<?x?x?x3xf32>
+}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "solving", "applying", "readings"),
+    [
+        (POOL, {"inputs": ["1x5x5x3"], "floor_division": True}, {}, 1),
+        (POOL.replace("x?xf32", "x3xf32", 2), {}, {"annotate": True}, 0),
+    ],
+)
+def test_a_rewrite_that_can_join_write_back_spares_a_reading(text, solving, applying, readings, monkeypatch):
+    solution, sources = tosashape.solve(tosashape.parse(text), **solving), []
+    monkeypatch.setattr("tosashape.model.read_module", lambda source: sources.append(source) or read_module(source))
+    assert "x?xf32" not in solution.apply(**applying).text
+    assert len(sources) == readings
+
+
+def test_a_remainder_is_told_in_the_names_of_the_solution():
+    solution = tosashape.solve(tosashape.parse(POOL), floor_division=True)
+    with pytest.raises(MissingFacts, match=f"its remainder, {solution.inputs[0][1]} % 2,"):
+        solution.apply()

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Hashable, Iterable
 
 from tosashape.ir.dialect import ANNOTATED_INPUTS, has_place_for_attributes
 from tosashape.ir.patch import Patch
@@ -19,16 +18,16 @@ def rewrite(result: Result, patch: Patch) -> None:
     patch.set_attribute(function, "tosashape.exact", not result.gaps)
     patch.set_attribute(function, ANNOTATED_INPUTS, _texts(map(result.dims, function.body.arguments)))
     patch.set_attribute(function, "tosashape.results", _texts(map(result.dims, function.results)))
-    if_symbolic = cache(_if_symbolic)
+    known: dict[Hashable, tuple[str, ...] | None] = {}
     for op in function.body.walk():
-        shapes = if_symbolic(*map(result.dims, op.results))
+        keys = tuple(map(result.shape_key, op.results))
+        if keys not in known or None in keys:  # a value in a region has no key here
+            shapes = list(map(result.dims, op.results))
+            is_symbolic = any(not isinstance(dim, int) for dims in shapes for dim in dims or ())
+            known[keys] = _texts(shapes) if is_symbolic else None
         may_be_stale = op.regions or _SHAPES in op.form.text
-        if (shapes or may_be_stale) and has_place_for_attributes(op):
-            patch.set_attribute(op, _SHAPES, shapes)
-
-
-def _if_symbolic(*shapes: Dims | None) -> tuple[str, ...] | None:
-    return _texts(shapes) if any(not isinstance(dim, int) for dims in shapes for dim in dims or ()) else None
+        if (known[keys] or may_be_stale) and has_place_for_attributes(op):
+            patch.set_attribute(op, _SHAPES, known[keys])
 
 
 def _texts(shapes: Iterable[Dims | None]) -> tuple[str, ...]:

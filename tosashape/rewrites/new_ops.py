@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,6 +13,7 @@ from tosashape.ir.eras import Version, has_output_shape, version_of
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.ir.types import DeclaredDims, Type, shape_type
+from tosashape.rewrites.sites import Users, users_in
 from tosashape.rules import operand_index
 
 ListEntry = int | Value  # of a list: a number, or a shape of length 1
@@ -48,8 +48,9 @@ class NewOps:
         return has_output_shape(self.patch.module)
 
     @cached_property
-    def _uses(self) -> Counter[Value]:
-        return Counter([value for op in self._function.body.walk() for value in op.operands])
+    def users(self) -> Users:
+        """As they were before the patch."""
+        return users_in(self._function)
 
     def at(self, op: Operation, block: Block | None = None) -> NewOps:
         """`block` is the region that holds the op, if one does."""
@@ -129,7 +130,7 @@ class NewOps:
         """A constant that all its users want changed is changed in place. What they want besides follows it."""
         patch = self.patch
         for old, wanted in self._wanted.items():
-            is_free = self._uses[old] == sum(map(len, wanted.values()))
+            is_free = len(self.users[old]) == sum(map(len, wanted.values()))
             for contents, uses in wanted.items():
                 if is_free:
                     patch.set_constant(old, contents)

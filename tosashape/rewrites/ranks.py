@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Block, Value
-from tosashape.ir.types import DeclaredDims, Type
+from tosashape.ir.program import Value
+from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps, new_ops
+from tosashape.rewrites.sites import OpSite, sites
 from tosashape.rewrites.tensor_ops import cast, expansion, size_of
 from tosashape.rewrites.writeback.casts import loosened
 from tosashape.rules.elementwise import binary, mul, select
@@ -17,36 +18,28 @@ _BROADCASTING = dict.fromkeys(binary.names + mul.names, 2) | dict.fromkeys(selec
 
 def rewrite(result: Result, patch: Patch) -> None:
     with new_ops(patch, result.function, result.options.spec.version) as new:
-        _equalize(new, result.function.body, result)
+        for site in sites(result, lambda form: form.name in _BROADCASTING):
+            _equalize(new.at(site.op, site.block), site)
 
 
-def _equalize(new: NewOps, block: Block, view: Result | None) -> None:
-    """A region that cannot run has no view, and goes by its types."""
-    for op in block.ops:
-        for region in op.regions:
-            _equalize(new, region, view and view.region(region))
-        if op.name in _BROADCASTING:
-            operands = op.operands[: _BROADCASTING[op.name]]
-            shapes = [_sizes(view, value) for value in operands + op.results]
-            rank = max([len(sizes or ()) for sizes in shapes])
-            for index, (value, sizes) in enumerate(zip(operands, shapes)):
-                seen = value
-                if sizes is not None and len(sizes) < rank:
-                    seen = _with_leading_ones(new.at(op, block), value, sizes, rank - len(sizes))
-                if None in shapes[:-1]:
-                    seen = _without_stretched_ones(new.at(op, block), seen, op.results[0].type)
-                if seen is not value:
-                    new.set_operand(index, seen)
+def _equalize(new: NewOps, site: OpSite) -> None:
+    op = site.op
+    operands = op.operands[: _BROADCASTING[op.name]]
+    shapes = [_sizes(site, value) for value in operands + op.results]
+    rank = max([len(sizes or ()) for sizes in shapes])
+    for index, (value, sizes) in enumerate(zip(operands, shapes)):
+        seen = value
+        if sizes is not None and len(sizes) < rank:
+            seen = _with_leading_ones(new, value, sizes, rank - len(sizes))
+        if None in shapes[:-1]:
+            # The verifier leaves an unranked operand out, and then holds the others' 1s against the result.
+            seen = cast(new, seen, loosened(seen.type, op.results[0].type))
+        if seen is not value:
+            new.set_operand(index, seen)
 
 
-def _without_stretched_ones(new: NewOps, source: Value, result: Type) -> Value:
-    """The verifier leaves an unranked operand out, and then holds the others' 1s against the result."""
-    type = new.patch.type(source)
-    return source if loosened(type, result) == type else cast(new, source, loosened(type, result))
-
-
-def _sizes(view: Result | None, value: Value) -> DeclaredDims | None:
-    solved = view.sizes(value) if view else None
+def _sizes(site: OpSite, value: Value) -> DeclaredDims | None:
+    solved = site.view.sizes(value) if site.runs else None
     return value.type.dims if solved is None else solved
 
 

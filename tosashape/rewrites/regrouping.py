@@ -27,7 +27,7 @@ _DIVISIONS = ("tosa.div_floor_shape", "tosa.div_ceil_shape", "tosa.mod_shape")
 Holder = tuple[Value, int]  # a tensor and one of its axes
 
 
-class Plan(NamedTuple):
+class Regrouping(NamedTuple):
     """How to make a reshape's result from `source`."""
 
     source: Value
@@ -60,7 +60,7 @@ class Planner:
         self, block: Block, solved: Result, forward: Result, has_output_shape: bool, holders: ChainMap[Dim, Holder]
     ) -> None:
         self.block, self.solved = block, solved
-        self.plans: dict[Operation, Plan] = {}
+        self.plans: dict[Operation, Regrouping] = {}
         self.dispensable: set[Value] = set()  # their ops require nothing, and may go once they are unused
         self._forward, self._has_output_shape, self._holders = forward, has_output_shape, holders
         self._chains: dict[Value, list[Value]] = {}  # the values that differ from it only in shape, earliest first
@@ -150,11 +150,11 @@ class Planner:
         open_axes = [axis for axis, entry in enumerate(asked) if entry is None and not isinstance(after[axis], int)]
         return _Reshape(after, min(open_axes, default=None), product(before) == product(after))
 
-    def _undoing(self, earlier: list[Value], reshape: _Reshape) -> Plan | None:
+    def _undoing(self, earlier: list[Value], reshape: _Reshape) -> Regrouping | None:
         source = next((value for value in earlier if self._dims_of(value) == reshape.after), None)
-        return Plan(source, reshape.after, reshape.after, None, {}) if source else None
+        return Regrouping(source, reshape.after, reshape.after, None, {}) if source else None
 
-    def _regrouped(self, source: Value, result: Value, reshape: _Reshape) -> Plan | None:
+    def _regrouped(self, source: Value, result: Value, reshape: _Reshape) -> Regrouping | None:
         before, after = self._dims_of(source) or (), reshape.after
         key = before, reshape, self.solved.shape_key(source), self.solved.shape_key(result)
         if key not in self._groups:
@@ -172,7 +172,7 @@ class Planner:
                 if len(held) < len(dynamic) - 1 or not self._has_output_shape:
                     return None
                 holders |= held
-        return Plan(source, before, after, groups, holders)
+        return Regrouping(source, before, after, groups, holders)
 
     def _suggested_groups(self, source: Value, result: Value) -> Groups | None:
         solved = self.solved

@@ -9,7 +9,7 @@ from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps, new_ops
-from tosashape.rewrites.regrouping import Plan, planners
+from tosashape.rewrites.regrouping import Regrouping, planners
 from tosashape.rewrites.tensor_ops import Size, cast, expansion, quotient, size_of
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
@@ -27,7 +27,7 @@ def rewrite(result: Result, patch: Patch) -> None:
         new.released |= dispensable.intersection([value for op in body.walk() for value in op.operands])
 
 
-def _write(new: NewOps, op: Operation, plan: Plan, solved: DeclaredDims | None) -> None:
+def _write(new: NewOps, op: Operation, plan: Regrouping, solved: DeclaredDims | None) -> None:
     patch, (result,), source = new.patch, op.results, new.patch.substitute(plan.source)
     if plan.groups is None:
         patch.replace(op, "tensor.cast", [source])
@@ -51,7 +51,7 @@ def _write(new: NewOps, op: Operation, plan: Plan, solved: DeclaredDims | None) 
         patch.replace(op, "tensor.cast", [regrouped if known == result.type else cast(new, regrouped, known)])
 
 
-def _output_shape(new: NewOps, plan: Plan, source: Value) -> list[Size]:
+def _output_shape(new: NewOps, plan: Regrouping, source: Value) -> list[Size]:
     sizes: dict[int, Size] = {axis: dim for axis, dim in enumerate(plan.after) if isinstance(dim, int)}
     sizes |= {axis: size_of(new, *holder) for axis, holder in plan.holders.items()}
     for position, group in enumerate(plan.groups or []):

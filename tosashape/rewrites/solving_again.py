@@ -55,6 +55,8 @@ class _Carrier:
         return place is not None and place[0] is argument
 
     def _value(self, old: Value) -> Value | None:
+        if old.owner is self._answer.function.body:  # which spares looking up every name
+            return self._function.body.arguments[old.owner.arguments.index(old)]
         namesakes = self._answer.function.values_by_name.get(old.name, [])
         found = self._function.values_by_name.get(old.name, [])
         return found[namesakes.index(old)] if found and len(found) == len(namesakes) else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from tosashape.ir.dialect import has_tflite_ops
@@ -17,6 +18,7 @@ from tosashape.rewrites.missing import MissingFacts
 from tosashape.solver.result import Result
 
 _MOST_NOTES = 20
+_OPEN_TYPE = r"tensor<[0-9x]*+[?*]"
 
 
 class MissingFact(NamedTuple):
@@ -58,12 +60,12 @@ def facts_missing_from(answer: Result) -> list[MissingFact]:
 
 def _open_places(module: Module) -> Iterator[str]:
     for function in module.functions:
-        types = [(value.name, value.type) for value in function.body.values()]
-        types += [("its signature", type) for type in function.input_types + function.result_types]
-        for name, type in types:
+        values = ((value.name, value.type) for value in function.body.values())
+        for name, type in chain(values, zip(repeat("its signature"), function.input_types + function.result_types)):
             if type.kind == "tensor" and not type.is_static:
                 yield f"in @{shorten(function.name)}, {shorten(name)} would keep the type {shorten(str(type))}"
-    for match in re.finditer(rf"{STRING}|//[^\n]*+|(tensor<[0-9x]*+[?*])", module.source.text):
+    text = module.source.text  # the first search is the quicker, and seldom finds one
+    for match in re.finditer(rf"{STRING}|//[^\n]*+|({_OPEN_TYPE})", text) if re.search(_OPEN_TYPE, text) else ():
         if match[1]:
             yield f"a type that begins {shorten(match[1])} would remain outside the values that were solved"
 

@@ -49,31 +49,44 @@ class Asked(NamedTuple):
     def spec(self) -> Spec:
         return self.answer.options.spec
 
+    @property
+    def divides_exactly(self) -> bool:
+        return self.spec.exact_division and not self.spec.padding
+
     def lacks(self, rule_held: bool) -> bool:
         """Whether the solve left out a rule that the file's own version has, so that the file must be repaired."""
         return not rule_held and version_of(self.answer.module, self.spec.version) != "0.80"
 
 
-class Row(NamedTuple):
+class Rewrite(NamedTuple):
     module: str
     # The functions that were solved; those and all that they call; or every function that has a body.
     covers: Literal["solved", "called", "all"]
     is_wanted: Callable[[Asked], object]
+    # Whether it would do the same in this patch of write-back's as after it, which spares a reading and a solve.
+    can_join: Callable[[Patch], bool] = lambda patch: False
 
 
-_MEANS = Row("means", "called", lambda asked: has_broken_means(asked.answer.module))
-_TFLITE = Row("tflite", "called", lambda asked: asked.fold and has_tflite_ops(asked.answer.module))
-BEFORE_TYPES = (_MEANS,)
+def _only_retypes(patch: Patch) -> bool:
+    return not (patch.new_operands or patch.removed or patch.attributes or patch.entries or patch.sizes)
+
+
+def _keeps_symbols(patch: Patch) -> bool:
+    """Their names follow from the inputs' types."""
+    inputs = [value for function in patch.module.functions for value in function.body.arguments]
+    return _only_retypes(patch) and all(patch.type(value) == value.type for value in inputs)
+
+
+_TFLITE = Rewrite("tflite", "called", lambda asked: asked.fold and has_tflite_ops(asked.answer.module))
+BEFORE_TYPES = (Rewrite("means", "called", lambda asked: has_broken_means(asked.answer.module)),)
 BEFORE_FOLDING = (
-    Row(
-        "padding.remainders", "called", lambda asked: asked.lacks(asked.spec.exact_division and not asked.spec.padding)
-    ),
+    Rewrite("padding.remainders", "called", lambda asked: asked.lacks(asked.divides_exactly), can_join=_only_retypes),
     _TFLITE,
 )
 AFTER_FOLDING = (
-    Row("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
-    Row("reshapes", "called", lambda asked: asked.reassociate),
-    Row("annotation", "solved", lambda asked: asked.annotate),
+    Rewrite("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
+    Rewrite("reshapes", "called", lambda asked: asked.reassociate),
+    Rewrite("annotation", "solved", lambda asked: asked.annotate, can_join=_keeps_symbols),
 )
 _MOST_ROUNDS = 4  # of write-back
 
@@ -85,17 +98,16 @@ def apply(model: Model, answers: Sequence[Result], asked: Asked) -> Model:
     if supposed := any(each.supposes_contents for each in answers):
         warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
     asked = asked._replace(fold=asked.fold and not supposed)
-    stages = BEFORE_TYPES + BEFORE_FOLDING, AFTER_FOLDING
-    before, after = ([row for row in rows if row.is_wanted(asked)] for rows in stages)
-    changes = list(model.early_changes)
-    model, answers = _refined(model, answers, asked, before, changes)
+    draft = _Draft(model, answers, model.early_changes)
+    last = _wanted(AFTER_FOLDING, asked)
+    draft.refine(asked, BEFORE_FOLDING, then=last.pop(0) if last and not asked.static else None)
     if asked.static:
         from tosashape.rewrites.static import require_static
 
-        require_static(model, answers, asked.fold)
-    for row in after:
-        answers = _for_model(model, answers)
-        model = _run(row, model, answers, changes)
+        require_static(draft.model, draft.answers, asked.fold)
+    for rewrite in last:
+        draft.run(rewrite)
+    model = draft.model
     if asked.stamp:
         from tosashape.rewrites.versions import stamped
 
@@ -106,62 +118,70 @@ def apply(model: Model, answers: Sequence[Result], asked: Asked) -> Model:
         if version_of(model.module) == "0.80":
             warnings.warn("the ops are from before TOSA 1.0, and later tools read them in no form", stacklevel=3)
         model = Model(generic_form(model.module, keep_places=True))
-    return _with_own_places(model, changes)
+    return _with_own_places(model, draft.changes)
 
 
 def apply_alone(name: str, model: Model, answers: Sequence[Result]) -> Model:
     """One row's change, with no write-back."""
-    (row,) = [row for row in BEFORE_FOLDING + AFTER_FOLDING if row.module == name]
-    changes: list[Reading] = []
-    return _with_own_places(_run(row, model, answers, changes), changes)
+    (rewrite,) = [each for each in BEFORE_FOLDING + AFTER_FOLDING if each.module == name]
+    draft = _Draft(model, answers)
+    draft.run(rewrite)
+    return _with_own_places(draft.model, draft.changes)
 
 
 def as_if_static(model: Model, answer: Result, lower: bool) -> tuple[Model, list[Reading]]:
     """What a static export at the answer's sizes would be, and the changes. Diagnostics still point into `model`."""
-    asked = Asked(answer, keep_signature=False, fold=True)
-    rows = [row for row in [_MEANS] + [_TFLITE] * lower if row.is_wanted(asked)]
-    changes: list[Reading] = []
-    return _refined(model, [answer], asked, rows, changes)[0], changes
+    draft = _Draft(model, [answer])
+    draft.refine(Asked(answer, keep_signature=False, fold=True), [_TFLITE] if lower else [])
+    return draft.model, draft.changes
 
 
-def _refined(
-    model: Model, answers: Sequence[Result], asked: Asked, rows: Sequence[Row], changes: list[Reading]
-) -> tuple[Model, Sequence[Result]]:
-    """Write-back, with the rows that come before its last run."""
-    later = [row for row in rows if row not in BEFORE_TYPES]
-    for row in [row for row in rows if row in BEFORE_TYPES]:
-        answers = _for_model(model, answers)
-        model = _run(row, model, answers, changes)
-    model, answers = _written_back(model, answers, asked.keep_signature, asked.fold and not later)
-    for row in later:
-        answers = _for_model(model, answers)
-        model = _run(row, model, answers, changes)
-        model, answers = _written_back(model, answers, asked.keep_signature, asked.fold)
-    return model, answers
+class _Draft:
+    """The model as the last step left it, and the answers that went into that step."""
+
+    def __init__(self, model: Model, answers: Sequence[Result], changes: Sequence[Reading] = ()) -> None:
+        self.model, self.answers, self.changes = model, answers, list(changes)
+
+    def refine(self, asked: Asked, before_folding: Sequence[Rewrite], then: Rewrite | None = None) -> None:
+        for rewrite in _wanted(BEFORE_TYPES, asked):
+            self.run(rewrite)
+        for position, rewrite in enumerate(_wanted(before_folding, asked)):
+            self._write_back(asked.keep_signature, asked.fold and position > 0, then=rewrite)
+        self._write_back(asked.keep_signature, asked.fold, then)
+
+    def run(self, rewrite: Rewrite, patch: Patch | None = None) -> None:
+        from tosashape.rewrites.coverage import covered
+
+        patch = patch or Patch(self.model.module)
+        module = import_module(f"tosashape.rewrites.{rewrite.module}")
+        for result in covered(self._solved(), rewrite.covers):
+            self.changes += module.rewrite(result, patch) or ()
+        self.model = self.model.patched(patch, keep_places=True)
+
+    def _write_back(self, keep_signature: bool, fold: bool, then: Rewrite | None) -> None:
+        for _ in range(_MOST_ROUNDS):
+            patch, old = Patch(self.model.module), self.model.source.text
+            write_back(self._solved(), patch, keep_signature, fold)
+            is_last = not _may_teach_the_solver(self.answers)
+            if is_last and then and then.can_join(patch):
+                self.run(then, patch)
+                return
+            self.model = self.model.patched(patch, keep_places=True)
+            if is_last or self.model.source.text == old:
+                break
+        if then:
+            self.run(then)
+
+    def _solved(self) -> Sequence[Result]:
+        if self.answers[0].module is not self.model.module:
+            from tosashape.rewrites.solving_again import solve_again
+
+            self.answers = solve_again(self.answers, self.model.module)
+        return self.answers
 
 
-def _written_back(
-    model: Model, answers: Sequence[Result], keep_signature: bool, fold: bool
-) -> tuple[Model, Sequence[Result]]:
-    """The refined model, and the last answers that went into it."""
-    for _ in range(_MOST_ROUNDS):
-        answers = _for_model(model, answers)
-        patch, old = Patch(model.module), model.source.text
-        write_back(answers, patch, keep_signature, fold)
-        model = model.patched(patch, keep_places=True)
-        if not _may_teach_the_solver(answers) or model.source.text == old:
-            break
-    return model, answers
-
-
-def _run(row: Row, model: Model, answers: Sequence[Result], changes: list[Reading]) -> Model:
-    from tosashape.rewrites.coverage import covered
-
-    module = import_module(f"tosashape.rewrites.{row.module}")
-    patch = Patch(model.module)
-    for result in covered(answers, row.covers):
-        changes += module.rewrite(result, patch) or ()
-    return model.patched(patch, keep_places=True)
+def _wanted(rewrites: Sequence[Rewrite], asked: Asked) -> list[Rewrite]:
+    return [each for each in rewrites if each.is_wanted(asked)]
 
 
 def _may_teach_the_solver(answers: Sequence[Result]) -> bool:
@@ -170,14 +190,6 @@ def _may_teach_the_solver(answers: Sequence[Result]) -> bool:
     if "scf.if" in names:
         return True  # the new types may settle a condition, and a branch that is not taken is then refined too
     return not names.isdisjoint(WITH_REGIONS) and any(answer.gaps for answer in answers)
-
-
-def _for_model(model: Model, answers: Sequence[Result]) -> Sequence[Result]:
-    if answers[0].module is model.module:
-        return answers
-    from tosashape.rewrites.solving_again import solve_again
-
-    return solve_again(answers, model.module)
 
 
 def _with_own_places(model: Model, changes: Sequence[Reading]) -> Model:

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
+from tosashape.analyses.cost import static_twin
 from tosashape.analyses.cost.lifetimes import Lifetimes
 from tosashape.analyses.cost.units import CONSTANTS, bytes_of, macs_of
 from tosashape.ir.dialect import BRANCHES
-from tosashape.ir.eras import version_of
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, symbol, total
@@ -21,14 +21,11 @@ from tosashape.solver.facts import Contradiction, Site
 from tosashape.solver.problem import GivenShape, Problem
 from tosashape.solver.result import Result
 
-if TYPE_CHECKING:
-    from tosashape.analyses.cost.static_twin import Cut
-
 _DEEPEST_CALL = 50
 _MOST_TERMS = 200  # each layer has such a sum, so more would take quadratic time for a formula that no one can read
 
 
-class Step(NamedTuple):
+class CountedLayer(NamedTuple):
     """An op with those that are fused to it. Its dims are simplified ones."""
 
     ops: list[Operation]
@@ -64,23 +61,12 @@ class Count:
         """`original` is the function before `--resize`."""
         self._answer, self._tally, self._original = answer, tally, original
         self._bytes = cache(bytes_of)
-        self._dims: dict[Value, Dims | None] = {}
-        self._cuts: dict[Operation, Cut] = {}
-        stand_ins: set[Operation] = set()
-        if original:
-            from tosashape.analyses.cost import static_twin
-
-            stand_ins = static_twin.stand_ins(answer.function, original)
-        spec = answer.options.spec
-        if (spec.padding or not spec.exact_division) and version_of(answer.module, spec.version) != "0.80":
-            from tosashape.analyses.cost.static_twin import Remainders
-
-            remainders = Remainders(answer)
-            self._cuts = remainders.cuts
-            self._dims.update(remainders.shortened)
+        remainders = static_twin.Remainders(answer)
+        self._cuts, self._dims = remainders.cuts, dict[Value, Dims | None](remainders.shortened)
+        stand_ins = static_twin.stand_ins(answer.function, original) if original else ()
         self._lifetimes = Lifetimes(answer.function, stand_ins)
 
-    def steps(self, with_inputs: bool) -> list[Step]:
+    def steps(self, with_inputs: bool) -> list[CountedLayer]:
         function = self._answer.function
         if function.body.terminator is None:
             self._omit(function, "only its first block is counted", "macs", "weight_bytes", "peak_bytes")
@@ -114,13 +100,11 @@ class Count:
         held = [value for op in ops if op.name in CONSTANTS for value in op.results if value.type.kind == "tensor"]
         sizes: dict[Value, set[Dim]] = defaultdict(set)
         if self._original:
-            from tosashape.analyses.cost import static_twin
-
             for old, new in static_twin.constants(self._answer.function, self._original):
                 sizes[old].add(self._size(new, "weight_bytes") if new else 0)
         return total(size for value in held for size in sizes.get(value) or [self._size(value, "weight_bytes")])
 
-    def _steps(self, block: Block, view: Result, inputs: Iterable[Value]) -> list[Step]:
+    def _steps(self, block: Block, view: Result, inputs: Iterable[Value]) -> list[CountedLayer]:
         lifetimes, ends = self._lifetimes, self._lifetimes.ends(block)
         freed: dict[int, list[Dim]] = defaultdict(list)
 
@@ -131,25 +115,25 @@ class Count:
             return total(sizes.values())
 
         alive = allocate(inputs)
-        steps: list[Step] = []
-        waiting: dict[Operation | None, Step] = {}  # those that a rescale or a clamp is still to join
+        steps: list[CountedLayer] = []
+        waiting: dict[Operation | None, CountedLayer] = {}  # those that a rescale or a clamp is still to join
         for place, op in enumerate(block.ops):
             work = self._work(op, view)
             before = waiting.pop(lifetimes.fused.get(op), None)
             ops, macs = ([*before.ops, op], before.macs + work.macs) if before else ([op], work.macs)
             if not lifetimes.is_step(op):
-                waiting[op] = Step(ops, macs, 0)
+                waiting[op] = CountedLayer(ops, macs, 0)
             elif macs or (op in lifetimes.active and (op is not block.terminator or not steps)):
                 made = allocate(op.results)
                 copied: Dim = 0
                 if cut := self._cuts.get(ops[0]):
                     source = ops[0].operands[0]
                     kept = self._bytes(source.type, cut.kept)
-                    steps.append(Step(ops[:1], 0, alive + kept * cut.is_made))
+                    steps.append(CountedLayer(ops[:1], 0, alive + kept * cut.is_made))
                     is_replaced = ends.get(lifetimes.buffer_of(source)) == place
                     copied = kept - self._size(source) if is_replaced else kept * cut.is_made
                 most = _largest(self._answer, [made, work.peak]) if work.peak else made
-                steps.append(Step(ops, macs, alive + copied + most))
+                steps.append(CountedLayer(ops, macs, alive + copied + most))
                 alive += made
                 if not isinstance(alive, int) and len(alive.terms) > _MOST_TERMS:
                     message = f"tensors of over {_MOST_TERMS} unrelated sizes are alive here: give more facts"
@@ -210,7 +194,7 @@ class Count:
         work = tally.work[key]
         return _Work(*map(actual, work)) if work and actual.keys() >= set(symbols_in(work)) else None
 
-    def _summed(self, steps: list[Step]) -> _Work:
+    def _summed(self, steps: list[CountedLayer]) -> _Work:
         return _Work(total(step.macs for step in steps), _largest(self._answer, [step.alive for step in steps]))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from tosashape.analyses.cost.counting import Count, Step, Tally
+from tosashape.analyses.cost.counting import Count, CountedLayer, Tally
 from tosashape.facts import FIGURES
 from tosashape.findings import Findings, Note
 from tosashape.ir.errors import Location, shorten
@@ -66,7 +66,7 @@ class Cost:
     def exact(self) -> bool:
         return not self.omissions and self._solution.exact
 
-    def _layer(self, step: Step) -> Layer:
+    def _layer(self, step: CountedLayer) -> Layer:
         module, public, first = self._solution.model.module, self._solution.answer.public, step.ops[0]
         name = shorten(module.source.shown(first.results[0].name), 100) if first.results else ""
         ops = tuple([shorten(op.name) for op in step.ops])

@@ -11,9 +11,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tosashape.analyses.cost.units import CONSTANTS
+from tosashape.ir.eras import version_of
 from tosashape.ir.program import Function, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, maximum, minimum, total
-from tosashape.rewrites.padding.strided import STRIDED, Window
+from tosashape.rewrites.padding.strided import Window, may_leave_remainder, shortened
 from tosashape.rewrites.sites import NotKnown, sites
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
@@ -54,33 +55,26 @@ class Remainders:
         self.cuts: dict[Operation, Cut] = {}
         self.shortened: dict[Value, Dims] = {}  # where the rows come off a `tosa.pad` before the op instead
         self._answer, self._spec = answer, answer.options.spec
-        for site in sites(answer):
-            is_window = site.op.name in STRIDED and site.op.name != "tosa.resize"
+        may_floor = self._spec.padding or not self._spec.exact_division
+        is_cut = may_floor and version_of(answer.module, self._spec.version) != "0.80"
+        for site in sites(answer, may_leave_remainder) if is_cut else ():
+            is_window = site.op.name != "tosa.resize"
             if site.view is answer and is_window and windows.floors(self._spec, site.op.form.attributes):
                 with suppress(NotKnown):
                     self._add(Window(site))
 
     def _add(self, window: Window) -> None:
         mode, rows, most = self._spec.padding, list[Dim](), list[Dim]()
-        for axis in window.axes:
-            axis = axis._replace(after=windows.source_end(mode, axis.extent, axis.stride, axis.before, axis.after))
+        for axis in [axis.in_source(mode) for axis in window.axes]:
             padding = axis.before + axis.after if mode == "same" else axis.after
             remainder = self._answer.simplify(axis.remainder)
             most.append(maximum(0, (remainder if isinstance(remainder, int) else axis.stride - 1) - padding))
             rows.append(0 if most[-1] == 0 else remainder if padding == 0 else maximum(0, remainder - padding))
-        if any(rows) and not self._shorten_pad(window, rows, most):
-            kept = _less(window.site.dims(window.op.operands[0]), dict(enumerate(rows, 1)))
+        if not any(rows):
+            return
+        dims = window.site.dims
+        for op, axes, _ in (links := window.links_to_pad(most)):
+            self.shortened[op.results[0]] = shortened(dims(op.results[0]), dict(zip(axes.values(), rows)))
+        if not links:
+            kept = shortened(dims(window.op.operands[0]), dict(enumerate(rows, 1)))
             self.cuts[window.op] = Cut(kept, minimum(1, total(rows)))
-
-    def _shorten_pad(self, window: Window, rows: list[Dim], most: list[Dim]) -> bool:
-        links = window.nearest_links()
-        if not links or not all(isinstance(cut, int) and cut <= links[-1].ends(at)[1] for at, cut in enumerate(most)):
-            return False
-        for op, axes, _ in links:
-            amounts = {axes[at]: cut for at, cut in enumerate(rows)}
-            self.shortened[op.results[0]] = _less(window.site.dims(op.results[0]), amounts)
-        return True
-
-
-def _less(dims: Dims, amounts: dict[int, Dim]) -> Dims:
-    return tuple([dim - amounts.get(axis, 0) for axis, dim in enumerate(dims)])

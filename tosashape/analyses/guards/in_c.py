@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.analyses.guards.plan import Language, Plan
+from tosashape.analyses.guards.plan import GuardPlan, Language
 from tosashape.findings import Findings
 from tosashape.ir.errors import UsageError
 from tosashape.ir.limits import MAX_DIM
@@ -45,6 +45,7 @@ _OPERATIONS = {
     "true": "true",
     "false": "false",
 }
+_LET, _CHECK = "const int64_t {} = {};", "if (!({})) return false;  // {}"
 _HEAD = """// Written by tosashape. check_shapes says whether the model accepts these input shapes, and if so fills in
 // the results'. It refuses sizes at which its own arithmetic would overflow. A tensor of rank 0 has no parameter."""
 
@@ -56,7 +57,7 @@ def _number(number: int) -> str:
 
 
 def in_c(solution: Findings) -> str:
-    plan = Plan(solution, Language(_OPERATIONS, _number, "const int64_t {} = {};", "if (!({})) return false;  // {}"))
+    plan = GuardPlan(solution, Language(_OPERATIONS, _number, _LET, _CHECK))
     ranks = {name: len(dims) for name, dims in plan.inputs.items() if dims}
     parameters = [f"const int64_t {name}[{rank}]" for name, rank in ranks.items()]
     parameters += [f"int64_t {name}[{len(dims)}]" for name, dims in plan.results.items() if dims]

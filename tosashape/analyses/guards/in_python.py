@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tosashape.analyses.guards.plan import Language, Plan
+from tosashape.analyses.guards.plan import GuardPlan, Language
 from tosashape.findings import Findings
 from tosashape.ir.symbolic.dims import MAX_EXPONENT
 
@@ -26,7 +26,7 @@ _HEAD = """# Written by tosashape. check_shapes takes the shape of each input, a
 
 
 def in_python(solution: Findings) -> str:
-    plan = Plan(solution, Language(_OPERATIONS, str, "{} = {}", "if not ({}): return None  # {}"))
+    plan = GuardPlan(solution, Language(_OPERATIONS, str, "{} = {}", "if not ({}): return None  # {}"))
     body = []
     for name, dims in plan.inputs.items():
         body += [f"{name} = [size.__index__() for size in {name}]  # NumPy's integers would overflow"]

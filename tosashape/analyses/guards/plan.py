@@ -29,7 +29,7 @@ class Language(NamedTuple):
     check: str
 
 
-class Plan:
+class GuardPlan:
     """Raises `Undecided` unless the inputs' shapes settle everything."""
 
     def __init__(self, solution: Findings, language: Language) -> None:

@@ -11,15 +11,15 @@ from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
 from tosashape.rewrites.missing import MissingFacts
 from tosashape.rewrites.new_ops import ListEntry, NewOps, new_ops
-from tosashape.rewrites.padding.strided import Axis, Window, may_leave_remainder
-from tosashape.rewrites.sites import NotKnown, OpSite, Users, sites, users_in
+from tosashape.rewrites.padding.strided import Axis, Window, may_leave_remainder, shortened
+from tosashape.rewrites.sites import NotKnown, OpSite, sites
 from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
 
 
 def rewrite(result: Result, patch: Patch) -> None:
-    spec, users = result.options.spec, users_in(result.function)
+    spec = result.options.spec
     if spec.padding:
         _refuse_dead_regions(result)
     with new_ops(patch, result.function, spec.version) as ops:
@@ -28,7 +28,7 @@ def rewrite(result: Result, patch: Patch) -> None:
                 patch.set_attribute(site.op, windows.MARK, None)
             if windows.floors(spec, site.op.form.attributes) and ops.version != "0.80":
                 try:
-                    _Repair(site, ops.at(site.op, site.block), users).run()
+                    _Repair(site, ops.at(site.op, site.block)).run()
                 except NotKnown as reason:
                     if site.runs:
                         raise _failure(site, str(reason)) from None
@@ -37,7 +37,7 @@ def rewrite(result: Result, patch: Patch) -> None:
 def _refuse_dead_regions(result: Result) -> None:
     """An op that the mode does not fit is a conflict, except in a region, which is then merely taken not to run."""
     for gap in result.dead_regions:
-        if gap.reason.endswith(".stride]"):
+        if gap.broken.endswith(".stride"):
             note = "note: that op does not fit this mode of padding; --padding as-written takes it as it stands"
             raise MissingFacts(result.module.source.shown(gap.reason), result.module.locate(gap.site), [note])
 
@@ -51,8 +51,8 @@ def _failure(site: OpSite, reason: str) -> MissingFacts:
 
 
 class _Repair:
-    def __init__(self, site: OpSite, ops: NewOps, users: Users) -> None:
-        self.site, self.op, self.ops, self.users = site, site.op, ops, users
+    def __init__(self, site: OpSite, ops: NewOps) -> None:
+        self.site, self.op, self.ops = site, site.op, ops
         self.spec = site.view.options.spec
 
     def run(self) -> None:
@@ -121,14 +121,14 @@ class _Repair:
     def _cut_pad(self, window: Window, cuts: list[int]) -> bool:
         """As exporters do, take the rows from a `tosa.pad` before the op, if it has them all."""
         try:
-            links = window.nearest_links()
+            links = window.links_to_pad(cuts)
         except NotKnown:
             return False
-        afters = {axis: links[-1].ends(axis)[1] - cut for axis, cut in enumerate(cuts)} if links else {}
-        if not afters or min(afters.values()) < 0:
-            return False
-        self.ops.set_operand(0, window.relink(self.ops, self.users, [*links[:-1], links[-1].ending_with(afters)]))
-        return True
+        if links:
+            pad = links[-1]
+            cut = pad.ending_with({axis: pad.ends(axis)[1] - rows for axis, rows in enumerate(cuts)})
+            self.ops.set_operand(0, window.relink(self.ops, [*links[:-1], cut]))
+        return bool(links)
 
     def _cut_inputs(self, count: int, cuts: list[int]) -> None:
         for index, source in enumerate(self.ops.patch.operands(self.op)[:count]):
@@ -136,15 +136,16 @@ class _Repair:
             if self.ops.patch.type(source).dims != declared(dims):
                 # A slice would cut any larger size to the number that the op requires. The cast refuses it.
                 source = self.ops.like("tensor.cast", [source], declared(dims))
-            self.ops.set_operand(index, self._slice(source, _shifted(dims, [-cut for cut in cuts]), cuts))
+            self.ops.set_operand(index, self._slice(source, shortened(dims, dict(enumerate(cuts, 1))), cuts))
 
     def _cut_result(self, cuts: list[int]) -> None:
         (result,), block = self.op.results, self.site.block
         kept, patch = self.site.dims(result), self.ops.patch
-        patch.retype(result, result.type.with_dims(declared(_shifted(kept, cuts))))
+        type, whole = patch.type(result), shortened(kept, {axis: -cut for axis, cut in enumerate(cuts, 1)})
+        patch.retype(result, type.with_dims(declared(whole)))
         self.ops.at(block.ops[block.ops.index(self.op) + 1], block)
         patch.replace_uses(result, sliced := self._slice(result, kept, cuts))
-        patch.retype(sliced, result.type)
+        patch.retype(sliced, type)
 
     def _slice(self, source: Value, kept: Dims, cuts: list[int]) -> Value:
         ops, cuts = self.ops, [0, *cuts, 0]
@@ -158,7 +159,3 @@ class _Repair:
             else:
                 sizes.append(self._less(ops.dim(source, axis), [cut]) if cut else ops.dim(source, axis))
         return ops.with_lists("tosa.slice", source, declared(kept), start=[0] * len(kept), size=sizes)
-
-
-def _shifted(image: Dims, amounts: Sequence[int]) -> Dims:
-    return tuple([dim + amount for dim, amount in zip(image, [0, *amounts, 0])])

@@ -179,7 +179,7 @@ class _Restorer:
                 stale.refresh(site, ops.at(site.op, site.block))
                 links = self.links.get(site.op, [])
                 if (uncut := [link.uncut() for link in links]) != links:
-                    ops.set_operand(0, Window(site).relink(ops, function.users, uncut))
+                    ops.set_operand(0, Window(site).relink(ops, uncut))
         return not stale.remain
 
 

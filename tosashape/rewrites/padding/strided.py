@@ -11,7 +11,7 @@ from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.new_ops import NewOps
-from tosashape.rewrites.sites import OpSite, Users
+from tosashape.rewrites.sites import OpSite
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.rules.spec import Padding
@@ -32,6 +32,11 @@ def may_leave_remainder(form: Form) -> bool:
     if form.name not in STRIDED:
         return False
     return "stride" not in form.attributes or any(stride != 1 for stride in form.attributes.integers("stride"))
+
+
+def shortened(dims: Dims, rows: Mapping[int, Dim]) -> Dims:
+    """`rows` has what comes off each axis."""
+    return tuple([dim - rows.get(axis, 0) for axis, dim in enumerate(dims)])
 
 
 class Axis(NamedTuple):
@@ -103,22 +108,23 @@ class Window:
                 axes = {at: op.form.attributes.integers("perms")[axis] for at, axis in axes.items()}
             value = op.operands[0]
 
-    def nearest_links(self) -> list[Link]:
-        """Up to the first that is no transpose."""
+    def links_to_pad(self, rows: Sequence[Dim]) -> list[Link]:
+        """Through transposes, up to a `tosa.pad` that ends each axis with at least these rows. Empty without one."""
         found = []
         for link in self.links():
             found.append(link)
             if link.op.name != "tosa.transpose":
-                break
-        return found
+                has_rows = all(isinstance(count, int) and count <= link.ends(at)[1] for at, count in enumerate(rows))
+                return found if has_rows else []
+        return []
 
-    def relink(self, ops: NewOps, users: Users, links: Sequence[Link]) -> Value:
+    def relink(self, ops: NewOps, links: Sequence[Link]) -> Value:
         """Give these links their new margins, and return what they then feed the window. Slices go.
 
         A link that also feeds something else is copied.
         """
         patch = ops.patch
-        shared = [at for at, link in enumerate(links) if len(users[link.op.results[0]]) > 1]
+        shared = [at for at, link in enumerate(links) if len(ops.users[link.op.results[0]]) > 1]
         value = patch.operands(links[-1].op)[0]
         for at, (op, _, margins) in reversed(list(enumerate(links))):
             ops.release(op.results[0])
@@ -135,7 +141,7 @@ class Window:
             patch.set_operand(op, 0, value)
             patch.retype(value := op.results[0], value.type.with_dims(dims))
             if not perms and margins != margins_of(self.site, op):
-                _set_margins(ops, users, op, margins)
+                _set_margins(ops, op, margins)
         return value
 
 
@@ -155,11 +161,11 @@ def _linked_dims(dims: DeclaredDims | None, perms: Sequence[int] | None, margins
     return tuple([size and size + before + after for size, before, after in zip(dims, margins[::2], margins[1::2])])
 
 
-def _set_margins(ops: NewOps, users: Users, pad: Operation, margins: Sequence[int]) -> None:
+def _set_margins(ops: NewOps, pad: Operation, margins: Sequence[int]) -> None:
     """The pad lies behind the op that is visited, so it cannot share the constants that `ops` has made since."""
     old = pad.operands[1]
     contents = Dense.of(old.type, margins)
-    if len(users[old]) == 1 and producer(old, "tosa.const_shape"):
+    if len(ops.users[old]) == 1 and producer(old, "tosa.const_shape"):
         ops.patch.set_constant(old, contents)
     else:
         ops.patch.set_operand(pad, 1, ops.patch.insert(pad, "tosa.const_shape", [], old.type, {"values": contents}))

@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tosashape.ir.errors import Undecided
 from tosashape.ir.formats.text.unread import references_to_symbols
-from tosashape.ir.program import Block, Function, Operation
+from tosashape.ir.program import Function
 from tosashape.ir.types import DeclaredDims
+from tosashape.rewrites.sites import OpSite, sites
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import GivenShape
 from tosashape.solver.result import Result
-
-# A call, with the answer for the block that it stands in, if that was solved and can run.
-_Site = tuple[Operation, Result | None]
-
-
-def _calls(block: Block, answer: Result | None) -> Iterator[_Site]:
-    for op in block.ops:
-        if op.name == "func.call":
-            yield op, answer
-        for region in op.regions:
-            yield from _calls(region, answer and answer.region(region))
 
 
 def with_callees(entries: Sequence[Result]) -> list[Result]:
@@ -29,22 +19,22 @@ def with_callees(entries: Sequence[Result]) -> list[Result]:
     module = entries[0].module
     references = references_to_symbols(module)
     solved = {answer.function: answer for answer in entries}
-    sites: dict[Function, list[_Site]] = {}
+    calls: dict[Function, list[OpSite]] = {}
     work = list(entries)
     for caller in work:
-        for site in _calls(caller.function.body, caller):
-            callee = module.callee(caller.function, site[0])
+        for site in sites(caller, lambda form: form.name == "func.call"):
+            callee = module.callee(caller.function, site.op)
             if callee and callee.has_body and not callee.public and callee not in solved:
-                sites.setdefault(callee, []).append(site)
-                is_last = len(sites[callee]) == references[callee.name] - (not callee.generic)
-                if is_last and (answer := _solve_callee(callee, sites[callee], caller)):
+                calls.setdefault(callee, []).append(site)
+                is_last = len(calls[callee]) == references[callee.name] - (not callee.generic)
+                if is_last and (answer := _solve_callee(callee, calls[callee], caller)):
                     solved[callee] = answer
                     work.append(answer)
     return work
 
 
-def _solve_callee(callee: Function, sites: Sequence[_Site], caller: Result) -> Result | None:
-    live = [(op.operands + op.results, answer) for op, answer in sites if answer]
+def _solve_callee(callee: Function, calls: Sequence[OpSite], caller: Result) -> Result | None:
+    live = [(call.op.operands + call.op.results, call.view) for call in calls if call.runs]
     givens = []
     for index, value in enumerate([*callee.body.arguments, *callee.results] if live else []):
         dims = _agreed([answer.sizes(values[index]) for values, answer in live])
