@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tosashape.ir.program import Function, Operation, Value
 from tosashape.ir.symbolic.conditions import Condition
 from tosashape.ir.symbolic.dims import Dim
+from tosashape.ir.types import Type
 from tosashape.rules.op import Detail
 
 Site = Operation | Value | Function
@@ -26,6 +27,7 @@ class Fact(NamedTuple):
     name: str  # a requirement's id, such as conv2d.stride; or the flag that gave the fact
     text: str  # what is asked, in words
     detail: Detail | None = None
+    declared: Type | None = None  # the type, where the fact is that a value has it
 
     def map(self, change: Callable[[Dim], Dim]) -> Fact:
         """The same fact about changed dims."""

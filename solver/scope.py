@@ -55,7 +55,8 @@ class Reason:
     def fact(self, claim: Claim, detail: Detail | None) -> Fact:
         # Most declared types just agree, so they are put into words only here.
         text = self.text if isinstance(self.text, str) else "{} is declared as {}".format(*map(_quoted, self.text))
-        return Fact(as_condition(claim), self.kind, self.site, self.name, text, detail)
+        type = None if isinstance(self.text, str) else self.text[1]
+        return Fact(as_condition(claim), self.kind, self.site, self.name, text, detail, type)
 
 
 def _quoted(item: object) -> str:

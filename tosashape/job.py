@@ -101,7 +101,7 @@ class Job(NamedTuple):
 
     def _advise(self, error: ShapeConflict) -> None:
         """Nothing is offered before it has been solved."""
-        strided = [each for each in error.conflicts if any(fact.name.endswith(".stride") for fact in each.core)]
+        strided = [each for each in error.conflicts if each.breaks("stride")]
         first = error.conflicts[0]
         is_stale = first.steps[0].rule == "forget.stale"
         if self.declared and (is_stale or _has_edited_inputs(self.declared)):

@@ -7,8 +7,6 @@ from __future__ import annotations
 
 from tosashape.ir.dialect import BRANCHES
 from tosashape.ir.program import Operation, Value
-from tosashape.ir.symbolic.conditions import as_condition
-from tosashape.ir.symbolic.dims import Dim
 from tosashape.ir.symbolic.substitution import Substitution
 from tosashape.solver.explanation.premises import Premises, is_structural
 from tosashape.solver.explanation.records import Blame, Conflict
@@ -16,8 +14,8 @@ from tosashape.solver.explanation.refitting import refit_inputs
 from tosashape.solver.explanation.remedies import Alternatives, option_advice
 from tosashape.solver.explanation.rerun import KnownFaults, Rerun, Stated
 from tosashape.solver.explanation.story import Story, path_of
-from tosashape.solver.explanation.templates import Slot, is_literal
-from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace
+from tosashape.solver.explanation.templates import RANK, Slot, is_literal
+from tosashape.solver.explanation.trace import Place, Premise, Trace, user_fact
 from tosashape.solver.explanation.wording import listed, quoted, would_fit
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import Given, Problem
@@ -36,17 +34,10 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     # The rerun always propagates, so it may leave undecided what `engine="z3"` has settled.
     conflicts = list(found.values()) or [Cause(free, Stated(fact, free.walker, None)).conflict()]
     if free.answer and all(conflict.blame == "override" for conflict in conflicts):
-        ways = Alternatives(problem, free.answer)
-        conflicts = [
-            each._replace(accepted=ways.accepted, suggestions=ways.suggestions, without_facts=free.answer)
-            for each in conflicts
-        ]
-        for conflict in conflicts:
-            conflict.advice.extend(ways.advice(conflict.core))
+        conflicts = list(map(Alternatives(problem, free.answer).added_to, conflicts))
     elif all(conflict.blame == "program" for conflict in conflicts):
         conflicts = refit_inputs(problem, conflicts)
-    facts = [each for conflict in conflicts for each in conflict.core]
-    conflicts[0].advice.extend(option_advice(problem, facts))
+    conflicts[0].advice.extend(option_advice(problem, conflicts))
     inputs = problem.function.body.arguments
     stale = [each for each in conflicts if any(f.kind == "declared" and f.site not in inputs for f in each.core)]
     if stale:
@@ -83,7 +74,7 @@ class Cause:
             traced: list[Premise] | None = premises.structural(failure)
         else:
             traced = premises.core(premises.restate(failure), rerun.in_force())
-        self.core = traced or premises.core_as_stated([*rerun.in_force(), failure]) or [Premise(*failure, ())]
+        self.core = traced or premises.core_as_stated([*rerun.in_force(), failure]) or [Premise(*failure)]
         self.users = [premise for premise in self.core if premise.fact.kind == "user"]
         self.failing = self._failing(failure.fact)
         self.annotations = [premise for premise in self.core if self._is_annotation(premise)]
@@ -98,12 +89,9 @@ class Cause:
 
     def _inputs_given(self) -> list[Premise]:
         """The story still starts from the user's facts where it cannot tell which of them is at fault."""
-        function = self.rerun.problem.function
-        facts = [
-            Fact(as_condition(True), "user", getattr(given, "value", function), given.flag, given.text)
-            for given in self.rerun.problem.givens[:_MOST_SUSPECTS]
-        ]
-        return [Premise(fact, self.rerun.walker, None, ()) for fact in facts]
+        _, function, givens, _ = self.rerun.problem
+        facts = [user_fact(given, getattr(given, "value", function)) for given in givens[:_MOST_SUSPECTS]]
+        return [Premise(fact, self.rerun.walker, None) for fact in facts]
 
     def _failing(self, fact: Fact) -> Premise:
         """Where it breaks. A user's fact is a cause, so it is the place only if no op or type has a part in it."""
@@ -191,27 +179,26 @@ class Cause:
 
     def _fitting_type(self, culprit: Premise) -> list[str]:
         """A dim that the rest of the program leaves one value has that; any other is `?`."""
-        fact, scope, value, nodes, _ = culprit
+        fact, scope, value = culprit[:3]
         rank = _found_rank(fact) if is_structural(fact) else value and Place(scope, value, RANK).found
         rank = len(value.type.dims or ()) if value and rank is None else rank
         if value is None or not isinstance(rank, int):
             return []
-        others = [premise for premise in self.core if premise is not culprit]
-        dims: list[int | None] = []
-        for axis in range(rank):
-            node = self.trace.node(Place(scope, value, Slot(axis)))
-            if node is None:
-                size: Dim | None = None
-            else:
-                size = Substitution(self.trace.numbers)(node.dim)
-                if node not in nodes:
-                    size = scope.store.resolve(size)
-                elif not isinstance(size, int):
-                    size = self.premises.only_value(node.dim, others)
-            dims.append(size if isinstance(size, int) and size >= 0 else None)
+        dims = [self._fitting_size(Place(scope, value, Slot(axis)), culprit) for axis in range(rank)]
         if fact.site is value and value.type.dims is not None and len(value.type.dims) == rank:
             dims = [None if old is None else new for old, new in zip(value.type.dims, dims)]
         return [would_fit(value, [dims])]
+
+    def _fitting_size(self, place: Place, culprit: Premise) -> int | None:
+        if (node := self.trace.node(place)) is None:
+            return None
+        size = Substitution(self.trace.numbers)(node.dim)
+        if node not in culprit.nodes:
+            size = place.scope.store.resolve(size)
+        elif not isinstance(size, int):
+            only = self.premises.only_value(node.dim, [premise for premise in self.core if premise is not culprit])
+            size = size if only is None else only
+        return size if isinstance(size, int) and size >= 0 else None
 
 
 def _found_rank(fact: Fact) -> int | None:

@@ -16,7 +16,7 @@ _LOC = rf"{BLANK}loc{BLANK}(?=\()"
 _PART = rf"({STRING})(?:\s*+:\s*+([0-9]{{1,9}}))?|({_ALIAS})"
 
 
-class Layers:
+class LayerNames:
     """The reader skips the aliases of locations, so they are found in the text, once one is asked for."""
 
     def __init__(self, source: Source) -> None:

@@ -26,10 +26,10 @@ class Wish(NamedTuple):
     size: int
 
 
-class _Move(NamedTuple):
-    """New numbers for some dims. Moves sort by how many numbers they change, then by how far."""
+class _Change(NamedTuple):
+    """New numbers for some dims. They sort by how many numbers they change, then by how far."""
 
-    changes: int
+    numbers: int
     distance: int
     sizes: list[Condition]
 
@@ -38,7 +38,7 @@ def nearest(runs: Runs, wishes: Sequence[Wish]) -> list[Runs]:
     """Closest first, each with every wished dim fixed: the closest of all, the closest below and the closest above."""
     counts = Counter(Wish(runs.store.resolve(dim), size) for dim, size in wishes)
     kept: list[Condition] = []
-    choices: list[list[_Move | None]] = []
+    choices: list[list[_Change | None]] = []
     found: list[Runs] = []
     with suppress(Undecided, TooComplex):
         for group in _independent(runs, counts):
@@ -46,14 +46,14 @@ def nearest(runs: Runs, wishes: Sequence[Wish]) -> list[Runs]:
             if runs.where(*granted):
                 kept += granted
             else:
-                choices.append(_moves(runs, group))
+                choices.append(_changes(runs, group))
         if not all(each[0] for each in choices):
             return []
         offers: dict[tuple[Condition, ...], tuple[int, int]] = {}
         for kind in range(3):
-            moves = [move for each in choices if (move := each[kind] or each[0])]
-            sizes = tuple([size for move in moves for size in move.sizes])
-            offers[sizes] = sum(move.changes for move in moves), sum(move.distance for move in moves)
+            changes = [change for each in choices if (change := each[kind] or each[0])]
+            sizes = tuple([size for change in changes for size in change.sizes])
+            offers[sizes] = sum(change.numbers for change in changes), sum(change.distance for change in changes)
         found += filter(None, (runs.where(*kept, *sizes) for sizes in sorted(offers, key=offers.__getitem__)))
     return found
 
@@ -66,16 +66,16 @@ def _independent(runs: Runs, counts: Counter[Wish]) -> Iterator[dict[Wish, int]]
             yield group
 
 
-def _moves(runs: Runs, group: dict[Wish, int]) -> list[_Move | None]:
+def _changes(runs: Runs, group: dict[Wish, int]) -> list[_Change | None]:
     """The closest, below and above, of those that change as few numbers as any."""
     options = list(islice(_cheapest_to_give_up(runs, group), _MOST_OPTIONS))
     signs = (-1, 1, 0) if any(len(spared) > 1 for spared, _ in options) else (-1, 1)
-    moves = [_best(_closest(rest, group, spared, sign) for spared, rest in options) for sign in signs]
-    return [_best(moves), *moves[:2]]
+    changes = [_best(_closest(rest, group, spared, sign) for spared, rest in options) for sign in signs]
+    return [_best(changes), *changes[:2]]
 
 
-def _best(moves: Iterable[_Move | None]) -> _Move | None:
-    return min(filter(None, moves), key=lambda move: move[:2], default=None)
+def _best(changes: Iterable[_Change | None]) -> _Change | None:
+    return min(filter(None, changes), key=lambda change: change[:2], default=None)
 
 
 def _cheapest_to_give_up(runs: Runs, group: dict[Wish, int]) -> Iterator[tuple[list[Wish], Runs]]:
@@ -110,7 +110,7 @@ def _cheapest_to_give_up(runs: Runs, group: dict[Wish, int]) -> Iterator[tuple[l
             heapify(queue)
 
 
-def _closest(runs: Runs, group: dict[Wish, int], spared: list[Wish], sign: int) -> _Move | None:
+def _closest(runs: Runs, group: dict[Wish, int], spared: list[Wish], sign: int) -> _Change | None:
     """With every change in the direction of `sign`; with any, if that is 0."""
     gaps = {wish: wish.dim - wish.size for wish in spared}
     gaps = {wish: gap * sign if sign else maximum(gap, -gap, 0) for wish, gap in gaps.items()}
@@ -121,5 +121,5 @@ def _closest(runs: Runs, group: dict[Wish, int], spared: list[Wish], sign: int) 
         return None
     best = side.least(total(gap * group[wish] for wish, gap in gaps.items())).runs
     distance = sum(group[wish] * abs(best.number(wish.dim) - wish.size) for wish in spared)
-    changes = sum(group[wish] for wish in spared)
-    return _Move(changes, distance, [Equal(wish.dim, best.number(wish.dim)) for wish in group])
+    numbers = sum(group[wish] for wish in spared)
+    return _Change(numbers, distance, [Equal(wish.dim, best.number(wish.dim)) for wish in group])

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache
 
 from tosashape.ir.errors import TooComplex, Undecided
 from tosashape.ir.program import Operation
-from tosashape.ir.symbolic.conditions import Condition, Equal
-from tosashape.ir.symbolic.dims import Atom, Dim, Poly
+from tosashape.ir.symbolic.conditions import Condition, Equal, Unequal
+from tosashape.ir.symbolic.dims import Atom, Dim
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.explanation.rerun import Stated
 from tosashape.solver.explanation.shrinking import shrunk
-from tosashape.solver.explanation.templates import Slot, Template, template_of
-from tosashape.solver.explanation.trace import RANK, Place, Premise, Trace, Traced, ancestry
+from tosashape.solver.explanation.templates import RANK, Slot, template_of
+from tosashape.solver.explanation.trace import Place, Premise, Trace, ancestry
 from tosashape.solver.facts import Fact
 from tosashape.solver.problem import GivenCondition
 from tosashape.solver.propagation.intervals import range_conditions
-from tosashape.solver.scope import DIM_DIFFERS, Scope
+from tosashape.solver.scope import DIM_DIFFERS
 from tosashape.solver.search.components import components
 from tosashape.solver.search.oracle import Oracle, Unsatisfiable
 from tosashape.solver.search.runs import Runs
@@ -36,8 +37,9 @@ class Premises:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.walker = trace.rerun.walker
-        self.oracle = Oracle(min(self.walker.options.budget, _BUDGET))
-        self._templates: dict[tuple[Scope, Operation], Template | None] = {}
+        oracle = Oracle(min(self.walker.options.budget, _BUDGET))
+        self._runs = Runs(trace.ranges, oracle, Fact(Equal(0, 0), "user", self.walker.function, "", ""))
+        self._template_of = cache(template_of)
         self._restated: dict[object, list[Premise]] = {}
 
     def restate(self, stated: Stated) -> list[Premise]:
@@ -50,19 +52,15 @@ class Premises:
             except TooComplex:
                 found = None
             if found is None:
-                return [Premise(*stated, ())]
+                return [Premise(*stated)]
             self._restated[key] = found
         return self._restated[key]
 
     def _requirement(self, stated: Stated) -> list[Premise] | None:
         scope, op = stated.scope, stated.fact.site
-        if not isinstance(op, Operation):
+        if not isinstance(op, Operation) or (template := self._template_of(scope, op)) is None:
             return None
-        if (scope, op) not in self._templates:
-            self._templates[scope, op] = template_of(scope, op)
-        template = self._templates[scope, op]
-        facts = [fact for fact in template.facts if fact.name == stated.fact.name] if template else []
-        if template is None or not facts:
+        if not (facts := [fact for fact in template.facts if fact.name == stated.fact.name]):
             return None
         premises = []
         for fact in facts:
@@ -160,13 +158,13 @@ class Premises:
 
     def core_as_stated(self, stated: Sequence[Stated]) -> list[Premise] | None:
         """The last resort, where tracing has lost the conflict: the facts as the walk had them."""
-        premises = [Premise(*each, ()) for each in stated]
+        premises = [Premise(*each) for each in stated]
         candidates = self._connected(premises, premises[-1:])
         return None if self.can_hold(candidates) else shrunk(candidates, self.can_hold)
 
     @staticmethod
     def _with_inputs(premises: Sequence[Premise]) -> list[Premise]:
-        nodes: list[Traced] = ancestry([node for premise in premises for node in premise.nodes])
+        nodes = ancestry([node for premise in premises for node in premise.nodes])
         return [*[premise for node in nodes for premise in node.premises], *premises]
 
     @staticmethod
@@ -182,35 +180,22 @@ class Premises:
     def _z3_core(self, premises: list[Premise]) -> list[Premise] | None:
         conditions = [premise.fact.condition for premise in premises]
         symbols = symbols_in(dim for condition in conditions for dim in condition.dims)
-        ranges = [bound for symbol in symbols for bound in range_conditions(symbol, self._all_runs.store.range(symbol))]
-        answer = Oracle(min(self.oracle.budget, _CORE_BUDGET)).check(ranges, conditions)
+        ranges = [bound for symbol in symbols for bound in range_conditions(symbol, self._runs.store.range(symbol))]
+        answer = Oracle(min(self.walker.options.budget, _CORE_BUDGET)).check(ranges, conditions)
         return [premises[index] for index in answer.core] if isinstance(answer, Unsatisfiable) else None
 
-    @cached_property
-    def _all_runs(self) -> Runs:
-        fact = Fact(Equal(0, 0), "user", self.walker.function, "", "")
-        return Runs(self.trace.ranges, self.oracle, fact)
-
-    def runs(self, premises: Iterable[Premise]) -> Runs | None:
-        """Where they all hold. Raises `Undecided`."""
-        try:
-            return self._all_runs.where(*[premise.fact.condition for premise in premises])
-        except TooComplex as error:
-            raise Undecided(error.message) from None
+    def _where(self, premises: Iterable[Premise]) -> Runs | None:
+        return self._runs.where(*[premise.fact.condition for premise in premises])
 
     def can_hold(self, premises: Iterable[Premise]) -> bool:
         """Also where that is undecided, so that a core may be too large, but never too small."""
-        try:
-            return self.runs(premises) is not None
-        except Undecided:
-            return True
+        with suppress(Undecided, TooComplex):
+            return self._where(premises) is not None
+        return True
 
     def only_value(self, dim: Dim, premises: Iterable[Premise]) -> int | None:
         """The dim's number, if the premises leave it just one."""
-        if not isinstance(dim, Poly):
-            return dim
-        try:
-            runs = self.runs(premises)
-            return runs.number(dim) if runs and not runs.where(Equal(dim, runs.number(dim)).negated()) else None
-        except Undecided:
-            return None
+        with suppress(Undecided, TooComplex):
+            if (runs := self._where(premises)) and not runs.where(Unequal(dim, runs.number(dim))):
+                return runs.number(dim)
+        return None

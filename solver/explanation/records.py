@@ -66,6 +66,14 @@ class Conflict(NamedTuple):
     advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
     without_facts: Result | None = None  # the model's own answer, if the facts are to blame
 
+    def breaks(self, *requirements: str) -> bool:
+        """Whether the core has one of these, of whichever op: "stride" stands for `conv2d.stride` too."""
+        return any(fact.name.rpartition(".")[2] in requirements for fact in self.core)
+
+    def sites_among(self, values: Sequence[Value]) -> list[Value]:
+        """Those whose types or given shapes are in the core."""
+        return [value for value in values if any(fact.site is value for fact in self.core)]
+
     def detached(self) -> Conflict:
         """Without what refers to the model."""
         steps = [step._replace(site=None, ops=(), values=()) for step in self.steps]

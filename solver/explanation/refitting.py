@@ -22,8 +22,7 @@ def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Confli
     An input's type takes the blame for a size that a sliding window cannot take. Two inputs that disagree, or an
     input and a weight, stay faults of the program, since either side may be the wrong one.
     """
-    arguments = problem.function.body.arguments
-    blamed = [[value for value in arguments if any(fact.site is value for fact in each.core)] for each in conflicts]
+    blamed = [each.sites_among(problem.function.body.arguments) for each in conflicts]
     choices = _fitting_types(problem, {value for values in blamed for value in values}) if all(blamed) else []
     if not choices:
         return list(conflicts)
@@ -35,7 +34,7 @@ def refit_inputs(problem: Problem, conflicts: Sequence[Conflict]) -> list[Confli
         if changed and not new:  # one type is one cause, however many ops it breaks
             continue
         told.update(new)
-        if new and len(inputs) == 1 and any(fact.name.endswith((".stride", ".window")) for fact in conflict.core):
+        if new and len(inputs) == 1 and conflict.breaks("stride", "window"):
             advice = shown(would_fit(inputs[0], [choice[inputs[0]] for choice in choices]))
             refitted.append(conflict._replace(blame="annotation", advice=[*conflict.advice[:-1], advice]))
         else:

@@ -16,9 +16,9 @@ from tosashape.ir.symbolic.dims import Dim, Poly
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rules.spec import SPECS, Spec
 from tosashape.solver.explanation.nearest import Wish, nearest
-from tosashape.solver.explanation.records import InputShapes, input_flag
+from tosashape.solver.explanation.records import Conflict, InputShapes, input_flag
 from tosashape.solver.explanation.wording import listed
-from tosashape.solver.facts import Contradiction, Fact
+from tosashape.solver.facts import Contradiction
 from tosashape.solver.leaks import leaks
 from tosashape.solver.problem import Given, GivenCondition, GivenShape, Problem, default_functions, format_shape
 from tosashape.solver.result import Result
@@ -28,31 +28,30 @@ from tosashape.solver.search.runs import Runs
 _MOST_LISTED = 4  # conditions, shapes or flags in one note
 
 
-def solved(problem: Problem) -> Result | None:
+def _answer_to(problem: Problem) -> Result | None:
     try:
         return Result.of(problem)
     except (Contradiction, Error):  # a fact may name a symbol that only another fact brings in
         return None
 
 
-def option_advice(problem: Problem, facts: Sequence[Fact]) -> list[str]:
+def option_advice(problem: Problem, conflicts: Sequence[Conflict]) -> list[str]:
     """Only an option that loosens a requirement of the core can help, so few are tried.
 
     A mode of padding changes the model, so the caller tries those.
     """
-    spec, names = problem.options.spec, {fact.name for fact in facts}
-    requirements = {name.rpartition(".")[2] for name in names}
+    spec = problem.options.spec
     trials: dict[str, Spec] = {}
-    if "rank" in requirements and spec.equal_ranks:
+    if any(each.breaks("rank") for each in conflicts) and spec.equal_ranks:
         trials["with --equalize-ranks, which lets ranks broadcast"] = spec._replace(equal_ranks=False)
-    if "level" in requirements:
+    if any(each.breaks("level") for each in conflicts):
         trials["without --level"] = spec._replace(level=None)
-    versions = [version_of(problem.module), *["1.1"] * any(name.startswith("matmul") for name in names)]
-    for version in versions:
+    is_matmul = any(fact.name.startswith("matmul") for each in conflicts for fact in each.core)
+    for version in [version_of(problem.module), *["1.1"] * is_matmul]:
         if version != spec.version:
             trials[f"with --spec {version}"] = SPECS[version]._replace(level=spec.level, padding=spec.padding)
     changed = {text: problem._replace(options=problem.options._replace(spec=each)) for text, each in trials.items()}
-    return [f"the shapes fit {text}" for text, each in changed.items() if solved(each)]
+    return [f"the shapes fit {text}" for text, each in changed.items() if _answer_to(each)]
 
 
 def _is_setting(given: Given) -> bool:
@@ -67,11 +66,11 @@ class Alternatives:
 
     def __init__(self, problem: Problem, free: Result) -> None:
         self.problem = problem
-        self.base = free
+        self.base = self.free = free
         firm = [each for given in problem.givens if (each := self._without_numbers(given))]
         shapes = [given for given in firm if isinstance(given, GivenShape)]
         for facts in (firm, shapes if len(shapes) < len(firm) else []):
-            if facts and (answer := solved(problem._replace(givens=facts))):
+            if facts and (answer := _answer_to(problem._replace(givens=facts))):
                 self.base = answer
                 break
         self.dropped = [given for given in firm if given not in self.base.givens]
@@ -122,7 +121,7 @@ class Alternatives:
                 continue
             revised = [(given, self._revised(given, runs)) for given in problem.givens]
             whole = [GivenShape(inputs[name], dims, "--input", name) for name, dims in shapes.items()]
-            if solved(problem._replace(givens=[*whole, *[new for _, new in revised if new]])):
+            if _answer_to(problem._replace(givens=[*whole, *[new for _, new in revised if new]])):
                 self.suggestions.append(shapes)
                 told = [new for old, new in revised if new and (len(revised) <= _MOST_LISTED or new != old)]
                 if self._unmet:  # its numbers have no flag of their own to go into
@@ -165,19 +164,15 @@ class Alternatives:
         name = self.problem.module.source.shown(given.value.name)
         return "" if given.entries else f"{given.flag} {shlex.quote(f'{name}:{shape}')}"
 
-    @property
-    def accepted(self) -> list[str]:
-        return [str(condition) for condition in self.base.conditions]
-
-    def advice(self, core: Sequence[Fact]) -> list[str]:
+    def added_to(self, conflict: Conflict) -> Conflict:
         base, arguments = self.base, self.problem.function.body.arguments
-        blamed = [value for value in arguments if any(fact.site is value for fact in core)] or arguments[:1]
+        accepted, blamed = list(map(str, base.conditions)), conflict.sites_among(arguments) or arguments[:1]
         shapes = [
             f"arg{arguments.index(value)} as {format_shape(dims)}"
             for value in blamed[:_MOST_LISTED]
             if (dims := base.dims(value)) is not None
         ]
-        conditions = [f"({text})" if " or " in text and len(base.conditions) > 1 else text for text in self.accepted]
+        conditions = [f"({text})" if " or " in text and len(accepted) > 1 else text for text in accepted]
         more = f" (and {len(conditions) - _MOST_LISTED} more: see tosashape show)" * (len(conditions) > _MOST_LISTED)
         terms = [listed(shapes), shorten(" and ".join(conditions[:_MOST_LISTED]), 400) + more]
         subject = "with the other facts, this model" if base.givens else "this model"
@@ -185,4 +180,5 @@ class Alternatives:
         unmet = [f"{given.flag} '{given.text}'" for given in self._unmet]
         if flags := ", or ".join(self._flags):
             notes.append(f"nearest valid inputs{f' (without {listed(unmet)})' if unmet else ''}: {flags}")
-        return notes
+        conflict = conflict._replace(advice=conflict.advice + notes, without_facts=self.free)
+        return conflict._replace(accepted=accepted, suggestions=self.suggestions)

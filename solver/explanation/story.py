@@ -10,7 +10,7 @@ from tosashape.ir.program import Operation
 from tosashape.ir.symbolic.conditions import SameProduct
 from tosashape.ir.symbolic.dims import Broadcast, atom_of
 from tosashape.ir.symbolic.substitution import symbols_in
-from tosashape.solver.explanation.layers import Layers
+from tosashape.solver.explanation.layers import LayerNames
 from tosashape.solver.explanation.records import Step
 from tosashape.solver.explanation.trace import Premise, Trace, Traced, ancestry
 from tosashape.solver.explanation.wording import Wording
@@ -65,7 +65,7 @@ class Story:
     def __init__(self, trace: Trace, core: Sequence[Premise], failing: Premise | None) -> None:
         """Without a failing premise, the core's last is a question, and only its dims are told."""
         self.module = trace.rerun.problem.module
-        self.layers = Layers(self.module.source)
+        self.layers = LayerNames(self.module.source)
         self.core = core
         self.failing = failing
         self.wording = Wording(trace, core if failing else core[:-1], failing)

@@ -12,20 +12,26 @@ from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Atom, Dim, Poly, Symbol
 from tosashape.rules.op import Blocked, Known
 from tosashape.solver.facts import Fact
+from tosashape.solver.problem import GivenShape
 from tosashape.solver.rule_run import run_rule
 from tosashape.solver.scope import Scope, State, requirement
 
 
 class Slot(NamedTuple):
-    """A dim of a value, or an entry of its contents."""
+    """A dim of a value, or an entry of its contents, or `RANK`."""
 
     position: int
     is_entry: bool = False
 
-    def of(self, state: State | Known | None) -> Dim | None:
+    def of(self, state: State | Known | GivenShape | None) -> Dim | None:
         """None for a -1 that is yet to be computed, and for what the state does not have."""
+        if state and self == RANK:
+            return len(state.dims)
         items = state and (state.entries if self.is_entry else state.dims)
         return items[self.position] if items and 0 <= self.position < len(items) else None
+
+
+RANK = Slot(-1)
 
 
 class Template(NamedTuple):

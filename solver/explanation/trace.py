@@ -18,14 +18,12 @@ from tosashape.ir.symbolic.conditions import Equal, as_condition
 from tosashape.ir.symbolic.dims import Atom, Broadcast, Dim, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.solver.explanation.rerun import Rerun
-from tosashape.solver.explanation.templates import Slot, Template, is_literal, template_key, template_of
-from tosashape.solver.facts import Fact
-from tosashape.solver.problem import GivenShape, inner_name
+from tosashape.solver.explanation.templates import RANK, Slot, Template, is_literal, template_key, template_of
+from tosashape.solver.facts import Fact, Site
+from tosashape.solver.problem import Given, GivenShape, inner_name
 from tosashape.solver.propagation.propagator import Propagator
 from tosashape.solver.propagation.symbols import Symbols, Tier
 from tosashape.solver.scope import Scope, declared
-
-RANK = Slot(-1)
 
 
 class Place(NamedTuple):
@@ -42,8 +40,7 @@ class Place(NamedTuple):
     @property
     def found(self) -> Dim | None:
         """What the walk made of it."""
-        state = self.scope.states.get(self.value)
-        return len(state.dims) if state and self.slot == RANK else self.slot.of(state)
+        return self.slot.of(self.scope.states.get(self.value))
 
 
 # "untraced": the walk knows the dim, but no rule tells from what.
@@ -69,7 +66,7 @@ class Premise(NamedTuple):
     fact: Fact
     scope: Scope
     subject: Value | None
-    nodes: tuple[Traced, ...]
+    nodes: tuple[Traced, ...] = ()
     alone: tuple[Traced, ...] = ()  # those that are a whole dim of the condition, not just a term
 
     @property
@@ -79,7 +76,7 @@ class Premise(NamedTuple):
 
 
 _SOURCE = Symbol.named("#source")
-_Plan = tuple[Dim, dict[Atom, Place]]
+_Recipe = tuple[Dim, dict[Atom, Place]]
 
 
 class Trace:
@@ -100,19 +97,19 @@ class Trace:
 
     def node(self, start: Place) -> Traced | None:
         """None if neither the walk nor a rule says what the dim is. A path may be as long as the program."""
-        plans: dict[Place, _Plan | None] = {}
+        recipes: dict[Place, _Recipe | None] = {}
         work = [start]
         while work:
             if (place := work[-1]) in self.nodes:
                 work.pop()
-            elif place in plans:
-                self.nodes[work.pop()] = self._build(place, plans[place])
+            elif place in recipes:
+                self.nodes[work.pop()] = self._build(place, recipes[place])
             else:
-                plan = plans[place] = self._plan(place)
-                work += [source for source in plan[1].values() if source not in plans] if plan else ()
+                recipe = recipes[place] = self._recipe(place)
+                work += [source for source in recipe[1].values() if source not in recipes] if recipe else ()
         return self.nodes[start]
 
-    def _plan(self, place: Place) -> _Plan | None:
+    def _recipe(self, place: Place) -> _Recipe | None:
         """The dim as a formula, and the places that its symbols stand for."""
         scope, value, slot = place
         if self.is_input(scope, value) or is_literal(value) or (slot.is_entry and self._said_of(place)):
@@ -120,8 +117,8 @@ class Trace:
         found = place.found
         if found is not None and (link := next((each for each in self._links(place) if each.found == found), None)):
             return _SOURCE.dim, {_SOURCE: link}
-        op = value.owner
-        if slot == RANK or not isinstance(op, Operation) or op in self.rerun.faults.ops:
+        op = value.owner  # the last op also owns the stand-ins for results that cannot be followed
+        if slot == RANK or not isinstance(op, Operation) or value not in op.results or op in self.rerun.faults.ops:
             return None
         key = template_key(scope, op)
         if key not in self._templates:
@@ -162,7 +159,7 @@ class Trace:
                 yield from (Place(outer, each, slot) for each in _entering(op, value))
             elif op.regions and value in outer.states:
                 yield Place(outer, value, slot)
-        if isinstance(owner, Operation):
+        if isinstance(owner, Operation) and value in owner.results:
             index = owner.results.index(value)
             yield from (Place(scope, each, slot) for each in _entering(owner, value))
             for inner in reversed(self.rerun.inner.get((scope, owner), ())):
@@ -171,12 +168,12 @@ class Trace:
             if slot == RANK:
                 yield from (Place(scope, operand, slot) for operand in owner.operands[:1])
 
-    def _build(self, place: Place, plan: _Plan | None) -> Traced | None:
-        if plan is None:
+    def _build(self, place: Place, recipe: _Recipe | None) -> Traced | None:
+        if recipe is None:
             return self._leaf(place)
-        formula = plan[0]
-        sources = {symbol: node for symbol, each in plan[1].items() if (node := self.nodes.get(each))}
-        if len(sources) < len(plan[1]):
+        formula = recipe[0]
+        sources = {symbol: node for symbol, each in recipe[1].items() if (node := self.nodes.get(each))}
+        if len(sources) < len(recipe[1]):
             return self._leaf(place)
         if _SOURCE in sources and sources[_SOURCE].place.value is place.value:  # a region uses an outer value
             return sources[_SOURCE]
@@ -199,14 +196,8 @@ class Trace:
         return node
 
     def _said_of(self, place: Place) -> list[tuple[GivenShape, Dim]]:
-        slot = place.slot
-        found = []
-        for given in self._shapes.get(place.value, ()):
-            items = (given.entries if slot.is_entry else given.dims) or ()
-            dim = len(items) if slot == RANK else items[slot.position] if slot.position < len(items) else None
-            if dim is not None:
-                found.append((given, dim))
-        return found
+        givens = self._shapes.get(place.value, ())
+        return [(given, dim) for given in givens if (dim := place.slot.of(given)) is not None]
 
     def _leaf(self, place: Place) -> Traced | None:
         scope, value, slot = place
@@ -216,11 +207,10 @@ class Trace:
             size = len(dims) if slot == RANK else dims[slot.position]
             said += [] if size is None else [(declared(value, value.type, value).fact(True, None), size)]
         if is_input or slot.is_entry:
-            true = as_condition(True)
-            said += [(Fact(true, "user", value, given.flag, given.text), dim) for given, dim in self._said_of(place)]
+            said += [(user_fact(given, value), dim) for given, dim in self._said_of(place)]
         if said:
             name = inner_name(value, max(slot.position, 0))
-            symbol = self.symbols.new(name, Tier.INNER, min(1, *[_low(dim) for _, dim in said]))
+            symbol = self.symbols.new(name, Tier.INNER, min([1, *[dim for _, dim in said if isinstance(dim, int)]]))
             self.numbers[symbol] = said[-1][1]
             node = Traced(place, "input", symbol.dim)
             for fact, dim in said:
@@ -231,15 +221,16 @@ class Trace:
         return Traced(place, "input" if is_input else "constant" if is_literal(value) else "untraced", place.found)
 
 
+def user_fact(given: Given, site: Site) -> Fact:
+    """Its words, with a condition that says nothing."""
+    return Fact(as_condition(True), "user", site, given.flag, given.text)
+
+
 def parameters(place: Place, sources: dict[Atom, Traced]) -> dict[Atom, Dim]:
     """The fixed numbers that set an op up, as a kernel's size or a padding does, and are no size of its data."""
     data = place.value.owner.operands[:1] if isinstance(place.value.owner, Operation) else ()
     fixed = {atom: node for atom, node in sources.items() if isinstance(node.dim, int)}
     return {atom: node.dim for atom, node in fixed.items() if node.place.slot.is_entry or node.place.value not in data}
-
-
-def _low(dim: Dim) -> int:
-    return dim if isinstance(dim, int) else 1
 
 
 def ancestry(nodes: Iterable[Traced]) -> list[Traced]:

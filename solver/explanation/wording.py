@@ -11,7 +11,8 @@ from tosashape.ir.symbolic.conditions import AnyOf, Broadcastable, Condition, Eq
 from tosashape.ir.symbolic.dims import Dim, product, symbol
 from tosashape.ir.symbolic.substitution import Flattening, Substitution, symbols_in
 from tosashape.rules.op import as_values
-from tosashape.solver.explanation.trace import RANK, Premise, Trace, Traced, parameters
+from tosashape.solver.explanation.templates import RANK
+from tosashape.solver.explanation.trace import Premise, Trace, Traced, parameters
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import input_name
 from tosashape.solver.propagation.symbols import image_names
@@ -66,9 +67,9 @@ class Wording:
     @staticmethod
     def claim(premise: Premise) -> str:
         fact = premise.fact
-        if fact.kind == "declared" and fact.site is not premise.subject and premise.subject:
+        if fact.declared and premise.subject and fact.site is not premise.subject:
             verb = "returned" if isinstance(fact.site, Function) else "used"
-            return fact.text.replace(" is declared as ", f" is {verb} as ", 1)
+            return f"{shorten(str(premise.subject), 100)} is {verb} as {shorten(str(fact.declared), 100)}"
         return f"{fact.text} (from {fact.name})" if fact.kind == "user" else fact.text
 
     def premise(self, premise: Premise) -> str:

@@ -418,3 +418,8 @@ def test_an_input_type_that_breaks_many_ops_is_one_cause():
 def test_two_flags_for_one_input_give_a_hint_with_one():
     done = cli("show", UNET, "-i", "x:1x3x8x8", "-i", "arg0:1x3x16x16")
     assert done.stderr.endswith("nearest valid inputs: -i arg0:1x3x8x8, or -i arg0:1x3x16x16\n")
+
+
+def test_a_result_that_another_block_returns_can_conflict():
+    with pytest.raises(tosashape.ShapeConflict, match="result0 is"):
+        solve((ROOT / "tests/data/cases/blocks.mlir").read_text(), results="0:?x5")

@@ -15,7 +15,7 @@ from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.ir.symbolic.substitution import Flattening
 from tosashape.report import slices
 from tosashape.report.memory import Plot, memory_plot
-from tosashape.report.picture import Picture, Row, draw
+from tosashape.report.picture import Picture, ValueRow, draw
 from tosashape.shape import Shape
 from tosashape.solver.explanation.explain import Conflict, Step, Transcript
 from tosashape.solver.graph import Dataflow, dataflow_graph
@@ -26,7 +26,7 @@ _MOST_PICTURES = 20
 
 
 class Section(NamedTuple):
-    rows: list[Row]
+    rows: list[ValueRow]
     picture: Picture | None
     caption: str
     solution: Findings | None = None
@@ -51,14 +51,16 @@ def page(answer: Findings | list[Conflict], problems: Sequence[Problem]) -> dict
     return {"title": title, "verdict": verdict, "ops": ops, "spec": options.spec.version, "sections": sections}
 
 
-def _rows(module: Module, function: Function, section: int, describe: Callable[[Value], object]) -> dict[Value, Row]:
+def _rows(
+    module: Module, function: Function, section: int, describe: Callable[[Value], object]
+) -> dict[Value, ValueRow]:
     text_of = cache(lambda shape: shorten(str(shape), 400))  # a long expression is slow to print, and repeats
     inputs = set(function.body.arguments)
     rows = {}
     for index, value in enumerate(function.body.values()):
         op = value.owner.name if isinstance(value.owner, Operation) else "input" if value in inputs else "argument"
         is_tensor = value.type.kind == "tensor"
-        rows[value] = Row(
+        rows[value] = ValueRow(
             f"v{section}-{index}",
             shorten(module.source.shown(value.name), 100),
             shorten(op.removeprefix("tosa.")),
@@ -69,7 +71,7 @@ def _rows(module: Module, function: Function, section: int, describe: Callable[[
     return rows
 
 
-def _tensor_rows(rows: dict[Value, Row]) -> list[Row]:
+def _tensor_rows(rows: dict[Value, ValueRow]) -> list[ValueRow]:
     """Constants last: files start with hundreds of them."""
     tensors = [row for value, row in rows.items() if value.type.kind == "tensor"]
     return sorted(tensors, key=lambda row: row.op in ("const", "arith.constant"))
@@ -85,9 +87,9 @@ def _solved(number: int, solution: Findings) -> Section:
     marked = [value for value in flowing if value in unsure]
     shown = set(slices.overview(function, flowing, marked, lambda value: rows[value].shape))
     roles = dict.fromkeys(function.body.arguments, "end") | dict.fromkeys(function.results, "end")
-    links = slices.links(graph, shown, set(flowing))
+    edges = slices.edges(graph, shown, set(flowing))
     boxes = {value: row for value, row in rows.items() if value in shown}
-    picture = draw(boxes, links, roles | dict.fromkeys(marked, "unsure"), {}, ()) if shown else None
+    picture = draw(boxes, edges, roles | dict.fromkeys(marked, "unsure"), {}, ()) if shown else None
     caption = "Without constants and shape arithmetic."
     if len(shown) < len(flowing):
         caption = f"The first of each kind: {len(shown)} of {len(flowing):,} tensors."
@@ -127,7 +129,7 @@ def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictur
     return sections
 
 
-def _path(steps: Sequence[Step], graph: Dataflow, flowing: set[Value], rows: dict[Value, Row]) -> Picture | None:
+def _path(steps: Sequence[Step], graph: Dataflow, flowing: set[Value], rows: dict[Value, ValueRow]) -> Picture | None:
     if not (shown := slices.around(graph, steps)):
         return None
     badges: dict[Value, str] = {}
@@ -137,4 +139,4 @@ def _path(steps: Sequence[Step], graph: Dataflow, flowing: set[Value], rows: dic
     path = {value for step in steps for value in slices.path_of(step)} | set(badges)
     roles = dict.fromkeys(path, "path") | dict.fromkeys(slices.values_at(steps[-1].site)[:1], "broken")
     boxes = {value: row for value, row in rows.items() if value in shown}
-    return draw(boxes, slices.links(graph, shown, path | flowing), roles, badges, path)
+    return draw(boxes, slices.edges(graph, shown, path | flowing), roles, badges, path)

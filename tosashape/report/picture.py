@@ -8,13 +8,13 @@ from typing import NamedTuple
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Value
 from tosashape.report.layout import lay_out
-from tosashape.report.slices import Link
+from tosashape.report.slices import Edge
 
 _CHARACTER_WIDTH = 7.3  # of the 12px monospace in page.css
 _PADDING, _HEIGHT = 24, 44
 
 
-class Row(NamedTuple):
+class ValueRow(NamedTuple):
     """A value, in the table and in the picture."""
 
     key: str  # unique on the page
@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 
 class Box(NamedTuple):
-    row: Row
+    row: ValueRow
     name: str
     op: str
     shape: str
@@ -53,8 +53,8 @@ class Picture(NamedTuple):
 
 
 def draw(
-    rows: Mapping[Value, Row],
-    links: Sequence[Link],
+    rows: Mapping[Value, ValueRow],
+    edges: Sequence[Edge],
     roles: Mapping[Value, str],
     badges: Mapping[Value, str],
     path: Collection[Value],
@@ -63,13 +63,13 @@ def draw(
     lengths = [max(len(name) + len(op) + 2, len(shape)) for name, op, shape in texts]
     sizes = [(round(length * _CHARACTER_WIDTH) + _PADDING, _HEIGHT) for length in lengths]
     positions = {value: position for position, value in enumerate(rows)}
-    layout = lay_out(sizes, [(positions[source], positions[target]) for source, target, _ in links])
+    layout = lay_out(sizes, [(positions[source], positions[target]) for source, target, _ in edges])
     boxes = [
         Box(row, *text, roles.get(value, ""), badges.get(value, ""), *corner, *size)
         for (value, row), text, corner, size in zip(rows.items(), texts, layout.corners, sizes)
     ]
     arrows = []
-    for (source, target, skipped), curve in zip(links, layout.curves):
+    for (source, target, skipped), curve in zip(edges, layout.curves):
         start, *controls, tip = (f"{x},{y}" for x, y in curve)
         on_path = source in path and target in path
         arrows.append(Arrow(f"M{start}C{' '.join(controls)}L{tip}", skipped, on_path, curve[len(curve) // 2]))

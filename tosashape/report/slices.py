@@ -17,7 +17,7 @@ _MOST_DISTANT_SOURCES = 2  # a residual stream would otherwise link every block 
 _MOST_NEIGHBOURS = 4
 
 # From, to, and how many ops are left out between them.
-Link = tuple[Value, Value, int]
+Edge = tuple[Value, Value, int]
 
 
 def values_at(site: Site | None) -> Sequence[Value]:
@@ -72,9 +72,9 @@ def around(graph: Dataflow, steps: Sequence[Step]) -> set[Value]:
     return set(wanted)
 
 
-def links(graph: Dataflow, shown: Collection[Value], through: Collection[Value]) -> list[Link]:
+def edges(graph: Dataflow, shown: Collection[Value], through: Collection[Value]) -> list[Edge]:
     """Each shown value's nearest shown sources, by way of ops and of the values in `through`."""
-    found: list[Link] = []
+    found: list[Edge] = []
     linked: set[Value] = set()
     sources: dict[Value | Operation, dict[Value, int]] = {}
     for node in nx.topological_sort(graph):
