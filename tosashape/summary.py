@@ -16,21 +16,17 @@ from tosashape.shape import Shape
 
 _MOST_REASONS = 5
 _MOST_SYMBOLS = 8
+_Row = tuple[str, str, str]  # a kind, a label and a shape
 
 
 def summary(solution: Findings, every_value: bool = False) -> str:
     return "\n\n".join("\n".join(_function_lines(each, every_value)) for each in solution.functions)
 
 
-def signature_rows(solution: Findings, each: bool = False) -> list[tuple[str, str, str]]:
-    """The kind, label and shape of the inputs and results."""
+def signature_rows(solution: Findings, each: bool = False) -> list[_Row]:
     function = solution.answer.function
-    inputs = _rows("input", "arg", _texts(solution, function.body.arguments), function.input_names, each)
-    return inputs + _rows("result", "", _texts(solution, function.results), function.result_names, each)
-
-
-def _texts(solution: Findings, values: Sequence[Value]) -> list[str]:
-    return [shorten(str(value.type), 200) if value.type.kind == "other" else str(solution[value]) for value in values]
+    inputs = _rows(solution, "input", function.body.arguments, function.input_names, each)
+    return inputs + _rows(solution, "result", function.results, function.result_names, each)
 
 
 def rules_text(spec: str) -> str:
@@ -61,17 +57,17 @@ def _function_lines(solution: Findings, every_value: bool) -> list[str]:
     return lines + _resize_lines(solution, every_value)
 
 
-def _rows(kind: str, prefix: str, shapes: list[str], names: list[str | None], each: bool) -> list[tuple[str, str, str]]:
+def _rows(solution: Findings, kind: str, values: Sequence[Value], names: list[str | None], each: bool) -> list[_Row]:
     """A run of many with one shape, such as a KV cache, takes one row."""
-    rows = []
+    shapes = [shorten(str(v.type), 200) if v.type.kind == "other" else str(solution[v]) for v in values]
+    prefix, rows = "arg" if kind == "input" else "", []
     for shape, group in groupby(range(len(shapes)), key=shapes.__getitem__):
         run = list(group)
         if len(run) > 3 and not each:
-            rows.append((kind, f"{prefix}{run[0]} to {prefix}{run[-1]}", shape))
+            labels = [f"{prefix}{run[0]} to {prefix}{run[-1]}"]
         else:
-            rows += [
-                (kind, f"{prefix}{at}" + (f" ({shorten(name)})" if (name := names[at]) else ""), shape) for at in run
-            ]
+            labels = [f"{prefix}{at}" + (f" ({shorten(name)})" if (name := names[at]) else "") for at in run]
+        rows += [(kind, label, shape) for label in labels]
     return rows
 
 

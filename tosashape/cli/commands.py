@@ -27,23 +27,19 @@ COMMANDS = {
     "report": "write a page to explore the model's shapes in a browser",
     "opt": "stand in for mlir-opt's TOSA shape passes, with their flags",
 }
-
-
-class _Parser(ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        # To ask the terminal for its width, argparse would import shutil on every run.
-        super().__init__(formatter_class=partial(HelpFormatter, width=100), allow_abbrev=False, **options)
+# To ask the terminal for its width, argparse would import shutil on every run.
+_STYLE: dict[str, Any] = {"formatter_class": partial(HelpFormatter, width=100), "allow_abbrev": False}
 
 
 def _parse(words: list[str]) -> Namespace:
-    parser = _Parser(prog="tosashape", description="Solve the shapes of a TOSA model.")
+    parser = ArgumentParser(prog="tosashape", description="Solve the shapes of a TOSA model.", **_STYLE)
     parser.add_argument("--version", action="version", version=f"tosashape {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     if not words or (command := words[0]) not in COMMANDS:
         for name, text in COMMANDS.items():
-            commands.add_parser(name, help=text)
+            commands.add_parser(name, help=text, **_STYLE)
         return parser.parse_args(words)
-    chosen = commands.add_parser(command, description=COMMANDS[command])
+    chosen = commands.add_parser(command, description=COMMANDS[command], **_STYLE)
     if command == "infer":
         from tosashape.cli import infer
 

@@ -32,18 +32,21 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     ):
         facts.add_argument(*flags, action="append", default=[], metavar=metavar, help=text)
     add = parser.add_argument_group("solving").add_argument
-    add("--function", metavar="NAME", help="default: main, or else every public function")
-    add("--resize", action="store_true", help="rewrite the model for the sizes that -i gives")
-    add("--interpolation", choices=INTERPOLATIONS, help="under --resize, what the source gave each tosa.resize")
-    add("--forget", action="store_true", help="ignore declared types, but for inputs and constants")
-    add("--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use the shape rules in it")
-    add("--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's")
-    add("--level", metavar="LEVEL", help="also require the limits of level 8k or none")
-    add("--padding", choices=PADDINGS, help="how the source framework pads, so that strided ops take any size")
-    add("--floor-division", action="store_true", help="--padding as-written, where padding is equal at both ends")
-    add("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast")
-    add("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation")
-    add("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question")
+    options = [  # each is the keyword of `solve` that has its name
+        add("--function", metavar="NAME", help="default: main, or else every public function"),
+        add("--resize", action="store_true", help="rewrite the model for the sizes that -i gives"),
+        add("--interpolation", choices=INTERPOLATIONS, help="under --resize, what the source gave each tosa.resize"),
+        add("--forget", action="store_true", help="ignore declared types, but for inputs and constants"),
+        add("--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use its shape rules"),
+        add("--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's"),
+        add("--level", metavar="LEVEL", help="also require the limits of level 8k or none"),
+        add("--padding", choices=PADDINGS, help="how the source framework pads, so that strided ops take any size"),
+        add("--floor-division", action="store_true", help="--padding as-written, where padding is equal at both ends"),
+        add("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast"),
+        add("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation"),
+        add("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question"),
+    ]
+    parser.set_defaults(keywords=[option.dest for option in options])
     add("--strict", action="store_true", help="exit with 1 on an inexact answer or a warning")
 
 
@@ -67,18 +70,7 @@ def solve_model(args: Namespace) -> Solution:
         values=",".join(args.value),
         assume=args.assume,
         set=",".join(args.set),
-        function=args.function,
-        resize=args.resize,
-        interpolation=args.interpolation,
-        forget=args.forget,
-        rules=args.rules,
-        spec=args.spec,
-        level=args.level,
-        padding=args.padding,
-        floor_division=args.floor_division,
-        equalize_ranks=args.equalize_ranks,
-        engine=args.engine,
-        budget=args.budget,
+        **{name: getattr(args, name) for name in args.keywords},
     )
 
 

@@ -42,15 +42,15 @@ def configure(parser: ArgumentParser, command: str) -> None:
     parser.set_defaults(run=runs[command])
 
 
-def _finish(args: Namespace, solution: Solution, status: int = OK, omitted: Sequence[Note] = ()) -> int:
-    """Under `--strict`, the answer is printed before it fails."""
+def _answer(args: Namespace, solution: Solution, answer: object, status: int = OK, omitted: Sequence[Note] = ()) -> int:
+    """Print it: a dict of fields under `--json`, or else as text. Only then does `--strict` object."""
+    if isinstance(answer, dict):
+        print_json(json_document("undecided" if status == UNDECIDED else "ok") | answer)
+    elif answer is not None:
+        print(answer)
     sys.stdout.flush()
     enforce(args, solution, omitted)
     return status
-
-
-def _print_json(solution: Solution, fields: dict[str, object], status: int = OK) -> None:
-    print_json(json_document("undecided" if status == UNDECIDED else "ok", exact=solution.exact) | fields)
 
 
 def _show(args: Namespace) -> int:
@@ -62,39 +62,28 @@ def _show(args: Namespace) -> int:
         print(summary(solution, args.all))
     for each in solution.functions if args.statistics else ():
         print(statistics_text(each), file=sys.stderr)
-    return _finish(args, solution)
+    return _answer(args, solution, None)
 
 
 def _why(args: Namespace) -> int:
     solution = solve_model(args)
-    answer = solution.why(args.dim)
-    if args.json:
-        print_json(json_document("ok", **answer.to_json()))
-    else:
-        print(answer)
-    return _finish(args, solution)
+    why = solution.why(args.dim)
+    return _answer(args, solution, why.to_json() if args.json else why)
 
 
 def _prove(args: Namespace) -> int:
     solution = solve_one(args)
     proof = solution.prove(args.claim)
-    if args.json:
-        _print_json(solution, proof.to_json(), _STATUS[proof.verdict])
-    else:
-        print(proof)
-    return _finish(args, solution, _STATUS[proof.verdict])
+    fields = {"exact": solution.exact, **proof.to_json()}
+    return _answer(args, solution, fields if args.json else proof, _STATUS[proof.verdict])
 
 
 def _bounds(args: Namespace) -> int:
     solution = solve_one(args)
     found = [solution.bounds(expression) for expression in args.expressions]
-    ends = [end.status for each in found for end in (each.least, each.greatest)]
-    status = UNDECIDED if "undecided" in ends else OK
-    if args.json:
-        _print_json(solution, {"bounds": [each.to_json() for each in found]}, status)
-    else:
-        print(*found, sep="\n")
-    return _finish(args, solution, status)
+    decided = all(end.status != "undecided" for each in found for end in (each.least, each.greatest))
+    fields = {"exact": solution.exact, "bounds": [each.to_json() for each in found]}
+    return _answer(args, solution, fields if args.json else "\n".join(map(str, found)), OK if decided else UNDECIDED)
 
 
 def _sample(args: Namespace) -> int:
@@ -103,29 +92,26 @@ def _sample(args: Namespace) -> int:
     solution = solve_one(args)
     if not solution.exact:
         print(f"{solution.reasons[0]}\nnote: so the shapes are inexact, and these may not be valid", file=sys.stderr)
-    found = sample(solution.answer, args.count, args.seed, args.max)
-    count = 0
-    if args.json:
-        samples = [each.to_json() for each in found]
-        _print_json(solution, {"samples": samples})
-        count = len(samples)
-    else:
-        for each in found:
+    samples, count = [], 0
+    for each in sample(solution.answer, args.count, args.seed, args.max):
+        count += 1
+        if args.json:
+            samples.append(each.to_json())
+        else:
             print(*each.flags, flush=True)
-            count += 1
     if count < args.count:
         print(f"note: there is no {'other ' if count else ''}valid input within the bounds", file=sys.stderr)
-    return _finish(args, solution, OK if count or not args.count else CONFLICT)
+    fields = {"exact": solution.exact, "samples": samples} if args.json else None
+    return _answer(args, solution, fields, OK if count or not args.count else CONFLICT)
 
 
 def _cost(args: Namespace) -> int:
     solution = solve_one(args)
     cost = solution.cost
     if args.json:
-        _print_json(solution, cost.to_json(layers=args.all))
-    else:
-        print(summary(solution), *["", *_layer_table(solution), ""] if args.all else [], cost, sep="\n")
-    return _finish(args, solution, omitted=cost.omitted)
+        return _answer(args, solution, {"exact": solution.exact, **cost.to_json(args.all)}, OK, cost.omitted)
+    table = ["", *_layer_table(solution), ""] if args.all else []
+    return _answer(args, solution, "\n".join([summary(solution), *table, str(cost)]), OK, cost.omitted)
 
 
 def _layer_table(solution: Solution) -> Iterator[str]:

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from threading import Lock
-from typing import NamedTuple
 
 import pygraphviz
 
 _POINTS_PER_INCH = 72
 _GRAPHVIZ = Lock()  # it keeps its state in globals
+_Point = tuple[int, int]
 
 
-class Layout(NamedTuple):
-    width: int
-    height: int
-    corners: list[tuple[int, int]]  # of each box, at the top left
-    curves: list[list[tuple[int, int]]]  # of each arrow: the control points of a spline, then its tip
+def lay_out(sizes: Sequence[_Point], arrows: list[tuple[int, int]]) -> tuple[_Point, list[_Point], list[list[_Point]]]:
+    """The size of the whole; each box's top left corner; and each arrow's control points, then its tip.
 
-
-def lay_out(sizes: Sequence[tuple[int, int]], arrows: Sequence[tuple[int, int]]) -> Layout:
-    """Arrows are pairs of positions among the boxes, no two alike."""
+    Arrows are pairs of positions among the boxes, no two alike.
+    """
     with _GRAPHVIZ:
         graph = pygraphviz.AGraph(directed=True, ranksep=0.36, nodesep=0.3, nslimit=4, mclimit=0.5)
         try:
@@ -36,9 +32,9 @@ def lay_out(sizes: Sequence[tuple[int, int]], arrows: Sequence[tuple[int, int]])
         finally:
             graph.close()
 
-    def point(text: str) -> tuple[int, int]:
+    def point(text: str) -> _Point:
         x, y = map(float, text.split(","))
         return round(x), round(top - y)
 
     corners = [(x - width // 2, y - height // 2) for (x, y), (width, height) in zip(map(point, centres), sizes)]
-    return Layout(round(right), round(top), corners, [list(map(point, [*rest, tip])) for tip, *rest in splines])
+    return (round(right), round(top)), corners, [list(map(point, [*rest, tip])) for tip, *rest in splines]

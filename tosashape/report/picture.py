@@ -63,14 +63,14 @@ def draw(
     lengths = [max(len(name) + len(op) + 2, len(shape)) for name, op, shape in texts]
     sizes = [(round(length * _CHARACTER_WIDTH) + _PADDING, _HEIGHT) for length in lengths]
     positions = {value: position for position, value in enumerate(rows)}
-    layout = lay_out(sizes, [(positions[source], positions[target]) for source, target, _ in edges])
+    whole, corners, curves = lay_out(sizes, [(positions[source], positions[target]) for source, target, _ in edges])
     boxes = [
         Box(row, *text, roles.get(value, ""), badges.get(value, ""), *corner, *size)
-        for (value, row), text, corner, size in zip(rows.items(), texts, layout.corners, sizes)
+        for (value, row), text, corner, size in zip(rows.items(), texts, corners, sizes)
     ]
     arrows = []
-    for (source, target, skipped), curve in zip(edges, layout.curves):
+    for (source, target, skipped), curve in zip(edges, curves):
         start, *controls, tip = (f"{x},{y}" for x, y in curve)
         on_path = source in path and target in path
         arrows.append(Arrow(f"M{start}C{' '.join(controls)}L{tip}", skipped, on_path, curve[len(curve) // 2]))
-    return Picture(layout.width, layout.height, boxes, arrows)
+    return Picture(*whole, boxes, arrows)
