@@ -45,7 +45,9 @@ def constant_entries(op: Op) -> Known | None:
     return Known(type.sizes, as_entries(values) if values and len(values) == count else None)
 
 
-const = rule("tosa.const", operands="")(constant_entries)
+@rule("tosa.const", operands="")
+def const(op: Op) -> Known | None:
+    return constant_entries(op)
 
 
 @rule("tosa.const_shape", operands="")
