@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Protocol
 
-from tosashape.ir.symbolic.conditions import between, broadcastable, equal
+from tosashape.ir.symbolic.conditions import Claim, between, broadcastable, equal
 from tosashape.ir.symbolic.dims import Dim, broadcast
 from tosashape.rules.op import Dims, Op
 
@@ -65,7 +66,13 @@ def aligned_operands(op: Op, count: int, least_rank: int = 0) -> list[Dims]:
     return [op.operand(index, result if is_forced and rank is None else None) for index, rank in enumerate(ranks)]
 
 
-def broadcast_shapes(op: Op, name: str, shapes: Sequence[Dims]) -> Dims:
+class Requirer(Protocol):
+    """A user's rule gets a stand-in for its op, which compiled code would refuse as an `Op`."""
+
+    def require(self, name: str, claim: Claim) -> None: ...
+
+
+def broadcast_shapes(op: Requirer, name: str, shapes: Sequence[Dims]) -> Dims:
     """NumPy's rule: shapes align at the right, and along each axis the dims other than 1 agree."""
     if shapes.count(shapes[0]) == len(shapes):
         return shapes[0]
