@@ -117,9 +117,9 @@ def chain(source, *targets, era=22):
     return f"{'func' if era == 14 else 'func.func'} @main(%0: {types[0]}) -> {types[-1]} {{\n  {body}\n}}\n"
 
 
-def op_names(text):
+def op_names(text, helpers=("tensor.dim", "tosa.identity")):
     ops = tosashape.parse(text).module.functions[0].body.walk()
-    return [op.name for op in ops if op.name.startswith(("tosa.", "tensor.")) and op.name != "tensor.dim"]
+    return [op.name for op in ops if op.name.startswith(("tosa.", "tensor.")) and op.name not in helpers]
 
 
 @pytest.mark.parametrize("era", [14, 19, 22])
@@ -200,6 +200,40 @@ def test_a_pair_that_requires_an_even_size_stays():
         assert texts(solve(solve(text, **facts).apply(reassociate=True).text).conditions) == ["arg0_0 % 2 == 0"]
 
 
+UNREAD_DIM = """func.func @main(%x: tensor<?x2xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
+  %n = tosa.dim %y {axis = 0 : i32} : (tensor<?xf32>) -> !tosa.shape<1>
+  %m = tosa.dim %x {axis = 0 : i32} : (tensor<?x2xf32>) -> !tosa.shape<1>
+  %more = tosa.add_shape %m, %n : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  %same = tosa.sub_shape %more, %n : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  %s = tosa.add_shape %same, %m : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  %0 = tosa.reshape %x, %s : (tensor<?x2xf32>, !tosa.shape<1>) -> tensor<?xf32>
+  %1 = tosa.abs %0 : (tensor<?xf32>) -> tensor<?xf32>
+  return %1 : tensor<?xf32>
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "valid", "empty"),
+    [
+        (chain(("?", 3, 4), ("?", 4)), [(2, 3, 4)], [(0, 3, 4)]),
+        (chain(("?", 12), ("?", 3, 4), ("?", 12)), [(2, 12)], [(0, 12)]),
+        (UNREAD_DIM, [(3, 2), (1,)], [(3, 2), (0,)]),
+    ],
+    ids=["collapse", "pair", "dim"],
+)
+def test_an_empty_input_is_still_refused(text, valid, empty):
+    written = verified(solve(text).apply(reassociate=True).text)
+    assert "tosa.reshape" not in written and written.count("tosa.identity") == 1
+    assert outcome(Interpreter(written), map(numbered, valid)) == outcome(Interpreter(text), map(numbered, valid))
+    assert outcome(Interpreter(written), map(numbered, empty)) is None
+    assert solve(written).conditions == []
+
+
+def test_an_op_that_stays_is_enough_to_refuse_an_empty_input():
+    assert "tosa.identity" not in solve(SPLIT).apply(reassociate=True).text
+
+
 def random_reshapes(rng):
     """A chain whose sizes come from either input, with an op here and there that ties them."""
     lines, types = [], {"%x": "tensor<?x?x2xf32>", "%y": "tensor<?x?xf32>"}
@@ -250,7 +284,7 @@ def check_random_reshapes(seed):
         return False
     written = (rewrites.reassociate(solution) if seed % 2 else solution.apply(reassociate=True, fold=False)).text
     old, new = Interpreter(text), Interpreter(written)
-    for a, b, c, d in itertools.product([1, 2, 3, 4], [1, 2, 3], [1, 2, 4], [1, 2, 4]):
+    for a, b, c, d in itertools.product([0, 1, 2, 3, 4], [1, 2, 3], [0, 1, 2, 4], [1, 2, 4]):
         inputs = numbered((a, b, 2)), numbered((c, d))
         found = outcome(new, inputs)
         if found is not None or evaluate(assume, a=a, b=b, c=c):

@@ -47,8 +47,9 @@ def test_a_second_run_annotates_with_the_same_names(model, size):
 @pytest.mark.parametrize(
     "facts", [{"assume": "v0_0 == arg0_0"}, {"assume": "%0[0] == arg0_0"}, {"shapes": "%0:[arg0_0, ?]"}]
 )
-def test_facts_about_inner_values_reach_the_last_rewrite(facts):
-    text = tosashape.solve(tosashape.parse(UNKNOWN), **facts).apply(annotate=True).text
+@pytest.mark.parametrize("is_solved_again", [False, True])
+def test_facts_about_inner_values_reach_the_last_rewrite(facts, is_solved_again):
+    text = tosashape.solve(tosashape.parse(UNKNOWN), **facts).apply(reassociate=is_solved_again, annotate=True).text
     assert 'tosashape.results = ["[arg0_0, ' in text
 
 

@@ -19,7 +19,7 @@ from tosashape.rules.op import Dims, Entries, declared
 from tosashape.solver.problem import Stage
 from tosashape.solver.result import Result
 
-_RESHAPES = ("tosa.reshape", "tensor.collapse_shape", "tensor.expand_shape")
+RESHAPES = ("tosa.reshape", "tensor.collapse_shape", "tensor.expand_shape")
 _LONGEST_CHAIN = 8  # of the values that a reshape is compared with
 _ALWAYS_DEFINED = ("tosa.dim", *[f"tosa.{name}_shape" for name in ("concat", "add", "sub", "mul", "max", "min")])
 _DIVISIONS = ("tosa.div_floor_shape", "tosa.div_ceil_shape", "tosa.mod_shape")
@@ -46,7 +46,7 @@ class _Reshape(NamedTuple):
 def planners(result: Result, has_output_shape: bool) -> Iterator[Planner]:
     """One for each block that can run, outer ones first. Each has made its plans."""
     body = result.function.body
-    if not any(op.form.name in _RESHAPES for op in body.walk()):
+    if not any(op.form.name in RESHAPES for op in body.walk()):
         return iter([])
     forward = result
     if result.givens or result.statistics.symbols:  # otherwise every size is a number that the types fix
@@ -78,7 +78,7 @@ class Planner:
                 if (solved := self.solved.region(region)) and (forward := self._forward.region(region)):
                     inner += Planner(region, solved, forward, self._has_output_shape, self._holders.new_child()).run()
             name = op.form.name
-            if name in _RESHAPES:
+            if name in RESHAPES:
                 self._plan(op)
             elif name.endswith(("_shape", ".dim")) and name.startswith("tosa.") and self._requires_nothing(op):
                 self.dispensable.update(op.results)

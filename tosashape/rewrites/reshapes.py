@@ -8,6 +8,7 @@ from math import prod
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.types import DeclaredDims
+from tosashape.rewrites.emptiness import refuse_empty_again
 from tosashape.rewrites.new_ops import NewOps, new_ops
 from tosashape.rewrites.regrouping import Regrouping, planners
 from tosashape.rewrites.tensor_ops import Size, cast, expansion, quotient, size_of
@@ -25,6 +26,7 @@ def rewrite(result: Result, patch: Patch) -> None:
                 new.released.update(helper.results[0] for helper in patch.before.get(op, ()))
         # What was unused before is not ours to remove.
         new.released |= dispensable.intersection([value for op in body.walk() for value in op.operands])
+    refuse_empty_again(patch, body)
 
 
 def _write(new: NewOps, op: Operation, plan: Regrouping, solved: DeclaredDims | None) -> None:
