@@ -14,4 +14,3 @@ MAX_COEFFICIENT = 2**512
 MAX_DIM = 2**63 - 1  # MLIR stores a dim as an int64
 MAX_INT32 = 2**31 - 1  # of a dim, an attribute or an offset in a flatbuffer
 MAX_FOLLOWED = 64  # entries of a constant that rules get to see: the padding of a tensor of TOSA's highest rank
-MAX_NEW_ELEMENTS = 2**24  # of a constant that a rewrite writes out in full

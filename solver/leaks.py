@@ -23,7 +23,7 @@ class Leak(NamedTuple):
 
 def suspects(module: Module, function: Function) -> list[Operation]:
     """The reshapes of a tensor with a `?` behind its first dim. Most models are cleared by their forms alone."""
-    reshapes = [form for form in module.forms if form.name == "tosa.reshape" and form.operand_types]
+    reshapes = [form for form in module.forms_by_name.get("tosa.reshape", ()) if form.operand_types]
     forms = {form for form in reshapes if None in (form.operand_types[0].dims or (0, None))[1:]}
     return [op for op in function.body.ops if op.form in forms] if forms else []
 

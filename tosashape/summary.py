@@ -8,7 +8,7 @@ from functools import cache
 from itertools import groupby
 
 from tosashape.analyses.warnings import impossible_size
-from tosashape.findings import Findings
+from tosashape.findings import Findings, Note
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.substitution import symbols_in
@@ -115,6 +115,10 @@ def shape_json(shape: Shape) -> list[int | str] | None:
     return None if shape.dims is None else [dim if isinstance(dim, int) else str(dim) for dim in shape.dims]
 
 
+def _notes_json(notes: list[Note]) -> list[dict[str, object]]:
+    return [{"line": at.line, "column": at.column, "text": text} for at, text in notes]
+
+
 def function_json(solution: Findings) -> dict[str, object]:
     source, place = solution.model.module.source, solution.model.module.place
     as_json = cache(shape_json)  # a long expression is slow to print, and repeats
@@ -130,7 +134,8 @@ def function_json(solution: Findings) -> dict[str, object]:
         "inputs": list(map(shape_json, solution.inputs)),
         "results": list(map(shape_json, solution.results)),
         "conditions": list(map(str, solution.conditions)),
-        "reasons": [{"line": at.line, "column": at.column, "text": text} for at, text in solution.reasons],
+        "reasons": _notes_json(solution.reasons),
+        "warnings": _notes_json(solution.warnings),
         "values": values,
         "readings": [reading.to_json() for reading in solution.readings],
         "pins": [pin.to_json() for pin in solution.pins],

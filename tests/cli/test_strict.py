@@ -26,6 +26,13 @@ def doubtful(request, tmp_path):
     return [INEXACT] if request.param == "inexact" else [str(path), "-i", "arg0:3"]
 
 
+def test_a_warning_is_also_given_as_json(capsys, tmp_path):
+    (path := tmp_path / "model.mlir").write_text(DEAD_BRANCH)
+    assert main(["show", str(path), "-i", "arg0:3", "--json"]) == 0
+    (warning,) = json.loads(capsys.readouterr().out)["functions"][0]["warnings"]
+    assert (warning["line"], warning["column"]) == (2, 8) and "cannot run" in warning["text"]
+
+
 @pytest.mark.parametrize("words", ASKING, ids=lambda words: words[0])
 def test_an_answer_is_printed_and_then_fails(capsys, doubtful, words):
     command, *rest = words
