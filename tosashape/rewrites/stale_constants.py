@@ -38,7 +38,7 @@ class _Comparison:
                 yield from ((op, text) for text in self._slice(op))
             elif op.name in ("tosa.mul", "tosa.intdiv", "tosa.rescale"):
                 yield from ((op, text) for text in self._mean(op))
-            elif op.name in families.CONVOLUTIONS + families.POOLS and op.name != "tosa.transpose_conv2d":
+            elif op.name in families.PADDED:
                 yield from ((op, text) for text in self._window(op))
 
     def _twin(self, value: Value) -> Value:

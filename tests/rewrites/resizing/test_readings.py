@@ -72,6 +72,32 @@ class Exporter(Writer):
     def rows(self, values, indices):
         return self.op("gather", [values, self.constant([list(indices)], "i32")])
 
+    def padded(self, x, before, after):
+        return self.op("pad", [x, self.const_shape(0, 0, before, after, 0, 0), self.constant([0.0])])
+
+    def product(self, x, y):
+        return self.op("mul", [x, y, self.constant([0], "i8")])
+
+    def shifted_sums(self, x, n):
+        """torch-mlir's cumulative sum."""
+        for power in range((n - 1).bit_length()):
+            x = self.op("add", [x, self.part(self.padded(x, 2**power, 0), 0, n)])
+        return x
+
+    def sums_by_ones(self, x, n):
+        """ExecuTorch's."""
+        zero, lists = self.constant([0.0]), {"pad": [n - 1, n - 1, 0, 0], "stride": [1, 1], "dilation": [1, 1]}
+        operands = [self.reshape(x, 1, n, CHANNELS, 1), self.constant(np.ones((n, 1, 1, 1))), zero, zero, zero]
+        attributes = [*map(list_attribute, lists, lists.values()), plain_attribute("acc_type", "f32")]
+        return self.part(self.reshape(self.op("depthwise_conv2d", operands, *attributes), 1, -1, CHANNELS), 0, n)
+
+    def attention(self, x):
+        powers = self.op("exp", [self.matmul(self.times(x, 0.01), self.swapped(x))])
+        return self.matmul(self.product(powers, self.op("reciprocal", [self.total(powers, 2)])), x)
+
+    def in_windows(self, x, side):
+        return self.reshape(self.attention(self.reshape(x, -1, side, CHANNELS)), 1, -1, CHANNELS)
+
 
 def exported(model, n):
     w = Exporter()
@@ -101,6 +127,7 @@ FOLLOWED = {
     "upsampling": lambda w, x, n: w.resize(w.reshape(x, 1, n, 1, CHANNELS), 2, 1, 1),
     "stride": lambda w, x, n: w.pool("max", x, 2),
     "gather": lambda w, x, n: w.rows(x, range(n)),
+    "cumulative": lambda w, x, n: w.shifted_sums(x, n),
     "table": lambda w, x, n: w.plus(x, table(n)),
 }
 # Other ways to write what those readings cover.
@@ -112,6 +139,16 @@ VARIANTS = {
     "repeats in both orders": lambda w, x, n: w.op(
         "add", [w.tile(x, 1, 2, 1), w.reshape(w.tile(x, 1, 1, 2), 1, 2 * n, CHANNELS)]
     ),
+    "a cumulative sum by a kernel of ones": lambda w, x, n: w.sums_by_ones(x, n),
+    "a cumulative sum of ones": lambda w, x, n: w.op("add", [x, w.shifted_sums(w.constant(np.ones((1, n, 5))), n)]),
+    "a mask of ones at each position": lambda w, x, n: w.product(x, w.rows(w.constant(np.ones((1, n, 1))), range(n))),
+    "the end of a table": lambda w, x, n: w.op("add", [x, w.part(w.constant(sample((1, 30, CHANNELS))), 30 - n, n)]),
+    "a gain on attention": lambda w, x, n: w.times(w.attention(x), 0.3),
+    "a shift to the left": lambda w, x, n: w.part(w.padded(x, 0, 2), 2, n),
+    "a mean over as many channels": lambda w, x, n: w.times(
+        w.total(w.total(w.reshape(w.tile(w.column(x), 1, 1, OLD), n, 3, 4), 2)), 1 / OLD
+    ),
+    "a usual slope": lambda w, x, n: w.times(w.part(x, 1, n - 2), 0.1),
     "a mean of the largest sum": lambda w, x, n: w.times(w.column(w.total(x)), 1 / n),
     "a sum of means of as many": lambda w, x, n: w.total(w.times(w.total(w.tile(w.column(x), 1, 1, OLD), 2), 1 / OLD)),
     "slopes, of which one is 1/length": lambda w, x, n: w.op(
@@ -129,7 +166,14 @@ PINNED = {
     "steps that may depend": lambda w, x, n: w.plus(x, np.linspace(-1, 1, n).reshape(1, n, 1)),
     "indices were computed": lambda w, x, n: w.rows(x, reversed(range(n))),
     "fixed size or aligned corners": lambda w, x, n: w.resize(w.reshape(x, 1, n, 1, CHANNELS), 2 * n - 1, n - 1, 0),
-    "averages down to 2": lambda w, x, n: w.pool("avg", x, n // 2),
+    "pools down to 2": lambda w, x, n: w.pool("max", x, n // 2),
+    "pools down to 3": lambda w, x, n: w.reshape(w.pool("avg", x, n // 3), 1, -1),
+    "fill up a multiple": lambda w, x, n: w.padded(x, 0, -n % 8),
+    "scales 12 elements by 12": lambda w, x, n: w.times(x, n),
+    "scales 12 elements by 0.08": lambda w, x, n: w.times(w.op("tanh", [w.total(x)]), 1 / n),
+    "12 elements by 12, which": lambda w, x, n: w.times(w.reshape(w.pool("avg", x, n), 1, 1, CHANNELS), n),
+    "may be one window": lambda w, x, n: w.attention(w.reshape(w.pool("max", w.in_windows(x, 6), 2), 1, -1, CHANNELS)),
+    "as a window function": lambda w, x, n: w.product(x, w.constant(np.hanning(n).reshape(1, n, 1))),
     "a 1 fits anywhere": lambda w, x, n: w.pool("max", x, n),
     "how a reshape divides": lambda w, x, n: w.reshape(x, 10, n // 2),
     "tiled 12 times": lambda w, x, n: w.op("tile", [w.part(x, 0, 1), w.const_shape(1, n, 1)]),
@@ -159,6 +203,81 @@ def test_so_does_a_variant_of_one(name, length):
     verified(text := resize(VARIANTS[name], 1, length, CHANNELS).apply().text)
     inputs = sample((1, 18, CHANNELS))
     np.testing.assert_allclose(run(text, inputs)[0], run(exported(VARIANTS[name], 18), inputs)[0], 1e-5, 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "model"),
+    [
+        ("stride", lambda w, x, n: w.pool("avg", x, 4)),
+        ("pad", lambda w, x, n: w.in_windows(w.padded(x, 0, -n % 8), 8)),
+    ],
+)
+def test_a_stride_or_a_window_keeps_the_old_remainder(kind, model):
+    solution, inputs = resize(model, 1, 28, CHANNELS), sample((1, 28, CHANNELS))
+    assert kind in [each.kind for each in solution.readings]
+    np.testing.assert_allclose(run(solution.apply().text, inputs)[0], run(exported(model, 28), inputs)[0], 1e-5, 1e-5)
+    with pytest.raises(tosashape.ShapeConflict):
+        resize(model, 1, 27, CHANNELS)
+
+
+def quantised(gain):
+    """ExecuTorch's sum of integers, times a gain. It is a mean where that is one number."""
+
+    summed = tensor_type([1, 1, CHANNELS], "i32")
+
+    def rescale(w, x, ratio):
+        shape, zero = list(w.shape_of(x)), w.constant([0], "i32")
+        flags = {"scale32": "true", "per_channel": "false", "input_unsigned": "false", "output_unsigned": "false"}
+        operands = [x, w.constant([int(ratio * 2**30)], "i32"), w.constant([30], "i8"), zero, zero]
+        attributes = [*map(plain_attribute, flags, flags.values()), Attribute("rounding_mode", "SINGLE_ROUND", "")]
+        return w.op("rescale", operands, *attributes, declared=tensor_type(shape, "i32"))
+
+    def model(w, x, n):
+        whole = w.op("cast", [w.times(x, 7)], declared=tensor_type([1, n, CHANNELS], "i32"))
+        total = w.op("reduce_sum", [rescale(w, whole, 1)], axis_attribute(1), declared=summed)
+        total = rescale(w, total, 1 / n if gain == [2] else 0.5)
+        scaling = [total, w.constant([[gain or [1]]], "i32"), w.constant([0], "i8")]
+        return w.op("mul", scaling, declared=summed) if gain else total
+
+    return model
+
+
+@pytest.mark.parametrize(("kind", "gain"), [("sum", []), ("mean", [2])])
+def test_a_sum_of_integers_is_a_mean_only_if_one_number_scales_it(kind, gain):
+    solution, inputs = resize(quantised(gain), 1, 18, CHANNELS), sample((1, 18, CHANNELS))
+    assert [each.kind for each in solution.readings] == [kind]
+    np.testing.assert_equal(run(solution.apply().text, inputs), run(exported(quantised(gain), 18), inputs))
+    with pytest.raises(tosashape.ShapeConflict, match="may or may not make a mean"):
+        resize(quantised([1, 2, 3, 4, 5]), 1, 18, CHANNELS)
+
+
+def test_integers_are_spread_from_one_pixel_with_their_scale():
+    def model(w, x, n):
+        image = w.op("cast", [w.reshape(w.times(x, 7), 1, n, 1, CHANNELS)], declared=tensor_type([1, n, 1, 5], "i8"))
+        lists = [w.const_shape(4 * OLD, 2, 1, 1), w.const_shape(0, 0), w.const_shape(2 * n - 2, 0)]
+        pixel = w.op("reduce_max", [image], axis_attribute(1), declared=tensor_type([1, 1, 1, CHANNELS], "i8"))
+        wide = tensor_type([1, n, 1, CHANNELS], "i32")
+        spread = w.op("resize", [pixel, *lists], Attribute("mode", "BILINEAR", ""), declared=wide)
+        return w.op("add", [spread, w.op("cast", [image], declared=wide)], declared=wide)
+
+    verified(text := resize(model, 1, 18, CHANNELS).apply().text)
+    inputs = sample((1, 18, CHANNELS))
+    np.testing.assert_equal(run(text, inputs), run(exported(model, 18), inputs))
+
+
+def test_two_factors_that_make_a_square_are_a_fixed_size():
+    w = Exporter()
+    lists = [w.const_shape(3, 1, 2, 1), w.const_shape(0, 0), w.const_shape(2, 1)]
+    square = w.op("resize", [w.new_input(sample((1, 4, 6, 1))), *lists], Attribute("mode", "NEAREST_NEIGHBOR", ""))
+    with pytest.raises(tosashape.ShapeConflict, match="may be a fixed size"):
+        tosashape.solve(tosashape.parse(w.function("@main", w.inputs, w.lines, [square])), ["1x8x6x1"], resize=True)
+
+
+def counted_rows(w, x, n):
+    """As RoBERTa finds its positions."""
+    counts = w.op("slice", [w.shifted_sums(w.op("sigmoid", [x]), n), w.const_shape(0, 0, 0), w.const_shape(1, n, 1)])
+    indices = w.op("cast", [w.reshape(counts, 1, n)], declared=tensor_type([1, n], "i32"))
+    return w.op("gather", [w.constant(table(17)), indices])
 
 
 def bilinear(length, corners):
@@ -259,12 +378,16 @@ def test_what_the_file_does_not_determine_is_refused(reason):
     assert raised.value.conflicts[0].suggestions == [{"arg0": (1, OLD, CHANNELS)}]
     solution = resize(PINNED[reason], 1, "S", CHANNELS)
     assert solution.inputs == [(1, OLD, CHANNELS)]
-    assert reason in solution.pins[0].reason
+    assert any(reason in pin.reason for pin in solution.pins)
 
 
 @pytest.mark.parametrize(
     ("model", "longest"),
-    [(FOLLOWED["table"], OLD), (lambda w, x, n: w.op("add", [x, w.rows(w.constant(table(15)), range(n))]), 15)],
+    [
+        (FOLLOWED["table"], OLD),
+        (lambda w, x, n: w.op("add", [x, w.rows(w.constant(table(15)), range(n))]), 15),
+        (counted_rows, 15),
+    ],
 )
 def test_a_table_bounds_the_length(model, longest):
     assert resize(model, 1, "S", CHANNELS).bounds("S").greatest.value == longest

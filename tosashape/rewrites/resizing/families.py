@@ -14,5 +14,6 @@ ELEMENTWISE = {
 REDUCTIONS = reductions.reduce.names + reductions.arg_extreme.names
 CONVOLUTIONS = ("tosa.conv2d", "tosa.conv3d", "tosa.depthwise_conv2d", "tosa.transpose_conv2d")
 POOLS = windows.POOLS
+PADDED = (*CONVOLUTIONS[:-1], *POOLS)  # the windows that have a `pad`
 WINDOWS = (*CONVOLUTIONS, *POOLS, "tosa.resize")
 MATMULS = matrices.matmul.names + matrices.matmul_t.names

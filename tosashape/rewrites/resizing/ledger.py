@@ -23,9 +23,11 @@ READINGS = {
     "mean": "a sum that is scaled by 1/count is a mean",
     "variance": "a sum that is scaled by 1/(count - 1) is a variance",
     "sum": "a sum that nothing scales stays a sum",
+    "cumulative": "a cumulative sum reaches back to the start at any length",
     "global": "a pool over a whole map is global",
     "upsampling": "a resize by a whole factor keeps that factor",
     "interpolation": "a resize keeps its factor or its size, as --interpolation says",
+    "pad": "padding that fills a dim up to a multiple stays, at the old remainder",
     "stride": "a strided op keeps its padding at the old remainder",
 }
 

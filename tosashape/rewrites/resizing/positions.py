@@ -14,6 +14,7 @@ from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
 from tosashape.rewrites.resizing.indices import Affine, Indices, wrapped
 from tosashape.rewrites.resizing.scalars import may_come_from, numbers_behind, sources
+from tosashape.rewrites.resizing.scans import scan_at
 from tosashape.rewrites.resizing.sizing import Sizing
 
 # What these give says nothing more of a position.
@@ -120,7 +121,8 @@ class Positions:
             return self._sizing.moves(source[op.form.attributes.integer("axis")])
         result = op.results[0]
         is_table = result not in self._structure.dependent and result.type.integer_bits is not None
-        return is_table and any(map(self._sizing.moves, self._structure.axes[result]))
+        is_count = is_table or scan_at(self._structure, op) is not None
+        return is_count and any(map(self._sizing.moves, self._structure.axes[result]))
 
     @cached_property
     def _wraps(self) -> set[Operation]:
@@ -134,8 +136,16 @@ class Positions:
         arguments = self._structure.result.function.body.arguments
         inputs = [axis for value in arguments for axis in self._structure.axes[value]]
         found: dict[int, list[Factor]] = {}
-        for factor in [*self._sizing.moved, *filter(self._sizing.moves, inputs)]:
+        for factor in [*self._sizing.moved - self._padded_to_shift(), *filter(self._sizing.moves, inputs)]:
             found.setdefault(factor.size, []).append(factor)
+        return found
+
+    def _padded_to_shift(self) -> set[Factor]:
+        """The lengths between a pad and the crop that undoes it, which no source computes with."""
+        structure, found = self._structure, set[Factor]()
+        for op, axis, _ in structure.derivations:
+            if op.name == "tosa.pad" and {user.name for user in structure.users[op.results[0]]} == {"tosa.slice"}:
+                found.update(structure.axes[op.results[0]][axis].leaves())
         return found
 
     def sizes_like(self, numbers: Iterable[float], element: str = "f32") -> list[Factor]:

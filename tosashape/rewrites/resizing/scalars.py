@@ -23,6 +23,12 @@ def sources(value: Value) -> Iterator[Value]:
         value = op.operands[0]
 
 
+def behind(value: Value, *names: str) -> Operation | None:
+    """The op that gives the value, in any layout or type, if it has one of these names."""
+    *_, source = sources(value)
+    return producer(source, *names)
+
+
 def scalar(module: Module, value: Value) -> float | None:
     """The one number that a constant holds, also behind a reshape, a cast or a reciprocal."""
     *_, source = sources(value)

@@ -14,7 +14,7 @@ from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of
 from tosashape.rewrites.resizing.interpolation import resampled
 from tosashape.rewrites.resizing.ledger import Ledger, Obstacle
-from tosashape.rewrites.resizing.slices import kind_along
+from tosashape.rewrites.resizing.slices import kind_along, table_end
 from tosashape.rewrites.resizing.structure import Derivation, Structure
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Known
@@ -39,6 +39,7 @@ class Sizing:
         self._products: dict[tuple[Factor, ...], Dim] = {}  # of axes that are split: H, where the leaves give 2*(H//2)
         self._causes: dict[Factor, Cause] = {}
         self.moved: set[Factor] = set()  # leaves
+        self.windows: dict[Factor, Factor] = {}  # the inner parts of changing axes, each with the outer one
         self._partners: dict[Cause, set[InputAxis]] = {}  # the input dims that change together with another
         self._origins: dict[Cause, frozenset[InputAxis]] = {}
         # These two are for when all sizes are settled.
@@ -126,6 +127,7 @@ class Sizing:
                 return self._pin(site, "reshapes split it in ways that agree only at this size", [cause])
             self._sizes[leaves[0]] = floordiv(dim, factor.size // leaves[0].size)
             self.moved.add(leaves[0])
+            self.windows.update(dict.fromkeys(leaves[1:], leaves[0]))
             if not isinstance(dim, int):
                 self._products[tuple(leaves)] = dim
         if isinstance(dim, int) and isinstance(current := self._current(factor), int) and (current != dim or dim < 1):
@@ -150,8 +152,6 @@ class Sizing:
                 dim = self._sliced(derivation, factor.size)
             elif op.name == "tosa.resize" and (new := resampled(self.structure, op, axis, self._current(sources[0]))):
                 dim = new.after
-            elif self._may_be_adaptive(derivation, factor.size):
-                self.pin(op, f"it averages down to {factor.size}, which may be a fixed size", sources)
             elif not self._is_global_pool(derivation, factor.size):
                 dim = self._by_rule(op, axis)
         # What several changing dims make may come out as before, and yet be laid out otherwise.
@@ -182,14 +182,6 @@ class Sizing:
                 self.ledger.read("end", op)
         return size
 
-    def _may_be_adaptive(self, derivation: Derivation, size: int) -> bool:
-        """An average over a few large cells is how exporters write a pool to a fixed size."""
-        op, axis, (source, *_) = derivation
-        if not op.name.startswith("tosa.avg_pool"):
-            return False
-        kernel = self.structure.numbers(op, "kernel")[axis - 1]
-        return 1 < size < kernel and source.size == size * kernel
-
     def _is_global_pool(self, derivation: Derivation, size: int) -> bool:
         op, axis, (source, *_) = derivation
         if op.name not in families.POOLS or size != 1:
@@ -215,10 +207,10 @@ class Sizing:
         return found
 
     def _check_unsized(self, derivation: Derivation) -> None:
-        """What is made of constants alone may be sized by its users only if it is the start of a table."""
+        """What is made of constants alone may be sized by its users only if it is one end of a table."""
         op, axis, _ = derivation
         factor = self.structure.axes[op.results[0]][axis]
-        if op.name != "tosa.slice" or self.structure.numbers(op, "start")[axis] or len(factor.leaves()) > 1:
+        if op.name != "tosa.slice" or not table_end(self.structure, op, axis) or len(factor.leaves()) > 1:
             self.pin(op, "it computes that dim from constants", [factor])
         elif self.moves(factor):
             self.ledger.read("table", op)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from tosashape.ir.program import Operation, producer
+from tosashape.rewrites.resizing.scans import scan_at
 from tosashape.rewrites.resizing.structure import Structure
 
 # A first or a last part keeps its size, and its distance from that end.
@@ -19,13 +20,25 @@ def slice_kind(whole: int, start: int, size: int) -> Kind | None:
     return "crop" if 2 * size > whole + 1 or whole - size == 1 or (start, whole - size) == (1, 2) else None
 
 
+def _extent(structure: Structure, op: Operation, axis: int) -> tuple[int, int, int]:
+    whole, part = structure.operands[op][0][axis], structure.axes[op.results[0]][axis]
+    return whole.size, structure.numbers(op, "start")[axis], part.size
+
+
+def table_end(structure: Structure, op: Operation, axis: int) -> Kind | None:
+    """Of a table that stays as it is. What leaves out less than it takes may start at a fixed offset instead."""
+    whole, start, size = _extent(structure, op, axis)
+    return "first" if start == 0 else "last" if size < start == whole - size else None
+
+
 def kind_along(structure: Structure, op: Operation, axis: int) -> Kind | None:
-    whole, size = structure.operands[op][0][axis].size, structure.axes[op.results[0]][axis].size
-    start = structure.numbers(op, "start")[axis]
+    if scan_at(structure, op):
+        return "crop"
+    whole, start, size = _extent(structure, op, axis)
     is_padded = producer(op.operands[0], "tosa.pad", "tosa.concat") is not None
     kind = slice_kind(whole, start, size)
     if kind == "crop" and is_padded and 3 * size <= 2 * whole:
-        return None  # a shift by half the length or more, as in the last step of an unrolled cumulative sum
+        return None  # a shift by half the length or more, which may have been computed from it
     if kind:
         return kind
     if not _pads_its_source(structure, op, axis):

@@ -6,18 +6,19 @@ from collections.abc import Callable
 from functools import cache
 
 from tosashape.ir.constants import is_constant, is_float
-from tosashape.ir.patch import Patch
+from tosashape.ir.patch import Case, Patch
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Dim, product, total
 from tosashape.ir.types import DeclaredDims, Type
 from tosashape.rewrites.new_ops import new_ops
-from tosashape.rewrites.resizing import families
+from tosashape.rewrites.resizing import families, scans
 from tosashape.rewrites.resizing.constants import Constants
+from tosashape.rewrites.resizing.doubts import Doubts
 from tosashape.rewrites.resizing.factors import Axes
 from tosashape.rewrites.resizing.interpolation import Sampling, resampled
 from tosashape.rewrites.resizing.positions import Positions
 from tosashape.rewrites.resizing.sizing import Sizing
-from tosashape.rewrites.resizing.slices import kind_along
+from tosashape.rewrites.resizing.slices import kind_along, table_end
 from tosashape.rewrites.resizing.sums import Sums
 from tosashape.rewrites.run_time import RunTime
 from tosashape.rules.op import declared
@@ -43,6 +44,7 @@ class _Stretching:
         self.positions = Positions(sizing)
         self.constants = Constants(sizing, run_time, self.positions)
         self.sums = Sums(sizing, run_time)
+        self.doubts = Doubts(sizing)
         self._sizes: dict[Axes, DeclaredDims | None] = {}  # None where they stay
         self._with_dims = cache(Type.with_dims)  # one object for each type, by which a patch remembers its work
 
@@ -57,6 +59,10 @@ class _Stretching:
                 moving[id(operands)] = [index for index, axes in enumerate(operands) if any(map(moves, axes))]
             moved = moving[id(operands)]
             self.sums.follow(op)
+            if moved:
+                self.doubts.follow(op)
+            if op.name == "tosa.mul" and self.sums.counts.isdisjoint([(op, 0), (op, 1)]):
+                self.doubts.scale(op)
             for index in moved:
                 if is_constant(op.operands[index]) and not self._is_replaced(op, index):
                     self.constants.resize(op, index)
@@ -117,10 +123,22 @@ class _Stretching:
                 starts[axis] += growth
             elif growth != 0 and kind == "crop":
                 sizes[axis] = part.size + growth  # even if its users fix that size, which then fixes the source's
+            elif growth == 0 and table_end(self.structure, op, axis) == "last":
+                starts[axis] -= sizes[axis] - part.size
+        if (scan := scans.scan_at(self.structure, op)) and self.sizing.moves(axes[scan.axis]):
+            self._scan(scan, sizes[scan.axis])
         if starts != list(old_starts):
             self.new.set_list("start", self.run_time.entries(starts))
         if sizes != [axis.size for axis in axes]:
             self.new.set_list("size", self.run_time.entries(sizes))
+
+    def _scan(self, scan: scans.Scan, length: Dim) -> None:
+        source, most = self.structure.operands[scan.op][0], scans.longest(self.structure, scan)
+        if isinstance(length, int) and length > most:
+            reason = f"it ends a cumulative sum, which can count at most {most} positions"
+            return self.sizing.pin(scan.op, reason, [source[scan.axis]])
+        self.read("cumulative", scan.op)
+        return self.new.set_operand(0, scans.widened(self.run_time, scan, self._dims(source), length, most))
 
     def matmul(self, op: Operation) -> None:
         for value, axes in zip(op.operands[:2], self.structure.operands[op]):
@@ -175,12 +193,9 @@ class _Stretching:
 
     def resize(self, op: Operation) -> None:
         source, result = self.structure.operands[op][0], self.structure.axes[op.results[0]]
-        if source[1].size == source[2].size == 1 and op.operands[0].type.element == op.results[0].type.element:
+        if source[1].size == source[2].size == 1:
             if any(map(self.sizing.moves, result[1:3])):
-                self.read("tile", op)
-                multiples = self.new.shape(self.run_time.entries([1, *self._dims(result[1:3]), 1]))
-                self.patch.replace(op, "tosa.tile", [self.patch.operands(op)[0], multiples])
-                self.new.released.update(filter(is_constant, op.operands[1:]))
+                self._spread(op, self._dims(result[1:3]))
             return
         old = [Sampling.of(self.structure, op, axis) for axis in (1, 2)]
         new = [self._sampling(op, axis, each) for axis, each in enumerate(old, 1)]
@@ -189,13 +204,26 @@ class _Stretching:
             self.new.set_list("offset", [each.offset for each in new])
             self.new.set_list("border", [each.border for each in new])
 
+    def _spread(self, op: Operation, image: list[Dim]) -> None:
+        """A resize from 1x1 is a tile. On integers, a bilinear one also multiplies by the numerators of its scale."""
+        value, element = self.patch.operands(op)[0], op.results[0].type.element
+        if value.type.element != element:
+            type, zeros = self.patch.type(value)._replace(element=element), self.new.shape([0, 0])
+            mode = Case("resize_mode", "BILINEAR")
+            value = self.new.op("tosa.resize", [value, op.operands[1], zeros, zeros], type, mode=mode)
+        self.read("tile", op)
+        self.patch.replace(op, "tosa.tile", [value, self.new.shape(self.run_time.entries([1, *image, 1]))])
+        self.new.released.update(filter(is_constant, op.operands[1:]))
+
     def _sampling(self, op: Operation, axis: int, old: Sampling) -> Sampling:
         before, after = self.structure.operands[op][0][axis], self.structure.axes[op.results[0]][axis]
         given = self.structure.result.options.interpolation
         if self.sizing.moves(before) and (new := resampled(self.structure, op, axis, self.sizing.dim(before))):
             self.read("interpolation", op)
             return new
-        keeps_factor = given == "factor" or (given is None and old.after % old.before == 0)
+        other = Sampling.of(self.structure, op, 3 - axis)
+        is_made_square = old.after == other.after > max(old.before, other.before) and old.before != other.before
+        keeps_factor = given == "factor" or (given is None and old.after % old.before == 0 and not is_made_square)
         if old.before == 1 or not old.is_proportional or not keeps_factor:
             doubt = "which may be a fixed size or aligned corners: see --interpolation"
             reason = f"it resizes {old.before} to {old.after}, {'and cannot be made anew' if given else doubt}"

@@ -13,11 +13,11 @@ from typing import NamedTuple, cast
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
 from tosashape.ir.errors import ReadError, shorten
-from tosashape.ir.program import Form, Operation, Value
+from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
-from tosashape.rewrites.resizing.scalars import sources
+from tosashape.rewrites.resizing.scalars import scalar, sources
 from tosashape.rules import BUILTIN_RULES, operand_index
 from tosashape.rules.op import as_values
 from tosashape.solver.result import Result
@@ -211,6 +211,9 @@ class Structure:
         for axis, (source, start, size) in enumerate(zip(operands[0], self.numbers(self._op, "start"), sizes)):
             piece = source if source.size == size else self._piece(axis, source, start, size)
             found.append(piece or self._derived(axis, size, [source]))
+        pad = producer(self._op.operands[0], "tosa.pad")
+        if pad and pad.operands[0] not in self.dependent and self.sizes(pad.operands[0]) == sizes:
+            self._joined([tuple(found), self.operands[pad][0]])  # a shifted constant is sized by the users of the shift
         return tuple(found)
 
     def _piece(self, axis: int, whole: Factor, start: int, size: int) -> Factor | None:
@@ -252,7 +255,11 @@ class Structure:
 
     def gather(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         (batch, rows, width), (other_batch, count) = operands
-        if [value in self.dependent for value in self._op.operands] == [True, False]:
+        values, indices = self._op.operands
+        if values not in self.dependent:
+            if rows.size == count.size and indices not in self.dependent and scalar(self.result.module, values):
+                self._join(rows, count)  # a mask of ones, indexed by every position
+        elif indices not in self.dependent:
             # Indices that turn out to be anything else will pin the rows.
             if rows.size == count.size:
                 self._join(rows, count)  # as where a mask is indexed by every position

@@ -12,7 +12,7 @@ from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, product
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Axes, Factor
-from tosashape.rewrites.resizing.scalars import is_near, may_come_from, numbers_behind, scalar, sources
+from tosashape.rewrites.resizing.scalars import behind, is_near, may_come_from, numbers_behind, scalar, sources
 from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.run_time import RunTime
 
@@ -38,6 +38,13 @@ class _Sum(NamedTuple):
 
 def _old_count(over: Iterable[Factor]) -> int:
     return prod(axis.size for axis in over)
+
+
+def _is_weighted(total: Operation) -> bool:
+    """By a softmax, so that it does not grow with its count."""
+    terms = total if total.name in families.MATMULS else behind(total.operands[0], "tosa.mul")
+    weights = [behind(value, "tosa.mul") for value in (terms.operands[:2] if terms else ())]
+    return any(behind(op.operands[0], "tosa.exp") and behind(op.operands[1], "tosa.reciprocal") for op in weights if op)
 
 
 class Sums:
@@ -135,6 +142,8 @@ class Sums:
                 if is_near(number * (old - less), 1, element) and new != less:
                     self._set_count(op, 1 - index, kind, new - less)
                     return None
+        if _is_weighted(total.start) and not may_come_from(number or 0, [old, sqrt(old)], element):
+            return None
         scale = "a constant" if number is None else f"{number:g}"
         self._sizing.pin(op, f"it scales a sum of {old} by {scale}, which may depend on that count", total.over)
         return None
@@ -164,36 +173,41 @@ class Sums:
         return total._replace(is_plain=False)
 
     def _rescaled(self, op: Operation, total: _Sum) -> None:
-        """TFLite widens what it averages by a rescale of exactly 1, and what it sums by a larger one."""
+        """TFLite widens what it averages by a rescale of exactly 1, and what it sums by a larger one.
+
+        ExecuTorch, which alone rounds once, widens both by 1, and makes a mean by a multiplication further on.
+        """
         if total.start.name in families.MATMULS:
             return None
         source = total.start
         while source.name in ("tosa.reduce_sum", *MOVES) and isinstance(source.operands[0].owner, Operation):
             source = source.operands[0].owner
         first, last = self._ratio(source) if source.name == "tosa.rescale" else None, self._ratio(op)
-        if first and first > 1:
+        is_executorch = self._structure.word(op, "rounding_mode") == "SINGLE_ROUND"
+        factor = self._later_factor(op) if is_executorch else None
+        if (first and first > 1) or (first == 1 and is_executorch and factor is None):
             return None
         self._unscaled.pop(total.start, None)
         old, new = self._counts(total)
-        if first != 1 or not last or not total.is_plain or not self._is_mean(op):
+        is_per_channel = factor is not None and prod(self._structure.sizes(factor) or ()) > 1
+        if first != 1 or not last or not total.is_plain or is_per_channel:
             return self._sizing.pin(op, f"it rescales a sum of {old}, which may or may not make a mean", total.over)
         self._sizing.ledger.read("mean", op)
         if isinstance(new, int):
             return self._set_ratio(op, last * old / new, total)
         return self._to_old_count(op, old, new)
 
-    def _is_mean(self, rescale: Operation) -> bool:
-        """ExecuTorch widens a plain sum by 1 too. It rounds once, and makes a mean by a multiplication further on."""
-        if self._structure.word(rescale, "rounding_mode") != "SINGLE_ROUND":
-            return True
+    def _later_factor(self, rescale: Operation) -> Value | None:
+        """The constant that multiplies its result further on. Quantising has lost which number that was."""
         users = self._structure.users
         waiting = list(users[rescale.results[0]])
         for op in waiting:
-            if op.name == "tosa.mul":
-                return not self._structure.dependent.issuperset(op.operands[:2])
-            if op.name in ("tosa.rescale", *MOVES):
-                waiting += users[op.results[0]]
-        return False
+            for value in op.operands[:2] if op.name == "tosa.mul" else ():
+                if value not in self._structure.dependent:
+                    return value
+            if op.name in ("tosa.rescale", *_CARRIERS):
+                waiting += [user for user in users[op.results[0]] if user not in waiting]
+        return None
 
     def _ratio(self, rescale: Operation) -> float | None:
         multiplier, shift = (scalar(self._module, value) for value in rescale.operands[1:3])
