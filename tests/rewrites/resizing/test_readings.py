@@ -91,9 +91,9 @@ class Exporter(Writer):
         attributes = [*map(list_attribute, lists, lists.values()), plain_attribute("acc_type", "f32")]
         return self.part(self.reshape(self.op("depthwise_conv2d", operands, *attributes), 1, -1, CHANNELS), 0, n)
 
-    def attention(self, x):
-        powers = self.op("exp", [self.matmul(self.times(x, 0.01), self.swapped(x))])
-        return self.matmul(self.product(powers, self.op("reciprocal", [self.total(powers, 2)])), x)
+    def attention(self, x, keys=None):
+        powers = self.op("exp", [self.matmul(self.times(x, 0.01), self.swapped(keys or x))])
+        return self.matmul(self.product(powers, self.op("reciprocal", [self.total(powers, 2)])), keys or x)
 
     def in_windows(self, x, side):
         return self.reshape(self.attention(self.reshape(x, -1, side, CHANNELS)), 1, -1, CHANNELS)
@@ -144,6 +144,7 @@ VARIANTS = {
     "a mask of ones at each position": lambda w, x, n: w.product(x, w.rows(w.constant(np.ones((1, n, 1))), range(n))),
     "the end of a table": lambda w, x, n: w.op("add", [x, w.part(w.constant(sample((1, 30, CHANNELS))), 30 - n, n)]),
     "a gain on attention": lambda w, x, n: w.times(w.attention(x), 0.3),
+    "a mean of attention to fewer rows": lambda w, x, n: w.times(w.total(w.attention(x, w.part(x, 1, n - 3))), 1 / n),
     "a shift to the left": lambda w, x, n: w.part(w.padded(x, 0, 2), 2, n),
     "a mean over as many channels": lambda w, x, n: w.times(
         w.total(w.total(w.reshape(w.tile(w.column(x), 1, 1, OLD), n, 3, 4), 2)), 1 / OLD

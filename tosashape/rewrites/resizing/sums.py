@@ -34,6 +34,7 @@ class _Sum(NamedTuple):
     over: Axes  # with the axes that stay, since a mean counts those too
     is_plain: bool = True  # nothing was done to it but summing and moving
     later_count: int = 1  # of the sums since, if it is not plain
+    is_weighted: bool = False  # by a softmax, so that it does not grow with its count
 
 
 def _old_count(over: Iterable[Factor]) -> int:
@@ -41,7 +42,6 @@ def _old_count(over: Iterable[Factor]) -> int:
 
 
 def _is_weighted(total: Operation) -> bool:
-    """By a softmax, so that it does not grow with its count."""
     terms = total if total.name in families.MATMULS else behind(total.operands[0], "tosa.mul")
     weights = [behind(value, "tosa.mul") for value in (terms.operands[:2] if terms else ())]
     return any(behind(op.operands[0], "tosa.exp") and behind(op.operands[1], "tosa.reciprocal") for op in weights if op)
@@ -62,7 +62,7 @@ class Sums:
         total = self._sums[op.operands[found[0]]] if found else None
         if total and op.name == "tosa.concat" and any(self._sums[operands[at]].over != total.over for at in found):
             over = [axis for at in found for axis in self._sums[operands[at]].over]
-            total = total._replace(over=tuple(dict.fromkeys(over)), is_plain=False)
+            total = total._replace(over=tuple(dict.fromkeys(over)), is_plain=False, is_weighted=False)
         if op.name == "tosa.reduce_sum" or op.name in families.MATMULS:
             total = self._summed(op, total)
         elif total and op.name in ("tosa.mul", "tosa.intdiv"):
@@ -84,8 +84,11 @@ class Sums:
     def _summed(self, op: Operation, earlier: _Sum | None) -> _Sum | None:
         is_matmul = op.name in families.MATMULS
         axis = self._structure.operands[op][0][-1 if is_matmul else op.form.attributes.integer("axis")]
+        if earlier and earlier.is_weighted and earlier.start.name in families.MATMULS:
+            earlier = None  # what attention gives is data like any other
         if earlier and earlier.is_plain and not is_matmul:
-            return earlier._replace(over=(*earlier.over, axis))
+            is_weighted = earlier.is_weighted and not self._sizing.moves(axis)
+            return earlier._replace(over=(*earlier.over, axis), is_weighted=is_weighted)
         if not self._sizing.moves(axis):
             return earlier._replace(later_count=earlier.later_count * axis.size) if earlier and not is_matmul else None
         *_, source = sources(op.operands[0])
@@ -96,7 +99,7 @@ class Sums:
             over += before
         for value in (source, *op.operands[1 : 1 + is_matmul]):
             self._check_scaled_before(value, over)
-        return _Sum(op, tuple(over))
+        return _Sum(op, tuple(over), is_weighted=_is_weighted(op))
 
     def _sums_behind(self, value: Value) -> tuple[Value, list[Factor]]:
         """What was summed to give the value, and along which axes."""
@@ -142,7 +145,7 @@ class Sums:
                 if is_near(number * (old - less), 1, element) and new != less:
                     self._set_count(op, 1 - index, kind, new - less)
                     return None
-        if _is_weighted(total.start) and not may_come_from(number or 0, [old, sqrt(old)], element):
+        if total.is_weighted and not may_come_from(number or 0, [old, sqrt(old)], element):
             return None
         scale = "a constant" if number is None else f"{number:g}"
         self._sizing.pin(op, f"it scales a sum of {old} by {scale}, which may depend on that count", total.over)
@@ -161,6 +164,8 @@ class Sums:
 
     def _combined(self, op: Operation, total: _Sum) -> _Sum | None:
         others = [value for value in op.operands[:2] if value not in self._sums]
+        if not others and len(op.operands) > 1:
+            total = total._replace(is_weighted=all(self._sums[value].is_weighted for value in op.operands[:2]))
         if not self._structure.dependent.isdisjoint(others):
             is_added = op.name == "tosa.add" and total.start.name not in families.MATMULS
             return total._replace(is_plain=False) if is_added else None
