@@ -1,18 +1,20 @@
-"""Sums over a dynamic axis that a constant scales: means, whose count the exporter cannot have known."""
+"""Sums that one number scales, as in a mean, and the way back from an op to such a sum or number."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
-from tosashape.ir.constants import read_constant
+from tosashape.ir.constants import is_constant, read_constant
 from tosashape.ir.dialect import MOVES
-from tosashape.ir.program import Form, Function, Module, Operation, Value
+from tosashape.ir.program import Form, Function, Module, Operation, Value, producer
 from tosashape.ir.types import DYNAMIC
 
-_MOST_FOLLOWED = 8  # ops between a sum or a constant and the op that scales
+_MOST_FOLLOWED = 32  # ops on one way back
+_COPIES = (*MOVES, "tosa.tile")  # these give their operand's elements in another layout or type
+SUMS = (*_COPIES, "tosa.reduce_sum")
 
 
 class Scaling(NamedTuple):
@@ -20,7 +22,7 @@ class Scaling(NamedTuple):
     position: int  # of its operand that scales
     constant: Operation  # behind that operand
     number: float | None  # None if it is elided
-    total: Operation  # the last sum over a dynamic axis
+    total: Operation  # the last of the sums that were asked for
     path: list[Operation]  # the sums and moves before the op, the last one first
 
     @property
@@ -31,7 +33,7 @@ class Scaling(NamedTuple):
         """
         if self.op.name == "tosa.rescale":
             return self.number == 0
-        is_direct = all(op.name in MOVES for op in _sources(self.op.operands[self.position], MOVES) if op.operands)
+        is_direct = origin(self.op.operands[self.position]).owner is self.constant
         return self.op.name == "tosa.mul" and self.number in (inf, 1 / DYNAMIC) and is_direct
 
     @property
@@ -41,33 +43,48 @@ class Scaling(NamedTuple):
         return list(takewhile(lambda op: op.name == "tosa.reduce_sum", self.path[last:]))
 
 
-def scalings(module: Module, function: Function, dynamic_sums: Container[Form]) -> Iterator[Scaling]:
+def scalings(module: Module, function: Function, sums: Container[Form]) -> Iterator[Scaling]:
+    """Of the sums that have these forms. A weight for each channel is no 1/N, but a splat may be."""
     for op in function.body.walk():
         if op.name not in ("tosa.mul", "tosa.intdiv", "tosa.rescale") or len(op.operands) < 2:
             continue
         for index in (1, 0) if op.name == "tosa.mul" else (1,):
-            path = list(_sources(op.operands[1 - index], (*MOVES, "tosa.reduce_sum")))
-            total = next((each for each in path if each.form in dynamic_sums), None)
-            if total and (constant := _one_number(op.operands[index])):
-                contents = read_constant(module, constant.results[0])
-                yield Scaling(op, index, constant, contents.first() if contents else None, total, path)
+            path = passed(op.operands[1 - index], SUMS)
+            total = next((each for each in path if each.form in sums), None)
+            constant = origin(op.operands[index], (*_COPIES, "tosa.reciprocal"))
+            if total and is_constant(constant) and isinstance(constant.owner, Operation):
+                number = scalar(module, op.operands[index])
+                if number is not None or set(constant.type.dims or ()) <= {1}:
+                    yield Scaling(op, index, constant.owner, number, total, path)
 
 
-def _sources(value: Value, through: Container[str]) -> Iterator[Operation]:
-    for _ in range(_MOST_FOLLOWED):
-        if not isinstance(op := value.owner, Operation):
-            return
-        yield op
-        if op.name not in through or not op.operands:
-            return
+def passed(value: Value, through: Sequence[str] = _COPIES) -> list[Operation]:
+    """The ops with these names that lead to the value by their first operands, the last one first."""
+    found: list[Operation] = []
+    while len(found) < _MOST_FOLLOWED and (op := producer(value, *through)) and op.operands:
+        found.append(op)
         value = op.operands[0]
+    return found
 
 
-def _one_number(factor: Value) -> Operation | None:
-    """The constant behind a factor. A weight for each channel is no 1/N, but a splat may be."""
-    for op in _sources(factor, (*MOVES, "tosa.reciprocal")):
-        if op.name in ("tosa.const", "arith.constant"):
-            dims, text = op.results[0].type.dims, op.form.text
-            is_splat = "dense<" in text and "[" not in text and '"0x' not in text
-            return op if set(dims or ()) <= {1} or is_splat else None
-    return None
+def origin(value: Value, through: Sequence[str] = _COPIES) -> Value:
+    """What those ops start from."""
+    return path[-1].operands[0] if (path := passed(value, through)) else value
+
+
+def behind(value: Value, *names: str) -> Operation | None:
+    """The op that gives the value, in any layout or type, if it has one of these names."""
+    return producer(origin(value), *names)
+
+
+def sums_behind(value: Value) -> list[Operation]:
+    return [op for op in passed(value, SUMS) if op.name == "tosa.reduce_sum"]
+
+
+def scalar(module: Module, value: Value) -> float | None:
+    """The one number that a constant holds, also behind a reshape, a cast or a reciprocal."""
+    reciprocal = behind(value, "tosa.reciprocal")
+    contents = read_constant(module, origin(reciprocal.operands[0] if reciprocal else value))
+    if contents is None or not contents.is_splat:
+        return None
+    return (1 / contents.first() if contents.first() else None) if reciprocal else contents.first()

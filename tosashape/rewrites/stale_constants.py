@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import prod
 
+from tosashape.analyses.means import Scaling, scalings
 from tosashape.conflict import ShapeConflict
-from tosashape.ir.program import Function, Module, Operation, Value, producer
+from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.rewrites.resizing import families
-from tosashape.rewrites.resizing.scalars import is_near, scalar, sources
+from tosashape.rewrites.resizing.scalars import is_near
 from tosashape.rewrites.resizing.slices import slice_kind
 from tosashape.rules import operand_index
 from tosashape.rules.op import Entries
@@ -33,11 +34,13 @@ class _Comparison:
         self._module, self._function, self._answer = declared, function, answer
 
     def faults(self) -> Iterator[tuple[Operation, str]]:
+        sums = self._module.forms_by_name.get("tosa.reduce_sum", ())
+        means = {each.op: each for each in scalings(self._module, self._function, set(sums))}
         for op in self._function.body.ops:
             if op.name == "tosa.slice":
                 yield from ((op, text) for text in self._slice(op))
-            elif op.name in ("tosa.mul", "tosa.intdiv", "tosa.rescale"):
-                yield from ((op, text) for text in self._mean(op))
+            elif op in means:
+                yield from ((op, text) for text in self._mean(means[op]))
             elif op.name in families.PADDED:
                 yield from ((op, text) for text in self._window(op))
 
@@ -69,19 +72,15 @@ class _Comparison:
                 if size == old or slice_kind(old, start, size) in ("crop", "last"):
                     yield f"it takes {size} of the {old} that dim {axis} had, and that is now {new}"
 
-    def _mean(self, op: Operation) -> Iterator[str]:
-        for summed, factor in (op.operands[:2], op.operands[1::-1]) if len(op.operands) > 1 else ():
-            sums = []
-            while total := producer(list(sources(summed))[-1], "tosa.reduce_sum"):
-                sums.append((total, total.form.attributes.integer("axis")))
-                summed = total.operands[0]
-            if any(axis in self._changes(total) for total, axis in sums):
-                count = prod(self._old_size(total, axis) for total, axis in sums)
-                number, element = scalar(self._module, factor) or 0, factor.type.element
-                if op.name == "tosa.rescale":
-                    yield f"it rescales a sum that had {count} elements"
-                elif count and (number == count or any(is_near(number * n, 1, element) for n in (count, count - 1))):
-                    yield f"it makes a mean of {count} elements, and there are now more or fewer"
+    def _mean(self, mean: Scaling) -> Iterator[str]:
+        sums = [(op, op.form.attributes.integer("axis")) for op in mean.path if op.name == "tosa.reduce_sum"]
+        if any(axis in self._changes(op) for op, axis in sums):
+            count, number = prod(self._old_size(op, axis) for op, axis in sums), mean.number or 0
+            element = mean.op.operands[mean.position].type.element
+            if mean.op.name == "tosa.rescale":
+                yield f"it rescales a sum that had {count} elements"
+            elif count and (number == count or any(is_near(number * n, 1, element) for n in (count, count - 1))):
+                yield f"it makes a mean of {count} elements, and there are now more or fewer"
 
     def _window(self, op: Operation) -> Iterator[str]:
         for axis, (old, new) in self._changes(op).items():

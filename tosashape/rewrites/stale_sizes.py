@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
-from tosashape.ir.program import Operation, Value, producer
+from tosashape.analyses.means import origin, passed
+from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import equal, multiple_of
 from tosashape.ir.symbolic.dims import product
 from tosashape.rewrites.new_ops import NewOps
 from tosashape.rewrites.sites import NotKnown, OpSite, Users
 from tosashape.rules.windows import POOLS
 
-_TO_A_FACTOR = ("tosa.reduce_sum", "tosa.reshape", "tosa.reciprocal", "tosa.cast")
+_SUM = ("tosa.reduce_sum",)
+_TO_A_FACTOR = (*_SUM, "tosa.reshape", "tosa.reciprocal", "tosa.cast")
 
 
 class StaleSizes:
@@ -57,10 +59,8 @@ class StaleSizes:
             factor = users[0].results[0]
         if len(users) != 1 or users[0].name != "tosa.mul" or product(tile.dims(factor)) != 1:
             return None
-        value, axes = users[0].operands[users[0].operands[0] is factor], []
-        while op := producer(value, "tosa.reduce_sum"):
-            value = op.operands[0]
-            axes.append(op.form.attributes.integer("axis"))
+        total = users[0].operands[users[0].operands[0] is factor]
+        value, axes = origin(total, _SUM), [op.form.attributes.integer("axis") for op in passed(total, _SUM)]
         sizes, counted = [tile.dims(value)[axis] for axis in axes], tile.contents(tile.op.operands[1])
         is_count = len(sizes) == len(counted) and tile.view.always(equal(product(sizes), product(counted)))
         return (value, sorted(axes)) if is_count and value.owner.start < tile.op.start else None

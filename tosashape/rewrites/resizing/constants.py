@@ -87,11 +87,10 @@ class Constants:
     def _is_sequence(self, leaf: Factor) -> bool:
         """It follows from one input dim, which is no batch, nor an image's height or width."""
         sizing, origins = self._sizing, self._sizing.origins([leaf])
-        inputs = sizing.structure.result.function.body.arguments
         if len(origins) != 1 or origins & self._spatial:
             return False
         ((index, axis),) = origins
-        rank = len(sizing.structure.axes[inputs[index]])
+        rank = len(sizing.structure.axes[sizing.structure.arguments[index]])
         return rank < 4 and (axis > 0 or rank == 1)
 
     def _range(self, op: Operation, grid: Grid, start: int, dims: list[Dim]) -> _Made | str:

@@ -6,11 +6,12 @@ from collections import defaultdict
 from itertools import pairwise
 from math import prod
 
+from tosashape.analyses.means import behind, scalar
 from tosashape.ir.constants import is_float
 from tosashape.ir.program import Operation
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Axes, Factor, leaves_of
-from tosashape.rewrites.resizing.scalars import behind, is_near, scalar
+from tosashape.rewrites.resizing.scalars import is_near
 from tosashape.rewrites.resizing.sizing import Sizing
 
 _LARGEST_USUAL_POOL = 4
@@ -101,7 +102,7 @@ class Doubts:
                 continue
             axes = structure.operands[op][index]
             counts = self._counts(axes) if any(map(sizing.moves, axes)) else self._reduced
-            number = abs(scalar(structure.result.module, op.operands[1 - index]) or 0) if counts else 0
+            number = abs(scalar(structure.module, op.operands[1 - index]) or 0) if counts else 0
             for count, run in counts.items():
                 if (is_near(number, count, element) or is_near(number * count, 1, element)) and self._tells(count):
                     sizing.pin(op, f"it scales {count} elements by {number:g}, which may depend on that count", run)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tosashape.analyses.means import scalar
 from tosashape.ir.constants import is_constant, read_constant
 from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Module, Operation, Value, producer
 from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
 from tosashape.rewrites.resizing.grids import Grid
-from tosashape.rewrites.resizing.scalars import scalar
 from tosashape.rewrites.resizing.sizing import Sizing
 
 _MOST_VISITED = 1000
@@ -28,19 +28,17 @@ class Affine(NamedTuple):
 _OTHER = Affine({}, None)
 
 
-def wrapped(module: Module, select: Operation) -> bool:
-    """Whether it is `index + length if 0 > index else index`."""
-    test, turned = producer(select.operands[0], "tosa.greater"), producer(select.operands[1], "tosa.add")
-    if test is None or turned is None:
-        return False
-    index = select.operands[2]
-    return turned.operands[0] is index and test.operands[1] is index and scalar(module, test.operands[0]) == 0
+def wrapping(module: Module, select: Operation) -> Operation | None:
+    """The addition, if this is `index + length if 0 > index else index`."""
+    test, turn = producer(select.operands[0], "tosa.greater"), producer(select.operands[1], "tosa.add")
+    if test and turn and turn.operands[0] is test.operands[1] is select.operands[2]:
+        return turn if scalar(module, test.operands[0]) == 0 else None
+    return None
 
 
 class Indices:
     def __init__(self, sizing: Sizing) -> None:
-        self._sizing, self._structure = sizing, sizing.structure
-        self._module = self._structure.result.module
+        self._sizing, self._structure, self._module = sizing, sizing.structure, sizing.structure.module
         self.visited: list[Operation] = []  # for the last answer
 
     def of(self, op: Operation, index: int) -> Affine | None:
@@ -77,26 +75,25 @@ class Indices:
 
     def _computed(self, op: Operation, lane: _Lane) -> Affine | None:
         self.visited.append(op)
-        operands = self._structure.operands[op]
         if op.name in (*MOVES, "tosa.tile"):
             return self._operand(op, 0, lane) if op.operands[0].type.integer_bits else None
         match op.name:
-            case "tosa.select" if wrapped(self._module, op):
+            case "tosa.select" if wrapping(self._module, op):
                 index = self._operand(op, 2, lane)
                 is_never_negative = index and min([index.offset or 0, *index.steps.values()]) >= 0
                 return index if is_never_negative else None
             case "tosa.argmax" | "tosa.argmin":
-                leaves = operands[0][op.form.attributes.integer("axis")].leaves()
+                leaves = self._structure.along(op).leaves()
                 return Affine({leaves[0]: 1}, None) if len(leaves) == 1 else None
             case "tosa.add":
                 return _sum([self._operand(op, index, lane) for index in (0, 1)])
             case "tosa.mul" if scalar(self._module, op.operands[-1]) == 0:
                 return _product(self._operand(op, 0, lane), self._operand(op, 1, lane))
             case "tosa.reduce_sum" if lane is None:
-                axis = operands[0][op.form.attributes.integer("axis")]
+                axis = self._structure.along(op)
                 if axis.size <= _MOST_LANES and not self._sizing.moves(axis):
                     return _sum([self._operand(op, 0, (axis, at)) for at in range(axis.size)])
-            case "tosa.concat" if lane and len(operands) == lane[0].size:
+            case "tosa.concat" if lane and len(op.operands) == lane[0].size:
                 if self._structure.axes[op.results[0]][op.form.attributes.integer("axis")].leaves() == lane[0].leaves():
                     return self._operand(op, lane[1], None)
         return None

@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from tosashape.analyses.means import origin
 from tosashape.ir.program import Operation, Value
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Factor, leaves_of, strides
-from tosashape.rewrites.resizing.indices import Affine, Indices, wrapped
-from tosashape.rewrites.resizing.scalars import may_come_from, numbers_behind, sources
+from tosashape.rewrites.resizing.indices import Affine, Indices, wrapping
+from tosashape.rewrites.resizing.scalars import may_come_from, numbers_behind
 from tosashape.rewrites.resizing.scans import scan_at
 from tosashape.rewrites.resizing.sizing import Sizing
 
@@ -24,8 +25,7 @@ _NUMBER = r"[-+0-9.e]+(?![\w.])"
 
 class Positions:
     def __init__(self, sizing: Sizing) -> None:
-        self._sizing, self._structure = sizing, sizing.structure
-        self._module = self._structure.result.module
+        self._sizing, self._structure, self._module = sizing, sizing.structure, sizing.structure.module
         self.counting: set[Value] = set()
         self.counting_operands: set[tuple[Operation, int]] = set()  # constants that count, by their use
         self.strided: dict[Operation, tuple[int, int]] = {}  # gathers of every n-th row: the first row, and n
@@ -35,6 +35,8 @@ class Positions:
         for op in self._structure.operands:
             if op.name == "tosa.gather" and op not in self._structure.opaque:
                 self._gather(op)
+            elif op.name == "tosa.select" and (turn := wrapping(self._module, op)):
+                self._accounted.add(turn)  # `_gather` sees to the length that it adds
         self.idle = self._unused_ops() if self.strided else set()  # only those gathers needed them
 
     def longest(self, leaves: Sequence[Factor]) -> int | None:
@@ -78,8 +80,7 @@ class Positions:
 
     def _is_given(self, indices: Value, rows: Factor) -> bool:
         """Indices that are an input mean the same at any length."""
-        *_, source = sources(indices)
-        return source in self._structure.result.function.body.arguments and len(rows.leaves()) == 1
+        return origin(indices) in self._structure.arguments and len(rows.leaves()) == 1
 
     def _unused_ops(self) -> set[Operation]:
         ops = list(self._structure.operands)
@@ -103,7 +104,7 @@ class Positions:
         if not any(counts) or not op.results:
             return
         result = op.results[0]
-        if op not in self._accounted and op not in self._wraps:
+        if op not in self._accounted:
             others = [
                 value for value, count in zip(op.operands, counts) if not count and value not in structure.dependent
             ]
@@ -116,25 +117,17 @@ class Positions:
             counting.add(result)
 
     def _starts_counting(self, op: Operation) -> bool:
-        source = self._structure.operands[op][0]
         if op.name != "tosa.slice":
-            return self._sizing.moves(source[op.form.attributes.integer("axis")])
+            return self._sizing.moves(self._structure.along(op))
         result = op.results[0]
         is_table = result not in self._structure.dependent and result.type.integer_bits is not None
         is_count = is_table or scan_at(self._structure, op) is not None
         return is_count and any(map(self._sizing.moves, self._structure.axes[result]))
 
     @cached_property
-    def _wraps(self) -> set[Operation]:
-        """The additions that turn a negative index around. `_gather` sees to the length that they add."""
-        selects = [op for op in self._structure.operands if op.name == "tosa.select" and wrapped(self._module, op)]
-        return {op.operands[1].owner for op in selects if isinstance(op.operands[1].owner, Operation)}
-
-    @cached_property
     def _lengths(self) -> dict[int, list[Factor]]:
         """The changing leaves and inputs' axes, by their old sizes."""
-        arguments = self._structure.result.function.body.arguments
-        inputs = [axis for value in arguments for axis in self._structure.axes[value]]
+        inputs = [axis for value in self._structure.arguments for axis in self._structure.axes[value]]
         found: dict[int, list[Factor]] = {}
         for factor in [*self._sizing.moved - self._padded_to_shift(), *filter(self._sizing.moves, inputs)]:
             found.setdefault(factor.size, []).append(factor)

@@ -2,42 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from math import isclose, prod
 
 from tosashape.ir.constants import is_float, read_constant
-from tosashape.ir.dialect import MOVES
-from tosashape.ir.program import Module, Operation, Value, producer
+from tosashape.ir.program import Module, Operation, Value
 
 _MOST_ENTRIES = 8
 _MOST_SCALES = 3  # one for each axis of a volume. More floats than that are a table, as ALiBi's slopes are
 _MOST_FOLLOWED = 8  # ops between a constant and its user
-
-
-def sources(value: Value) -> Iterator[Value]:
-    """The value, and those that it is in another layout or type."""
-    for _ in range(_MOST_FOLLOWED):
-        yield value
-        if not (op := producer(value, *MOVES, "tosa.tile")):
-            return
-        value = op.operands[0]
-
-
-def behind(value: Value, *names: str) -> Operation | None:
-    """The op that gives the value, in any layout or type, if it has one of these names."""
-    *_, source = sources(value)
-    return producer(source, *names)
-
-
-def scalar(module: Module, value: Value) -> float | None:
-    """The one number that a constant holds, also behind a reshape, a cast or a reciprocal."""
-    *_, source = sources(value)
-    if reciprocal := producer(source, "tosa.reciprocal"):
-        *_, source = sources(reciprocal.operands[0])
-        contents = read_constant(module, source)
-        return 1 / contents.first() if contents and contents.is_splat and contents.first() else None
-    contents = read_constant(module, source)
-    return contents.first() if contents and contents.is_splat else None
 
 
 def numbers_behind(module: Module, value: Value, depth: int = _MOST_FOLLOWED) -> set[float]:

@@ -11,11 +11,11 @@ from itertools import permutations
 from math import prod
 from typing import NamedTuple
 
+from tosashape.analyses.means import behind, scalar
 from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, minimum
 from tosashape.rewrites.resizing import families
-from tosashape.rewrites.resizing.scalars import scalar, sources
 from tosashape.rewrites.resizing.structure import Structure
 from tosashape.rewrites.run_time import RunTime
 from tosashape.rules.op import declared
@@ -54,11 +54,10 @@ def _cut_end(structure: Structure, op: Operation) -> tuple[int, int]:
 
 
 def _is_sum_by_ones(structure: Structure, op: Operation, axis: int, length: int) -> bool:
-    *_, source = sources(op.operands[0])
-    conv = producer(source, "tosa.conv2d", "tosa.depthwise_conv2d")
-    if conv is None or structure.axes[source][1].leaves() != structure.operands[op][0][axis].leaves():
+    conv = behind(op.operands[0], "tosa.conv2d", "tosa.depthwise_conv2d")
+    if conv is None or structure.axes[conv.results[0]][1].leaves() != structure.operands[op][0][axis].leaves():
         return False
-    entries = [scalar(structure.result.module, value) for value in conv.operands[1:3]]
+    entries = [scalar(structure.module, value) for value in conv.operands[1:3]]
     is_ones = entries == [1, 0] and prod(structure.sizes(conv.operands[1]) or ()) == length
     return is_ones and structure.numbers(conv, "pad") == (length - 1, length - 1, 0, 0)
 
@@ -70,7 +69,7 @@ def _is_doubled(structure: Structure, results: Sequence[Value], axis: int, shift
         crop = producer(shifted, "tosa.slice")
         pad = crop and producer(crop.operands[0], "tosa.pad")
         if crop and pad and pad.operands[0] is source and _cut_end(structure, crop) == (axis, shift):
-            padding, filling = structure.numbers(pad, "padding"), scalar(structure.result.module, pad.operands[-1])
+            padding, filling = structure.numbers(pad, "padding"), scalar(structure.module, pad.operands[-1])
             if padding[2 * axis : 2 * axis + 1] == (shift,) == (sum(padding),) and filling == 0:
                 return shift == 1 or (shift % 2 == 0 and _is_doubled(structure, [source], axis, shift // 2))
     return False
@@ -78,13 +77,10 @@ def _is_doubled(structure: Structure, results: Sequence[Value], axis: int, shift
 
 def longest(structure: Structure, scan: Scan) -> int:
     """A cumulative sum of a mask counts positions, which must stay within each table that they index."""
-    found, waiting = _LONGEST, list(scan.op.results)
-    for value in waiting:
-        for op in structure.users[value]:
-            if op.name == "tosa.gather" and op.operands[1] is value:
-                found = min(found, structure.operands[op][0][1].size - _FIRST_POSITION)
-            elif op.name in (*families.ELEMENTWISE, *MOVES, "tosa.slice") and op.results[0] not in waiting:
-                waiting.append(op.results[0])
+    users = structure.reached(scan.op.results[0], (*families.ELEMENTWISE, *MOVES, "tosa.slice"))
+    made = {value for op in (scan.op, *users) if op.name != "tosa.gather" for value in op.results}
+    tables = [structure.operands[op][0][1] for op in users if op.name == "tosa.gather" and op.operands[1] in made]
+    found = min([_LONGEST, *[rows.size - _FIRST_POSITION for rows in tables]])
     return max(found, structure.axes[scan.op.results[0]][scan.axis].size)
 
 

@@ -32,8 +32,7 @@ class Sizing:
         self.misfits: list[Obstacle] = []  # where two numbers that must agree do not
         self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
         self.global_pools: dict[Operation, list[int]] = {}  # the axes that each pools whole
-        arguments = structure.result.function.body.arguments
-        self.inputs = {value: list[Dim](structure.sizes(value) or ()) for value in arguments if structure.sizes(value)}
+        self.inputs = {value: list[Dim](sizes) for value in structure.arguments if (sizes := structure.sizes(value))}
         self._frozen = frozen
         self._sizes: dict[Factor, Dim] = {}  # of the leaves that the inputs determine
         self._products: dict[tuple[Factor, ...], Dim] = {}  # of axes that are split: H, where the leaves give 2*(H//2)
@@ -86,7 +85,7 @@ class Sizing:
 
     def _size_inputs(self, wanted: Mapping[InputAxis, Dim]) -> None:
         """Those that change come first, so that one which should have changed with them is the one that is blamed."""
-        arguments = self.structure.result.function.body.arguments
+        arguments = self.structure.arguments
         inputs = [self.structure.axes[value] for value in arguments]
         factors = {(index, axis): factor for index, axes in enumerate(inputs) for axis, factor in enumerate(axes)}
         for place in sorted(factors, key=lambda place: place not in wanted):

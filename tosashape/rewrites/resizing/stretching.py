@@ -19,6 +19,7 @@ from tosashape.rewrites.resizing.interpolation import Sampling, resampled
 from tosashape.rewrites.resizing.positions import Positions
 from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.resizing.slices import kind_along, table_end
+from tosashape.rewrites.resizing.structure import WEIGHTS
 from tosashape.rewrites.resizing.sums import Sums
 from tosashape.rewrites.run_time import RunTime
 from tosashape.rules.op import declared
@@ -143,7 +144,7 @@ class _Stretching:
     def matmul(self, op: Operation) -> None:
         for value, axes in zip(op.operands[:2], self.structure.operands[op]):
             if value not in self.structure.dependent and value not in self.positions.counting:
-                self.sizing.pin(op, "its weights are made for that size", axes[-2:])
+                self.sizing.pin(op, WEIGHTS, axes[-2:])
 
     def gather(self, op: Operation) -> None:
         """One that reads every n-th row needs no indices. Its reshape also checks that n divides the rows."""

@@ -6,10 +6,11 @@ The old sizes settle each choice: which side of a broadcast is 1, and which fact
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, cast
 
+from tosashape.analyses.means import origin, scalar
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
 from tosashape.ir.errors import ReadError, shorten
@@ -17,14 +18,13 @@ from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
-from tosashape.rewrites.resizing.scalars import scalar, sources
 from tosashape.rules import BUILTIN_RULES, operand_index
 from tosashape.rules.op import as_values
 from tosashape.solver.result import Result
 
 _MOST_COMPARED = 64  # concatenations, for one slice
 _REPEATABLE = {*families.ELEMENTWISE, *families.REDUCTIONS, *families.MATMULS, "tosa.reshape", "tosa.transpose"}
-_WEIGHTS = "its weights are made for that size"
+WEIGHTS = "its weights are made for that size"
 _TANGLED = "the old sizes do not say how a reshape divides that dim among its axes"
 
 
@@ -44,8 +44,8 @@ class Fixed(NamedTuple):
 
 class Structure:
     def __init__(self, result: Result) -> None:
-        self.result = result
         body = result.function.body
+        self.result, self.module, self.arguments = result, result.module, body.arguments
         self._sizes: dict[Type, tuple[int, ...]] = {}
         self._followed: set[Form] = set()  # of ops whose types alone show that
         self._computes_lists = any(value.type.kind == "shape" and not is_constant(value) for value in body.values())
@@ -74,6 +74,17 @@ class Structure:
                 found[value].append(op)
         return found
 
+    def reached(self, value: Value, through: Container[str]) -> list[Operation]:
+        """The ops that use the value, or what ops with these names make of it."""
+        found = list(self.users[value])
+        for op in found:
+            found += [user for user in self.users[op.results[0]] if user not in found] if op.name in through else []
+        return found
+
+    def along(self, op: Operation) -> Factor:
+        """The axis that a reduction or a matmul takes away."""
+        return self.operands[op][0][-1 if op.name in families.MATMULS else op.form.attributes.integer("axis")]
+
     def sizes(self, value: Value) -> tuple[int, ...] | None:
         """None unless they are all known. What is no tensor has none."""
         return self._sizes.get(value.type) or self._solved_sizes(value)
@@ -98,7 +109,7 @@ class Structure:
         try:
             return op.form.attributes.word(name)
         except BadAttribute as error:
-            raise ReadError(f"'{op.name}': {error}", self.result.module.locate(op)) from None
+            raise ReadError(f"'{op.name}': {error}", self.module.locate(op)) from None
 
     def _add(self, op: Operation) -> None:
         self._op, known = op, self.axes
@@ -168,8 +179,8 @@ class Structure:
         count = families.ELEMENTWISE[self._op.name]
         found = self._joined(operands[:count])
         if self._op.name in ("tosa.rescale", "tosa.table"):
-            self._fix([axis for axes in operands[count:] for axis in axes], _WEIGHTS)
-            self._fix(found[-1:] if self._op.form.attributes.flag("per_channel") else (), _WEIGHTS)
+            self._fix([axis for axes in operands[count:] for axis in axes], WEIGHTS)
+            self._fix(found[-1:] if self._op.form.attributes.flag("per_channel") else (), WEIGHTS)
         return found
 
     def reverse(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
@@ -234,7 +245,7 @@ class Structure:
         if op.name in families.CONVOLUTIONS:
             weights = [axis for axes in operands[1:] for axis in axes]
             read, channels = channels, Factor(sizes[-1])
-            self._fix([read, *weights, channels], _WEIGHTS)
+            self._fix([read, *weights, channels], WEIGHTS)
         if sum(axis.size > 1 for axis in image) > 1:
             self.spatial += image
         steps = (1, 1) if op.name == "tosa.resize" else self.numbers(op, "stride")
@@ -250,14 +261,14 @@ class Structure:
         inner, columns = right[-2:] if self._op.name == "tosa.matmul" else right[:-3:-1]
         self._join(left[-1], inner)
         if not self.dependent.issuperset(self._op.operands[:2]):
-            self._fix([inner], _WEIGHTS)
+            self._fix([inner], WEIGHTS)
         return *self._joined([left[:-2], right[:-2]]), left[-2], columns
 
     def gather(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         (batch, rows, width), (other_batch, count) = operands
         values, indices = self._op.operands
         if values not in self.dependent:
-            if rows.size == count.size and indices not in self.dependent and scalar(self.result.module, values):
+            if rows.size == count.size and indices not in self.dependent and scalar(self.module, values):
                 self._join(rows, count)  # a mask of ones, indexed by every position
         elif indices not in self.dependent:
             # Indices that turn out to be anything else will pin the rows.
@@ -268,8 +279,7 @@ class Structure:
         return self._join(batch, other_batch), count, width
 
     def _starts_in_steps_of(self, step: int) -> bool:
-        *_, source = sources(self._op.operands[1])
-        contents = read_constant(self.result.module, source)
+        contents = read_constant(self.module, origin(self._op.operands[1]))
         if contents is None or contents.is_splat:
             return False
         first, second, *_ = contents.numbers()

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from math import frexp, log, prod, sqrt
 from typing import NamedTuple
 
+from tosashape.analyses.means import SUMS, behind, origin, scalar, sums_behind
 from tosashape.ir.constants import Dense, is_float
 from tosashape.ir.dialect import MOVES
-from tosashape.ir.program import Operation, Value, producer
+from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Dim, product
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Axes, Factor
-from tosashape.rewrites.resizing.scalars import behind, is_near, may_come_from, numbers_behind, scalar, sources
+from tosashape.rewrites.resizing.scalars import is_near, may_come_from, numbers_behind
 from tosashape.rewrites.resizing.sizing import Sizing
 from tosashape.rewrites.run_time import RunTime
 
@@ -50,8 +51,7 @@ def _is_weighted(total: Operation) -> bool:
 class Sums:
     def __init__(self, sizing: Sizing, run_time: RunTime) -> None:
         self._sizing, self._structure, self._run_time = sizing, sizing.structure, run_time
-        self._new, self._patch = run_time.new, run_time.new.patch
-        self._module = self._patch.module
+        self._new, self._module = run_time.new, sizing.structure.module
         self._sums: dict[Value, _Sum] = {}
         self.counts: set[tuple[Operation, int]] = set()  # operands that were written anew for the new count
         self._unscaled: dict[Operation, None] = {}
@@ -82,8 +82,7 @@ class Sums:
             self._sizing.ledger.read("sum", op)
 
     def _summed(self, op: Operation, earlier: _Sum | None) -> _Sum | None:
-        is_matmul = op.name in families.MATMULS
-        axis = self._structure.operands[op][0][-1 if is_matmul else op.form.attributes.integer("axis")]
+        is_matmul, axis = op.name in families.MATMULS, self._structure.along(op)
         if earlier and earlier.is_weighted and earlier.start.name in families.MATMULS:
             earlier = None  # what attention gives is data like any other
         if earlier and earlier.is_plain and not is_matmul:
@@ -91,33 +90,22 @@ class Sums:
             return earlier._replace(over=(*earlier.over, axis), is_weighted=is_weighted)
         if not self._sizing.moves(axis):
             return earlier._replace(later_count=earlier.later_count * axis.size) if earlier and not is_matmul else None
-        *_, source = sources(op.operands[0])
-        over = [axis]
+        over = [axis] if is_matmul else self._summed_axes(op.results[0])
+        for value in op.operands[:2] if is_matmul else [origin(op.operands[0], SUMS)]:
+            if scaling := behind(value, "tosa.mul"):
+                self._check_scaled_before(scaling, over)
         if not is_matmul:
             self._unscaled[op] = None
-            source, before = self._sums_behind(source)
-            over += before
-        for value in (source, *op.operands[1 : 1 + is_matmul]):
-            self._check_scaled_before(value, over)
         return _Sum(op, tuple(over), is_weighted=_is_weighted(op))
 
-    def _sums_behind(self, value: Value) -> tuple[Value, list[Factor]]:
-        """What was summed to give the value, and along which axes."""
-        *_, source = sources(value)
-        over = []
-        while op := producer(source, "tosa.reduce_sum"):
-            over.append(self._structure.operands[op][0][op.form.attributes.integer("axis")])
-            *_, source = sources(op.operands[0])
-        return source, over
+    def _summed_axes(self, value: Value) -> list[Factor]:
+        return list(map(self._structure.along, sums_behind(value)))
 
-    def _check_scaled_before(self, value: Value, over: list[Factor]) -> None:
-        *_, source = sources(value)
-        if not (op := producer(source, "tosa.mul")):
-            return
+    def _check_scaled_before(self, op: Operation, over: list[Factor]) -> None:
         for scale, scaled in (op.operands[:2], op.operands[1::-1]):
             number = scalar(self._module, scale) or 0
-            counts = over[:1], over, self._sums_behind(scaled)[1]
-            *fits, ends_a_mean = (is_near(number * _old_count(each), 1, source.type.element) for each in counts)
+            counts = over[:1], over, self._summed_axes(scaled)
+            *fits, ends_a_mean = (is_near(number * _old_count(each), 1, scale.type.element) for each in counts)
             if any(fits) and not ends_a_mean:
                 self._sizing.pin(op, f"it scales by {number:g} before a sum, which may or may not make a mean", over)
 
@@ -172,9 +160,8 @@ class Sums:
         old, _ = self._counts(total)
         for number in set().union(*[numbers_behind(self._module, value) for value in others if op.name != "tosa.pow"]):
             if may_come_from(number, [old, sqrt(old), log(old)], op.operands[0].type.element):
-                self._sizing.pin(
-                    op, f"it uses {number:g} on a sum of {old}, which may depend on that count", total.over
-                )
+                reason = f"it uses {number:g} on a sum of {old}, which may depend on that count"
+                self._sizing.pin(op, reason, total.over)
         return total._replace(is_plain=False)
 
     def _rescaled(self, op: Operation, total: _Sum) -> None:
@@ -184,10 +171,8 @@ class Sums:
         """
         if total.start.name in families.MATMULS:
             return None
-        source = total.start
-        while source.name in ("tosa.reduce_sum", *MOVES) and isinstance(source.operands[0].owner, Operation):
-            source = source.operands[0].owner
-        first, last = self._ratio(source) if source.name == "tosa.rescale" else None, self._ratio(op)
+        widening = behind(origin(total.start.results[0], SUMS), "tosa.rescale")
+        first, last = self._ratio(widening) if widening else None, self._ratio(op)
         is_executorch = self._structure.word(op, "rounding_mode") == "SINGLE_ROUND"
         factor = self._later_factor(op) if is_executorch else None
         if (first and first > 1) or (first == 1 and is_executorch and factor is None):
@@ -204,15 +189,10 @@ class Sums:
 
     def _later_factor(self, rescale: Operation) -> Value | None:
         """The constant that multiplies its result further on. Quantising has lost which number that was."""
-        users = self._structure.users
-        waiting = list(users[rescale.results[0]])
-        for op in waiting:
-            for value in op.operands[:2] if op.name == "tosa.mul" else ():
-                if value not in self._structure.dependent:
-                    return value
-            if op.name in ("tosa.rescale", *_CARRIERS):
-                waiting += [user for user in users[op.results[0]] if user not in waiting]
-        return None
+        structure = self._structure
+        later = structure.reached(rescale.results[0], ("tosa.rescale", *_CARRIERS))
+        factors = [value for op in later if op.name == "tosa.mul" for value in op.operands[:2]]
+        return next((value for value in factors if value not in structure.dependent), None)
 
     def _ratio(self, rescale: Operation) -> float | None:
         multiplier, shift = (scalar(self._module, value) for value in rescale.operands[1:3])
@@ -228,8 +208,8 @@ class Sums:
 
     def _to_old_count(self, op: Operation, old: int, new: Dim) -> None:
         """A multiplier must be constant, so the sum is scaled by old/new first, in two parts that fit 32 bits."""
-        run_time, total = self._run_time, self._patch.operands(op)[0]
-        dims = self._patch.type(total).dims or ()
+        run_time, total = self._run_time, self._new.patch.operands(op)[0]
+        dims = self._new.patch.type(total).dims or ()
         before, after = (run_time.count(count, len(dims)) for count in (old, new))
         whole = self._new.like("tosa.intdiv", [total, after], dims)
         rest = self._new.like("tosa.sub", [total, run_time.multiply(whole, after, dims)], dims)
