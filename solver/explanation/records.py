@@ -65,6 +65,13 @@ class Conflict(NamedTuple):
     suggestions: list[InputShapes]  # the nearest valid inputs, closest first
     advice: list[str]  # the way out, in words: what is accepted, flags to paste, a type that would fit
     without_facts: Result | None = None  # the model's own answer, if the facts are to blame
+    nearest: str | None = None  # the note of the advice that gives the suggestions
+
+    def suggesting(self, suggestions: list[InputShapes], flags: Sequence[str], caveat: str = "") -> Conflict:
+        """With these as its nearest valid inputs, in place of any that it had."""
+        nearest = f"nearest valid inputs{caveat}: {', or '.join(flags)}" if flags else None
+        advice = [note for note in self.advice if note != self.nearest] + ([nearest] if nearest else [])
+        return self._replace(suggestions=suggestions, advice=advice, nearest=nearest)
 
     def breaks(self, *requirements: str) -> bool:
         """Whether the core has one of these, of whichever op: "stride" stands for `conv2d.stride` too."""

@@ -178,7 +178,5 @@ class Alternatives:
         subject = "with the other facts, this model" if base.givens else "this model"
         notes = [f"{subject} {'needs' if base.gaps else 'accepts'} {', where '.join(filter(None, terms))}"] * any(terms)
         unmet = [f"{given.flag} '{given.text}'" for given in self._unmet]
-        if flags := ", or ".join(self._flags):
-            notes.append(f"nearest valid inputs{f' (without {listed(unmet)})' if unmet else ''}: {flags}")
-        conflict = conflict._replace(advice=conflict.advice + notes, without_facts=self.free)
-        return conflict._replace(accepted=accepted, suggestions=self.suggestions)
+        conflict = conflict._replace(accepted=accepted, advice=conflict.advice + notes, without_facts=self.free)
+        return conflict.suggesting(self.suggestions, self._flags, f" (without {listed(unmet)})" if unmet else "")

@@ -377,6 +377,7 @@ def test_what_the_file_does_not_determine_is_refused(reason):
     with pytest.raises(tosashape.ShapeConflict, match=reason) as raised:
         resize(PINNED[reason], 1, 2 * OLD, CHANNELS)
     assert raised.value.conflicts[0].suggestions == [{"arg0": (1, OLD, CHANNELS)}]
+    assert "--forget" not in str(raised.value)
     solution = resize(PINNED[reason], 1, "S", CHANNELS)
     assert solution.inputs == [(1, OLD, CHANNELS)]
     assert any(reason in pin.reason for pin in solution.pins)

@@ -16,6 +16,8 @@ from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Given, GivenCondition, Problem, input_name
 from tosashape.solver.result import Result
 
+TIE = "--resize"  # the flag of the facts that an attempt adds
+
 
 class Attempt:
     def __init__(self, model: Model, own: Result, sizes: Mapping[InputAxis, Dim]) -> None:
@@ -57,7 +59,7 @@ class Attempt:
                 claims.append(Equal(name, firsts.setdefault(dim, dim if place in self.followers else name)))
             elif place in self.followers:
                 claims.append(Equal(name, dim))
-        return [GivenCondition(each, "--resize", str(each)) for each in claims if each.dims[0] != each.dims[1]]
+        return [GivenCondition(each, TIE, str(each)) for each in claims if each.dims[0] != each.dims[1]]
 
     @property
     def function(self) -> Function:

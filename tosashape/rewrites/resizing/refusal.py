@@ -8,7 +8,7 @@ from tosashape.conflict import ShapeConflict, solved
 from tosashape.ir.errors import Error
 from tosashape.ir.symbolic.dims import symbol
 from tosashape.readings import Pin
-from tosashape.rewrites.resizing.attempt import Attempt
+from tosashape.rewrites.resizing.attempt import TIE, Attempt
 from tosashape.rewrites.resizing.request import Request, Sizes
 from tosashape.solver.explanation.explain import Conflict, InputShapes, Step, input_flag
 from tosashape.solver.facts import Contradiction
@@ -16,7 +16,6 @@ from tosashape.solver.problem import GivenShape, Problem, input_name
 from tosashape.solver.result import Result
 
 _MOST_NAMED = 3  # dims in one message
-_NEAREST = "nearest valid inputs"
 
 
 def refusal(request: Request, failed: Attempt) -> ShapeConflict:
@@ -32,14 +31,14 @@ def refusal(request: Request, failed: Attempt) -> ShapeConflict:
         conflicts = _conflicts(problem)
     inputs_disagree = failed.misfits and failed.followers
     if pins or inputs_disagree or not conflicts:
-        way_out = next((each for each in conflicts if each.suggestions), None)
+        way_out = next((each for each in conflicts if each.nearest), None)
         conflicts = [_pinned(problem.function.name, pins or failed.misfits or failed.pins, request.sizes, way_out)]
     for index, conflict in enumerate(conflicts):
         if conflict.blame == "override":
             working = [inputs for inputs in conflict.suggestions if _works(request, inputs)]
             working = working or _fallback(request, failed, dynamic)
             if dynamic.ties or working != conflict.suggestions:  # no user could paste the ties
-                conflicts[index] = _suggesting(conflict, working)
+                conflicts[index] = conflict.suggesting(working, list(map(_flags, working)))
     return ShapeConflict(list(map(_without_shape_ops, conflicts)), [problem])
 
 
@@ -48,7 +47,7 @@ def _conflicts(problem: Problem) -> list[Conflict]:
         solved(problem)
     except ShapeConflict as error:
         # A size that one input cannot take need not be told again of those that are tied to it.
-        untied = [each for each in error.conflicts if all(step.rule != "--resize" for step in each.steps)]
+        untied = [each for each in error.conflicts if all(step.rule != TIE for step in each.steps)]
         return untied or error.conflicts
     return []
 
@@ -96,18 +95,11 @@ def _pinned(function: str, pins: Sequence[Pin], new: Sizes, way_out: Conflict | 
     target = " and ".join(wanted[:_MOST_NAMED]) or "these sizes"
     message = f"the model cannot be resized to {target}: {first.message}"
     steps = [Step(pin.location, None, pin.op, "resize.pinned", pin.message) for pin in pins]
-    conflict = Conflict(message, "override", first.location, function, steps, [], None, [], [])
-    if way_out:
-        return conflict._replace(accepted=way_out.accepted, suggestions=way_out.suggestions, advice=way_out.advice)
-    return conflict
-
-
-def _suggesting(conflict: Conflict, suggestions: list[InputShapes]) -> Conflict:
-    """With these in place of the nearest inputs that the solver found."""
-    advice = [note for note in conflict.advice if not note.startswith(_NEAREST)]
-    if suggestions:
-        advice.append(f"{_NEAREST}: {', or '.join(map(_flags, suggestions))}")
-    return conflict._replace(suggestions=suggestions, advice=advice)
+    if way_out is None or way_out.nearest is None:
+        return Conflict(message, "override", first.location, function, steps, [], None, [], [])
+    # The options that it goes on to name would only lift what the solver met, and never a pin.
+    advice = way_out.advice[: way_out.advice.index(way_out.nearest) + 1]
+    return way_out._replace(message=message, location=first.location, steps=steps, core=[], advice=advice)
 
 
 def _flags(inputs: InputShapes) -> str:
