@@ -277,11 +277,10 @@ class Result:
     @_locked
     def supposes_contents(self) -> bool:
         """Whether a fact speaks of contents that only a run can tell."""
-        open_entries = set(symbols_in(entry for entries in self._entry.walker.invented.values() for entry in entries))
         return any(
             given.entries is not None
             if isinstance(given, GivenShape)
-            else open_entries.intersection(symbols_in(self.meanings(given.condition.dims).values()))
+            else self._entry.walker.rests_on_data(self.meanings(given.condition.dims).values())
             for given in self.givens
         )
 

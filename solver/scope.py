@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from math import inf
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from tosashape.ir.limits import MAX_NESTING
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.symbolic.conditions import Claim, Condition, Equal, as_condition, equal
 from tosashape.ir.symbolic.dims import Dim, Poly
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.ir.types import Type
 from tosashape.rules.op import Detail, Dims, Entries
 from tosashape.solver.facts import Contradiction, Fact, Gap, Kind, Site
@@ -234,6 +236,20 @@ class Scope:
             gap = Gap(value, f"the contents of {value.name} are known only at run time")
             self.invented[value] = tuple([self.unknown(inner_name(value, at) + "v", gap, None) for at in range(count)])
         return self.invented[value]
+
+    def rests_on_data(self, dims: Iterable[Dim]) -> bool:
+        """Whether they hold an invented symbol. One that stood in while a rank was awaited counts as what it became."""
+        became: dict[Dim, Dim | None] = {}
+        for value, invented in self.invented.items():
+            state = self.states.get(value)
+            became.update(zip_longest(invented, (state.entries if state else None) or ()))
+        work = symbols_in(dims)
+        for symbol in work:
+            entry = became.pop(symbol.dim, 0)
+            if entry is None or entry is symbol.dim:
+                return True
+            work += symbols_in([entry])
+        return False
 
     def set(self, value: Value, dims: Dims, entries: Entries | None = None) -> State:
         state = self.states[value] = self.shared.interned[dims, entries]

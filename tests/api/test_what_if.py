@@ -125,6 +125,17 @@ def test_write_back_does_not_bake_supposed_contents_in(fact):
     assert "supposed contents" in done.stderr
 
 
+def test_contents_that_waited_for_a_rank_are_not_supposed():
+    text = """func.func @main(%x: tensor<*xf32>, %one: tensor<1xf32>) -> tensor<?xf32> {
+      %n = tosa.dim %x {axis = 0 : i32} : (tensor<*xf32>) -> !tosa.shape<1>
+      %tiled = tosa.tile %one, %n : (tensor<1xf32>, !tosa.shape<1>) -> tensor<?xf32>
+      %r = tosa.abs %x : (tensor<*xf32>) -> tensor<?xf32>
+      return %r : tensor<?xf32>
+    }"""
+    done = cli("infer", "-", "--assume", "%tiled[0] == 3", stdin=text)
+    assert (done.stderr, "tosa.dim" in done.stdout, "?" in done.stdout) == ("", False, False)
+
+
 def test_one_type_answers_for_declared_and_solved_shapes_and_contents():
     model = tosashape.parse(OPAQUE)
     declared = declared_shape(model, "%a")
