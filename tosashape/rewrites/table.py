@@ -64,17 +64,18 @@ class Rewrite(NamedTuple):
     covers: Literal["solved", "called", "all"]
     is_wanted: Callable[[Asked], object]
     # Whether it would do the same in this patch of write-back's as after it, which spares a reading and a solve.
-    can_join: Callable[[Patch], bool] = lambda patch: False
+    can_join: Callable[[Patch, Sequence[Result]], bool] = lambda patch, answers: False
 
 
-def _only_retypes(patch: Patch) -> bool:
+def _only_retypes(patch: Patch, answers: Sequence[Result]) -> bool:
     return not (patch.new_operands or patch.removed or patch.attributes or patch.entries or patch.sizes)
 
 
-def _keeps_symbols(patch: Patch) -> bool:
-    """Their names follow from the inputs' types."""
-    inputs = [value for function in patch.module.functions for value in function.body.arguments]
-    return _only_retypes(patch) and all(patch.type(value) == value.type for value in inputs)
+def _keeps_wording(patch: Patch, answers: Sequence[Result]) -> bool:
+    """New types of inputs may rename symbols, and any new type may change the form of what was left open."""
+    inputs = [value for answer in answers for value in answer.function.body.arguments]
+    is_settled = not any(answer.gaps or answer.statistics.open_conditions for answer in answers)
+    return _only_retypes(patch, answers) and is_settled and all(patch.type(value) == value.type for value in inputs)
 
 
 _TFLITE = Rewrite("tflite", "called", lambda asked: asked.fold and has_tflite_ops(asked.answer.module))
@@ -86,7 +87,7 @@ BEFORE_FOLDING = (
 AFTER_FOLDING = (
     Rewrite("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
     Rewrite("reshapes", "called", lambda asked: asked.reassociate),
-    Rewrite("annotation", "solved", lambda asked: asked.annotate, can_join=_keeps_symbols),
+    Rewrite("annotation", "solved", lambda asked: asked.annotate, can_join=_keeps_wording),
 )
 _MOST_ROUNDS = 4  # of write-back
 
@@ -163,7 +164,7 @@ class _Draft:
             patch, old = Patch(self.model.module), self.model.source.text
             write_back(self._solved(), patch, keep_signature, fold)
             is_last = not _may_teach_the_solver(self.answers)
-            if is_last and then and then.can_join(patch):
+            if is_last and then and then.can_join(patch, self.answers):
                 self.run(then, patch)
                 return
             self.model = self.model.patched(patch, keep_places=True)
