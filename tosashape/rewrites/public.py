@@ -6,7 +6,6 @@ Each function here makes its one change and leaves the model's types alone. `Sol
 from __future__ import annotations
 
 from tosashape.model import Model
-from tosashape.rewrites.constants import const_shape, fits_integer, read_const_shape
 from tosashape.rewrites.groups import (
     check_reassociation,
     compose_reassociations,
@@ -16,6 +15,7 @@ from tosashape.rewrites.groups import (
     to_affine_maps,
 )
 from tosashape.rewrites.missing import MissingFacts
+from tosashape.rewrites.shape_constants import const_shape, fits_integer, read_const_shape
 from tosashape.rewrites.static import MissingFact, facts_missing_from
 from tosashape.rewrites.table import apply_alone
 from tosashape.rewrites.versions import ops_outside, stamped

@@ -13,8 +13,6 @@ from tosashape.ir.passages import Passage, passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type
-from tosashape.rules.indexing_maps import indexing_maps
-from tosashape.rules.linalg import destinations
 from tosashape.rules.registry import Rule, rule
 from tosashape.solver.problem import Options
 
@@ -168,6 +166,9 @@ class _Eraser:
         if form.guessed or not op.operands or self.options.rule_for(form) is None:
             return False
         if form.name.startswith("linalg."):
+            from tosashape.rules.indexing_maps import indexing_maps
+            from tosashape.rules.linalg import destinations
+
             return indexing_maps(form, destinations(form)) is not None
         return form.name in _ANY_SIZES or form.name.startswith(("arith.", "math."))
 

@@ -16,8 +16,6 @@ from tosashape.rewrites.writeback.casts import Casts, refined
 from tosashape.rewrites.writeback.grounding import Grounding
 from tosashape.rewrites.writeback.size_operands import KnownSizes, known_sizes
 from tosashape.rules import BUILTIN_RULES, fallback_rule
-from tosashape.rules.indexing_maps import indexing_maps
-from tosashape.rules.linalg import destinations
 from tosashape.rules.mixed_lists import reassociation
 from tosashape.solver.result import Result
 
@@ -110,5 +108,8 @@ def _verifies(op: Operation, dims: Sequence[DeclaredDims]) -> bool:
         many, few = (dims[0], dims[-1]) if form.name == "tensor.collapse_shape" else (dims[-1], dims[0])
         return all((None in many[group]) == (size is None) for group, size in zip(reassociation(form), few))
     if form.name.startswith("linalg.") or form.outs:
+        from tosashape.rules.indexing_maps import indexing_maps
+        from tosashape.rules.linalg import destinations
+
         return indexing_maps(form, destinations(form)) is not None
     return True
