@@ -60,3 +60,8 @@ def test_each_flag_kind_of_fact_and_tool_is_judged(findings):
     """A refusal is no fault, so refusing everything must not pass."""
     rare = [each for each in [*FLAGS, *FACT_KEYWORDS, *TOOLS.values()] if findings.judged[each] < len(SEEDS) // 50]
     assert not rare, findings.judged
+
+
+@pytest.mark.parametrize("seed", [700425, 805655])
+def test_a_rare_case(seed):
+    assert not judge(random_case(seed))[1]

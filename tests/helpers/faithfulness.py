@@ -102,6 +102,11 @@ def _foreign_ops(text):
     return [re.sub(r"%[\w#.$-]+", "%", op) for op in _CUSTOM_FOREIGN_OP.findall(text)]
 
 
+def _shows_a_new_stride(case, written):
+    """A pool whose window is computed stays exact. Once that is folded, nothing tells it from one that floors."""
+    return not set(STRIDE_FLAGS).isdisjoint(case.flags) and written.count("_adaptive") < case.text.count("_adaptive")
+
+
 def _compare_texts(case, written):
     if lost := [op for op in _foreign_ops(case.text) if op not in _foreign_ops(written)]:
         yield "keeps foreign text", f"the output has no '{lost[0]}'"
@@ -114,7 +119,8 @@ def _compare_texts(case, written):
                 changed = set(again.splitlines()) ^ set(written.splitlines())
                 yield "is left alone by a second run", f"it changes at '{min(changed, default='').strip()}'"
         except tosashape.Error as error:
-            yield "is left alone by a second run", f"it is refused: {error.message}"
+            if not (isinstance(error, MissingFacts) and _shows_a_new_stride(case, written)):
+                yield "is left alone by a second run", f"it is refused: {error.message}"
 
 
 def judge(case):
