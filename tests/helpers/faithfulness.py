@@ -201,7 +201,7 @@ def _still_breaks(case, promise):
         if not all(fact.holds(values) for fact in case.facts):
             return None
         written, faults = judge(case)
-    except (Refused, Unreadable, KeyError):  # a value that is still used has gone
+    except (Refused, Unreadable, KeyError, ValueError):  # a value that is still used has gone
         return None
     if promise == "verifies" and written:
         faults += verify(case.tool, [(case, written)])[1]

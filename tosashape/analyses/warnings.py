@@ -60,7 +60,8 @@ def _huge_input_dim(answer: Result) -> tuple[int, int] | None:
 
 def dynamic_sums(module: Module) -> dict[Form, int]:
     """The forms that sum over a `?`, with its axis. Most models have none, which clears them."""
-    return {form: axis for form in module.forms if (axis := _dynamic_axis(form)) is not None}
+    sums = module.forms_by_name.get("tosa.reduce_sum", ())
+    return {form: axis for form in sums if (axis := _dynamic_axis(form)) is not None}
 
 
 def has_broken_means(module: Module) -> bool:
@@ -91,7 +92,7 @@ def _baked_means(answer: Result) -> list[Gap]:
 
 
 def _dynamic_axis(form: Form) -> int | None:
-    if form.name != "tosa.reduce_sum" or not form.operand_types or form.operand_types[0].is_static:
+    if not form.operand_types or form.operand_types[0].is_static:
         return None
     try:
         axis, dims = form.attributes.integer("axis"), form.operand_types[0].dims

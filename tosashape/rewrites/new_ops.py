@@ -93,7 +93,7 @@ class NewOps:
     @cached_property
     def _has_shape_constants(self) -> bool:
         """LLVM 20 has them, for tile and pad only."""
-        return any(form.name == "tosa.const_shape" for form in self.patch.module.forms)
+        return "tosa.const_shape" in self.patch.module.forms_by_name
 
     def reshape(self, source: Value, shape: Sequence[ListEntry]) -> Value:
         return self.with_lists("tosa.reshape", source, sizes_of(shape), shape=shape)

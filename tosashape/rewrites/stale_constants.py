@@ -13,17 +13,16 @@ from tosashape.rewrites.resizing.scalars import is_near
 from tosashape.rewrites.resizing.slices import slice_kind
 from tosashape.rules import operand_index
 from tosashape.rules.op import Entries
-from tosashape.solver.explanation.explain import Conflict, Step
 from tosashape.solver.result import Result
 
 
 def refuse_stale_constants(declared: Module, answer: Result) -> None:
     """`declared` is the module before its types were erased."""
     function = declared.functions[answer.module.functions.index(answer.function)]
-    steps = []
-    for op, text in _Comparison(declared, function, answer).faults():
-        steps.append(Step(declared.locate(op), None, op.name, "forget.stale", text))
-    if steps:
+    if faults := list(_Comparison(declared, function, answer).faults()):
+        from tosashape.solver.explanation.explain import Conflict, Step
+
+        steps = [Step(declared.locate(op), None, op.name, "forget.stale", text) for op, text in faults]
         message = f"this '{steps[0].op}' was made for another size: {steps[0].text}"
         conflict = Conflict(message, "annotation", steps[0].location, function.name, steps, [], None, [], [])
         raise ShapeConflict([conflict], [answer.problem])

@@ -187,7 +187,7 @@ def _wanted(rewrites: Sequence[Rewrite], asked: Asked) -> list[Rewrite]:
 
 def _may_teach_the_solver(answers: Sequence[Result]) -> bool:
     """A type that is written on a branch or a loop may rule out a region, which a second run must not then find."""
-    names = {form.name for form in answers[0].module.forms}
+    names = answers[0].module.forms_by_name.keys()
     if "scf.if" in names:
         return True  # the new types may settle a condition, and a branch that is not taken is then refined too
     return not names.isdisjoint(WITH_REGIONS) and any(answer.gaps for answer in answers)

@@ -171,7 +171,7 @@ class _Restorer:
     def undo(self, patch: Patch) -> bool:
         """Undo the cuts, and refresh the sizes that went stale with them. False if one of those cannot be."""
         function = self.function
-        if not self._cuts and not any(form.name == "tosa.div_floor_shape" for form in patch.module.forms):
+        if not self._cuts and "tosa.div_floor_shape" not in patch.module.forms_by_name:
             return True
         stale = StaleSizes(function.sites, function.users, self._cuts)
         with new_ops(patch, function.result.function) as ops:

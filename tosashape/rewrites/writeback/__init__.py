@@ -14,7 +14,7 @@ from tosashape.solver.result import Result
 def write_back(answers: Sequence[Result], patch: Patch, keep_signature: bool, fold: bool) -> None:
     """Write the answers for these functions into them, and into the private functions that they call."""
     module = patch.module
-    names = {form.name for form in module.forms}
+    names = module.forms_by_name
     kept = {each.function for each in answers if keep_signature}
     definitions = sum(not function.generic for function in module.functions)  # the generic form writes no @
     if module.source.text.count("@") > definitions:
