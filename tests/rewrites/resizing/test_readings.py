@@ -72,6 +72,10 @@ class Exporter(Writer):
     def rows(self, values, indices):
         return self.op("gather", [values, self.constant([list(indices)], "i32")])
 
+    def widened(self, x):
+        """To as many channels as the old length."""
+        return self.matmul(x, self.constant(table(CHANNELS, OLD)))
+
     def padded(self, x, before, after):
         return self.op("pad", [x, self.const_shape(0, 0, before, after, 0, 0), self.constant([0.0])])
 
@@ -147,11 +151,17 @@ VARIANTS = {
     "a mean of attention to fewer rows": lambda w, x, n: w.times(w.total(w.attention(x, w.part(x, 1, n - 3))), 1 / n),
     "a shift to the left": lambda w, x, n: w.part(w.padded(x, 0, 2), 2, n),
     "a mean over as many channels": lambda w, x, n: w.times(
-        w.total(w.total(w.reshape(w.tile(w.column(x), 1, 1, OLD), n, 3, 4), 2)), 1 / OLD
+        w.total(w.total(w.reshape(w.widened(x), n, 3, 4), 2)), 1 / OLD
+    ),
+    "a shift that crops first": lambda w, x, n: w.padded(w.part(x, 1, n - 1), 0, 1),
+    "a tile as wide as the weights": lambda w, x, n: w.matmul(w.tile(w.column(x), 1, 1, OLD), w.constant(table(OLD))),
+    "as many channels, sliced": lambda w, x, n: w.op(
+        "slice",
+        [w.op("concat", [w.widened(x), x], axis_attribute(2)), w.const_shape(0, 0, 1), w.const_shape(1, n, OLD)],
     ),
     "a usual slope": lambda w, x, n: w.times(w.part(x, 1, n - 2), 0.1),
     "a mean of the largest sum": lambda w, x, n: w.times(w.column(w.total(x)), 1 / n),
-    "a sum of means of as many": lambda w, x, n: w.total(w.times(w.total(w.tile(w.column(x), 1, 1, OLD), 2), 1 / OLD)),
+    "a sum of means of as many": lambda w, x, n: w.total(w.times(w.total(w.widened(x), 2), 1 / OLD)),
     "slopes, of which one is 1/length": lambda w, x, n: w.op(
         "add", [x, w.op("mul", [w.positions(n), w.constant([[1 / np.arange(9, 14)]]), w.constant([0], "i8")])]
     ),
@@ -174,10 +184,14 @@ PINNED = {
     "scales 12 elements by 0.08": lambda w, x, n: w.times(w.op("tanh", [w.total(x)]), 1 / n),
     "12 elements by 12, which": lambda w, x, n: w.times(w.reshape(w.pool("avg", x, n), 1, 1, CHANNELS), n),
     "may be one window": lambda w, x, n: w.attention(w.reshape(w.pool("max", w.in_windows(x, 6), 2), 1, -1, CHANNELS)),
-    "as a window function": lambda w, x, n: w.product(x, w.constant(np.hanning(n).reshape(1, n, 1))),
+    "or a window function": lambda w, x, n: w.product(x, w.constant(np.hanning(n).reshape(1, n, 1))),
     "a 1 fits anywhere": lambda w, x, n: w.pool("max", x, n),
     "how a reshape divides": lambda w, x, n: w.reshape(x, 10, n // 2),
-    "tiled 12 times": lambda w, x, n: w.op("tile", [w.part(x, 0, 1), w.const_shape(1, n, 1)]),
+    "a dim of 12, which may": lambda w, x, n: w.total(w.tile(w.part(x, 0, 1), 1, n, 1)),
+    "meant as that size": lambda w, x, n: w.matmul(w.part(w.constant(table(20)), 0, n), w.swapped(x)),
+    "uses 0.523599 on": lambda w, x, n: w.op("add", [x, w.times(w.positions(n), 2 * np.pi / n)]),
+    "12 elements by 0.0833333,": lambda w, x, n: w.times(w.part(w.shifted_sums(x, n), n - 1, 1), 1 / n),
+    "makes a dim of 12": lambda w, x, n: w.op("tile", [w.part(x, 0, 1), w.const_shape(1, n, 1)]),
     "may have been made for that size": lambda w, x, n: w.positions(n),
 }
 

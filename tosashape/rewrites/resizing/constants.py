@@ -72,7 +72,7 @@ class Constants:
         if grid.is_linear_along(changing[0]):
             return "counts in steps that may depend on that size"
         if len(varying) == 1:
-            return "holds one number for each position, as a window function does, which may depend on that size"
+            return "has one number for each position, as weights or a window function that was made for that size do"
         if isinstance(length := sizing.dim(changing[0]), int) and length > changing[0].size:
             return f"is a table of {changing[0].size} positions, which can be cut but not grown"
         sizing.ledger.read("table", op)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import pairwise
 from math import prod
 
 from tosashape.analyses.means import behind, scalar
-from tosashape.ir.constants import is_float
+from tosashape.ir.constants import is_constant, is_float
 from tosashape.ir.program import Operation
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import Axes, Factor, leaves_of
@@ -25,11 +26,11 @@ class Doubts:
     def __init__(self, sizing: Sizing) -> None:
         self._sizing, self._structure = sizing, sizing.structure
         self._windows: dict[int, set[int]] = defaultdict(set)  # their sides, by the axis of a matmul that has them
-        self._reduced: dict[int, Axes] = {}  # the counts of what was summed or pooled whole
+        self._reduced: dict[int, Axes] = {}  # the counts of what was summed, sliced or pooled whole
 
     def follow(self, op: Operation) -> None:
         """For an op with an operand that changes."""
-        if op.name == "tosa.reduce_sum":
+        if op.name in ("tosa.reduce_sum", "tosa.slice"):
             self._reduced |= self._counts(self._structure.operands[op][0])
         if op.name in families.POOLS:
             self._pool(op)
@@ -70,12 +71,19 @@ class Doubts:
             lengths = self._taken_from(op, padded) if op.name == "tosa.pad" else [padded.size]
             if source.size in lengths or (after - before == 1 and min(lengths, default=source.size) < source.size):
                 continue
+            if padded.size in self._cropped_from(source):
+                continue  # a shift
             origins, filled = sizing.origins([source]), source.size + after - before
             parts = [leaf.size for leaf in sizing.moved if sizing.origins([leaf]) == origins]
             if min(parts, default=filled) * (after - before + 1) <= filled:
                 sizing.ledger.read("pad", op)
             else:
                 sizing.pin(op, f"it pads {source.size} to {filled}, which may be to fill up a multiple", [source])
+
+    def _cropped_from(self, axis: Factor) -> list[int]:
+        structure = self._structure
+        crops = [each for each in structure.derivations if each.op.name == "tosa.slice"]
+        return [sources[0].size for op, at, sources in crops if structure.axes[op.results[0]][at].root() is axis.root()]
 
     def _taken_from(self, pad: Operation, padded: Factor) -> list[int]:
         """The lengths that windows, or a slice right behind the pad, make of it."""
@@ -93,6 +101,33 @@ class Doubts:
                     self._windows[place].add(leaf.size)
                 elif leaf.size in self._windows[place] and leaf not in self._sizing.windows.values():
                     self._sizing.pin(op, f"its map of {leaf.size} may be one window, as in earlier layers", [leaf])
+
+    def returned(self, op: Operation) -> None:
+        """What nothing ties to the inputs may still have been sized by them: a result, a tile, a part of a table."""
+        sizing, structure = self._sizing, self._structure
+        for value, axes in zip(op.operands, structure.operands[op]):
+            if value not in structure.dependent and any(axis.size > 1 for axis in axes):
+                sizing.pin(op, f"it returns {value.name}, which may have been made for that size", sizing.moved)
+        returned = [axis.leaves() for axes in structure.operands[op] for axis in axes]
+        made = [(tile, axis) for tile, axes in structure.multiples.items() for axis in axes]
+        for each, at, _ in structure.derivations:
+            if each.name == "tosa.slice" and each.results[0] not in structure.dependent:
+                made.append((each, structure.axes[each.results[0]][at]))
+        for maker, axis in made:
+            alike = [leaf for leaf in sizing.moved if leaf.size == axis.size] if not sizing.is_determined(axis) else []
+            is_telling = axis.size >= _LEAST_COUNT or axis.leaves() in returned
+            if alike and is_telling and self._anchored.isdisjoint(axis.leaves()):
+                sizing.pin(maker, f"it makes a dim of {axis.size}, which may have been meant as that size", alike)
+
+    @cached_property
+    def _anchored(self) -> set[Factor]:
+        """The leaves that constants size, or that a matmul sums over."""
+        structure = self._structure
+        found = {leaf for each in structure.fixed for leaf in leaves_of(each.factors)}
+        for op, operands in structure.operands.items():
+            found.update(*[leaves_of(axes) for value, axes in zip(op.operands, operands) if is_constant(value)])
+            found.update(structure.along(op).leaves() if op.name in families.MATMULS else ())
+        return found
 
     def scale(self, op: Operation) -> None:
         """A multiplication by a count of the elements that it scales, or one over that. `Sums` sees to a sum's."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import isclose, prod
+from math import isclose, pi, prod, tau
 
 from tosashape.ir.constants import is_float, read_constant
 from tosashape.ir.program import Module, Operation, Value
@@ -38,5 +38,5 @@ def may_come_from(number: float, lengths: Iterable[float], element: str = "f32")
     """Whether it is one of the numbers that models compute from a length. 0 and 1 are too common to tell."""
     if abs(number) in (0, 1):
         return False
-    near = [each for size in lengths for each in (size - 1, size, size + 1, size / 2, (size - 1) / 2) if each]
+    near = [each for n in lengths for each in (n - 1, n, n + 1, n / 2, (n - 1) / 2, n / pi, n / tau) if each]
     return any(is_near(abs(number), each, element) or is_near(abs(number), 1 / each, element) for each in near)

@@ -68,7 +68,7 @@ class _Stretching:
                 if is_constant(op.operands[index]) and not self._is_replaced(op, index):
                     self.constants.resize(op, index)
             if op.name == "func.return":
-                self._results(op)
+                self.doubts.returned(op)
             elif (self._retype(op.results[0]) or moved) and op.name in _WRITERS:
                 _WRITERS[op.name](self, op)
             positions.follow(op)
@@ -89,18 +89,6 @@ class _Stretching:
 
     def _dims(self, axes: Axes) -> list[Dim]:
         return list(map(self.sizing.dim, axes))
-
-    def _results(self, op: Operation) -> None:
-        """A result, or an axis of one, that nothing ties to the inputs may have been computed from their old sizes."""
-        sizing = self.sizing
-        tiled = {leaf for axes in self.structure.multiples.values() for axis in axes for leaf in axis.leaves()}
-        for value, axes in zip(op.operands, self.structure.operands[op]):
-            if value not in self.structure.dependent and any(axis.size > 1 for axis in axes):
-                sizing.pin(op, f"it returns {value.name}, which may have been made for that size", sizing.moved)
-            for axis in axes:
-                if tiled.issuperset(axis.leaves()) and not sizing.is_determined(axis):
-                    alike = [leaf for leaf in sizing.moved if leaf.size == axis.size]
-                    sizing.pin(op, f"it returns {value.name}, which is tiled {axis.size} times", alike)
 
     def reshape(self, op: Operation) -> None:
         self.read("reshape", op)
