@@ -28,7 +28,7 @@ class Attempt:
         self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
         self.left_out: dict[InputAxis, Dim] = {}  # those of them that were not asked to change
         self.is_whole = True  # else the model is of no use
-        self._readings: dict[str, list[tuple[Module, Operation]]] = {}
+        self._readings = [Reading(kind, text, []) for kind, text in READINGS.items()]
         self._options = own.options
         self._position = own.module.functions.index(own.function)
         arguments = own.function.body.arguments
@@ -46,7 +46,7 @@ class Attempt:
 
     @property
     def readings(self) -> list[Reading]:
-        return [Reading(kind, text, self._readings[kind]) for kind, text in READINGS.items() if kind in self._readings]
+        return [reading for reading in self._readings if reading.ops]
 
     @property
     def ties(self) -> list[GivenCondition]:
@@ -111,8 +111,8 @@ class Attempt:
             self._accept(ledger, patch)
 
     def _accept(self, ledger: Ledger, patch: Patch) -> None:
-        for kind, ops in ledger.readings.items():
-            self._readings.setdefault(kind, []).extend((patch.module, op) for op in ops)
+        for reading in self._readings:
+            reading.ops.extend((patch.module, op) for op in ledger.readings[reading.kind])
         self.model = self.model.patched(patch, keep_places=True)
 
 

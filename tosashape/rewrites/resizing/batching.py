@@ -18,8 +18,9 @@ from tosashape.rewrites.new_ops import new_ops
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.ledger import Ledger, Obstacle
 from tosashape.rewrites.run_time import NotComputable, RunTime
+from tosashape.rewrites.sites import NotKnown, OpSite
 from tosashape.rules import BUILTIN_RULES
-from tosashape.rules.op import Dims, as_values, declared
+from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
 
 _CONTROL_FLOW = ("tosa.cond_if", "tosa.while_loop")
@@ -80,7 +81,7 @@ class _Batching:
         for op in block.ops:
             try:
                 self._visit(op, block)
-            except _Refused as refusal:
+            except (_Refused, NotKnown) as refusal:
                 self.ledger.pins.append(Obstacle(op, str(refusal), self._axes))
             except NotComputable:
                 self.ledger.pins.append(Obstacle(op, "a size here does not follow from the inputs'", self._axes))
@@ -92,10 +93,8 @@ class _Batching:
         self.new.at(op, block)
         if op.name in _CONTROL_FLOW:
             self._control_flow(op)
-        elif op.regions and not self._held.keys().isdisjoint(op.inputs()):
-            raise _Refused(f"there is no way to run '{shorten(op.form.written_name)}' on a batch")
-        elif op.name == "tosa.yield" or not self._held.keys().isdisjoint(op.operands):
-            rule = _RULES.get(op.name)
+        elif op.name == "tosa.yield" or not self._held.keys().isdisjoint(op.inputs() if op.regions else op.operands):
+            rule = None if op.regions else _RULES.get(op.name)
             if rule is None or self.result.options.rules.get(op.name) is not BUILTIN_RULES.get(op.name):
                 raise _Refused(f"there is no way to run '{shorten(op.form.written_name)}' on a batch")
             rule(self, op)
@@ -152,11 +151,8 @@ class _Batching:
                 raise _Refused(f"{value.name} differs from sample to sample, and must be the same for all")
 
     def _list(self, name: str) -> Dims:
-        index = BUILTIN_RULES[self._op.name].positions(len(self._op.operands))[name]
-        entries = self.result.owner(self._op.results[0]).contents(self._op.operands[index])
-        if entries is None:
-            raise _Refused(f"its '{name}' is not known")
-        return tuple(map(self.result.public, as_values(entries)))
+        site = OpSite(self._op, self.result.function.body, self.result.owner(self._op.results[0]), runs=True)
+        return tuple(map(self.result.public, site.parameter(name)))
 
     def _set_list(self, name: str, dims: Sequence[Dim]) -> None:
         self.new.set_list(name, self.run_time.entries(dims))

@@ -50,7 +50,7 @@ def resize(model: Model, problem: Problem, facts: FactReader, explained: bool) -
 def _check(module: Module, function: Function) -> None:
     if version_of(module) == "0.80":
         raise UsageError("--resize takes models of TOSA 1.0 or later, and this one is older", module.locate(function))
-    for caller in module.functions if len(module.functions) > 1 else ():
+    for caller in module.functions if module.has_calls else ():
         for op in caller.body.walk():
             if op.name == "func.call" and module.callee(caller, op) is function:
                 raise UsageError(f"@{shorten(function.name)} cannot be resized, since this calls it", module.locate(op))

@@ -42,8 +42,8 @@ class Obstacle(NamedTuple):
 
 class Ledger:
     def __init__(self) -> None:
-        self.readings: dict[str, dict[Operation, None]] = {}
+        self.readings: dict[str, dict[Operation, None]] = {kind: {} for kind in READINGS}
         self.pins: list[Obstacle] = []
 
     def read(self, kind: str, op: Operation) -> None:
-        self.readings.setdefault(kind, {})[op] = None
+        self.readings[kind][op] = None

@@ -72,7 +72,6 @@ class _Stretching:
             elif (self._retype(op.results[0]) or moved) and op.name in _WRITERS:
                 _WRITERS[op.name](self, op)
             positions.follow(op)
-        self.sums.finish()
         for op in positions.idle:
             self.new.released.update(op.results, filter(is_constant, op.operands))
 

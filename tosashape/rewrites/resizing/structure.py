@@ -18,8 +18,8 @@ from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.types import Type
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
-from tosashape.rules import BUILTIN_RULES, operand_index
-from tosashape.rules.op import as_values
+from tosashape.rewrites.sites import OpSite
+from tosashape.rules import BUILTIN_RULES
 from tosashape.solver.result import Result
 
 _MOST_COMPARED = 64  # concatenations, for one slice
@@ -97,12 +97,8 @@ class Structure:
         return self._sizes.setdefault(value.type, known) if value.type.is_static else known
 
     def numbers(self, op: Operation, name: str) -> tuple[int, ...]:
-        """One of the lists of an op that is followed. It is empty if the op has no such list."""
-        index = operand_index(op, name)
-        if index is None:
-            return op.form.attributes.integers(name)
-        entries = as_values(self.result.contents(op.operands[index]) or ())
-        return tuple([entry for entry in entries if isinstance(entry, int)])
+        """One of the lists of an op that is followed."""
+        return cast("tuple[int, ...]", OpSite(op, self.result.function.body, self.result, runs=True).parameter(name))
 
     def word(self, op: Operation, name: str) -> str:
         """An enum that shapes do not depend on, so that no rule has checked it."""

@@ -54,7 +54,6 @@ class Sums:
         self._new, self._module = run_time.new, sizing.structure.module
         self._sums: dict[Value, _Sum] = {}
         self.counts: set[tuple[Operation, int]] = set()  # operands that were written anew for the new count
-        self._unscaled: dict[Operation, None] = {}
 
     def follow(self, op: Operation) -> None:
         operands = op.operands if op.name == "tosa.concat" else op.operands[:2]
@@ -77,10 +76,6 @@ class Sums:
         if total:
             self._sums[op.results[0]] = total
 
-    def finish(self) -> None:
-        for op in self._unscaled:
-            self._sizing.ledger.read("sum", op)
-
     def _summed(self, op: Operation, earlier: _Sum | None) -> _Sum | None:
         is_matmul, axis = op.name in families.MATMULS, self._structure.along(op)
         if earlier and earlier.is_weighted and earlier.start.name in families.MATMULS:
@@ -95,7 +90,7 @@ class Sums:
             if scaling := behind(value, "tosa.mul"):
                 self._check_scaled_before(scaling, over)
         if not is_matmul:
-            self._unscaled[op] = None
+            self._sizing.ledger.read("sum", op)
         return _Sum(op, tuple(over), is_weighted=_is_weighted(op))
 
     def _summed_axes(self, value: Value) -> list[Factor]:
@@ -121,7 +116,7 @@ class Sums:
             return total._replace(later_count=1)
         if number is None and total.start.name in families.MATMULS:
             return None
-        self._unscaled.pop(total.start, None)
+        self._sizing.ledger.readings["sum"].pop(total.start, None)
         old, new = self._counts(total)
         sizes = self._structure.sizes(op.results[0]) or ()
         # The old scale may have had the sum's shape, but one element broadcasts just as well.
@@ -177,7 +172,7 @@ class Sums:
         factor = self._later_factor(op) if is_executorch else None
         if (first and first > 1) or (first == 1 and is_executorch and factor is None):
             return None
-        self._unscaled.pop(total.start, None)
+        self._sizing.ledger.readings["sum"].pop(total.start, None)
         old, new = self._counts(total)
         is_per_channel = factor is not None and prod(self._structure.sizes(factor) or ()) > 1
         if first != 1 or not last or not total.is_plain or is_per_channel:
