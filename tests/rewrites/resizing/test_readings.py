@@ -132,6 +132,7 @@ FOLLOWED = {
     "stride": lambda w, x, n: w.pool("max", x, 2),
     "gather": lambda w, x, n: w.rows(x, range(n)),
     "cumulative": lambda w, x, n: w.shifted_sums(x, n),
+    "pad": lambda w, x, n: w.padded(x, 0, 3),
     "table": lambda w, x, n: w.plus(x, table(n)),
 }
 # Other ways to write what those readings cover.

@@ -16,6 +16,7 @@ from tosashape.rewrites.resizing.scalars import is_near
 from tosashape.rewrites.resizing.sizing import Sizing
 
 _LARGEST_USUAL_POOL = 4
+_LEAST_MULTIPLE = 4
 _LEAST_COUNT = 9
 # Slopes, temperatures and strides. That a length is one of these too says nothing.
 _USUAL_SCALES = {*range(_LEAST_COUNT), 10, 16, 20, 25, 32, 50, 64, 100}
@@ -62,7 +63,7 @@ class Doubts:
         )
 
     def _padding(self, op: Operation, padding: tuple[int, ...]) -> None:
-        """More at the end may fill a dim up to a multiple. Strides or windows that need one keep that right."""
+        """More at the end may fill a dim up to a multiple of 2**n. Strides or windows that need one keep it right."""
         sizing, structure = self._sizing, self._structure
         axes = zip(structure.operands[op][0], structure.axes[op.results[0]], padding[::2], padding[1::2])
         for source, padded, before, after in axes:
@@ -75,7 +76,8 @@ class Doubts:
                 continue  # a shift
             origins, filled = sizing.origins([source]), source.size + after - before
             parts = [leaf.size for leaf in sizing.moved if sizing.origins([leaf]) == origins]
-            if min(parts, default=filled) * (after - before + 1) <= filled:
+            is_round = filled % max(2 ** (after - before).bit_length(), _LEAST_MULTIPLE) == 0
+            if not is_round or min(parts, default=filled) * (after - before + 1) <= filled:
                 sizing.ledger.read("pad", op)
             else:
                 sizing.pin(op, f"it pads {source.size} to {filled}, which may be to fill up a multiple", [source])

@@ -27,7 +27,7 @@ READINGS = {
     "global": "a pool over a whole map is global",
     "upsampling": "a resize by a whole factor keeps that factor",
     "interpolation": "a resize keeps its factor or its size, as --interpolation says",
-    "pad": "padding that fills a dim up to a multiple stays, at the old remainder",
+    "pad": "more padding at the end stays as it is, even if it was to fill a dim up to a multiple",
     "stride": "a strided op keeps its padding at the old remainder",
 }
 
