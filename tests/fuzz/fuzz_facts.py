@@ -13,17 +13,15 @@ import tempfile
 from pathlib import Path
 
 import atheris
+import instrumented  # noqa: F401
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-
-with atheris.instrument_imports(include=["tosashape"]):
-    import tosashape
-    from tosashape.facts import GivenReader, assumptions, settings
-    from tosashape.ir.errors import TooComplex
-    from tosashape.ir.symbolic.expressions import parse_condition, parse_dim
-    from tosashape.ir.symbolic.substitution import Substitution, symbols_in
-    from tosashape.shape_syntax import read_shape, split_settings
-    from tosashape.solver.problem import format_shape
+import tosashape
+from tosashape.facts import GivenReader, assumptions, settings
+from tosashape.ir.errors import TooComplex
+from tosashape.ir.symbolic.expressions import parse_condition, parse_dim
+from tosashape.ir.symbolic.substitution import Substitution, symbols_in
+from tosashape.shape_syntax import read_shape, split_settings
+from tosashape.solver.problem import format_shape
 
 MODULE = tosashape.parse("""
 func.func @main(%arg0: tensor<?x?x?x3xf32> {tosa.tensor_name = "x:0"}, %arg1: tensor<*xi8> {tosa.tensor_name = "a,b"},

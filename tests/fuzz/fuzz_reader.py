@@ -1,4 +1,4 @@
-"""Fuzzes reading, solving and writing back. The only outcomes allowed are an answer and a short, located error.
+"""Fuzzes reading, solving, writing back, resizing and cost. Each must give an answer or a short, located error.
 
     pip install atheris
     python tests/fuzz/fuzz_reader.py CORPUS_FOLDER -max_total_time=1200
@@ -8,34 +8,51 @@ The folder is seeded with the project's own small programs. Further arguments go
 
 import re
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import atheris
+from instrumented import TESTS
+from spellings import reading
 
-TESTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(TESTS.parent), str(TESTS / "helpers")]
+import tosashape
 
-with atheris.instrument_imports(include=["tosashape"]):
-    from spellings import reading
-
-    import tosashape
-
+BUDGET = 20_000
 LONGEST_ERROR = 1000
 LONGEST_CONFLICT = 50_000  # up to 20 of them, each with its notes
 FUNCTION_TYPE_ALIAS = re.compile(rb"![^=]+=(\s|//.*)*\(")  # the reader writes these out
 
 
-def check(data):
+@contextmanager
+def only_clear_errors():
     try:
-        model = tosashape.parse(data)
-        assert b"".join(model.chunks()) == data or FUNCTION_TYPE_ALIAS.search(data)
-        assert reading(model.source, reuse_forms=True) == reading(model.source, reuse_forms=False)
-        written = tosashape.solve(model, budget=20_000).apply()
+        yield
     except tosashape.Error as error:
         assert len(str(error)) < (LONGEST_CONFLICT if isinstance(error, tosashape.ShapeConflict) else LONGEST_ERROR)
         assert error.location or not isinstance(error, tosashape.ReadError)
-        return
-    tosashape.parse(b"".join(written.chunks()))
+
+
+def write_back(solution):
+    written = b"".join(solution.apply().chunks())
+    try:
+        tosashape.parse(written)
+    except tosashape.Error as error:
+        raise AssertionError("the output cannot be read") from error
+
+
+def check(data):
+    with only_clear_errors():
+        model = tosashape.parse(data)
+        assert b"".join(model.chunks()) == data or FUNCTION_TYPE_ALIAS.search(data)
+        assert reading(model.source, reuse_forms=True) == reading(model.source, reuse_forms=False)
+        solution = tosashape.solve(model, budget=BUDGET)
+        with only_clear_errors():
+            write_back(solution)
+        with only_clear_errors():
+            str(solution.cost)
+        if solution.inputs and solution.inputs[0].is_static and (sizes := list(solution.inputs[0])):
+            sizes[len(data) % len(sizes)] *= 2
+            write_back(tosashape.solve(model, {0: sizes}, resize=True, budget=BUDGET))
 
 
 if __name__ == "__main__":
