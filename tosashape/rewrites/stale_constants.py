@@ -10,7 +10,7 @@ from tosashape.conflict import ShapeConflict
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.rewrites.resizing import families
 from tosashape.rewrites.resizing.scalars import is_near
-from tosashape.rewrites.resizing.slices import slice_kind
+from tosashape.rewrites.resizing.slice_kinds import slice_kind
 from tosashape.rules import operand_index
 from tosashape.rules.op import Entries
 from tosashape.solver.result import Result

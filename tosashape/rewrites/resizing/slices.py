@@ -2,22 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from tosashape.ir.program import Operation, producer
 from tosashape.rewrites.resizing.scans import scan_at
+from tosashape.rewrites.resizing.slice_kinds import Kind, slice_kind
 from tosashape.rewrites.resizing.structure import Structure
-
-# A first or a last part keeps its size, and its distance from that end.
-Kind = Literal["first", "last", "crop"]
-
-
-def slice_kind(whole: int, start: int, size: int) -> Kind | None:
-    """A crop keeps more than a half, or takes one off each end. One of two may be anything."""
-    if size == 1:
-        ends: dict[int, Kind] = {0: "first", whole - 1: "last"}
-        return ends.get(start) if whole > 2 else None
-    return "crop" if 2 * size > whole + 1 or whole - size == 1 or (start, whole - size) == (1, 2) else None
 
 
 def _extent(structure: Structure, op: Operation, axis: int) -> tuple[int, int, int]:
