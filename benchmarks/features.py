@@ -36,6 +36,8 @@ _FEATURES: dict[str, Feature] = {
     ),
     "sample -n 100": (["sample", "-n", "100", "--seed", "1"], lambda model: solve(model).sample(100, seed=1), 0),
     "export": (["export", "--smtlib"], lambda model: solve(model).to_smtlib(), 0),
+    "export --guard c": (["export", "--guard", "c"], lambda model: solve(model).to_guard("c"), 0),
+    "cost": (["cost"], lambda model: str(solve(model).cost), 0),
     "report": (["report", "-o", "/dev/null"], lambda model: solve(model).report(), 0),
     "--engine z3": (["show", "--engine", "z3"], lambda model: str(solve(model, engine="z3")), 0),
     "--forget": (["infer", "--forget"], lambda model: solve(model, forget=True).apply(), 0),
@@ -45,6 +47,12 @@ _FEATURES: dict[str, Feature] = {
         lambda model: solve(model, [INVALID], floor_division=True).apply(),
         0,
     ),
+    "--padding symmetric": (
+        ["infer", "-i", f"0:{INVALID}", "--padding", "symmetric"],
+        lambda model: solve(model, [INVALID], padding="symmetric").apply(),
+        0,
+    ),
+    "--generic": (["infer", "--generic"], lambda model: solve(model).apply(generic=True), 0),
     "--static --spec 1.0": (
         ["infer", "-i", f"0:{VALID}", "--static", "--spec", "1.0"],
         lambda model: solve(model, [VALID], spec="1.0").apply(static=True, stamp=True),
@@ -62,6 +70,11 @@ _ON_REAL_MODELS: dict[str, tuple[Feature, str, str]] = {
         (["infer", "--equalize-ranks"], lambda model: solve(model, equalize_ranks=True).apply(), 0),
         "tflite/transformer.static.mlir",
         "torch-mlir/llama_deep.static.mlir",
+    ),
+    "--resize": (
+        (["infer", "--resize", "-i", "0:3x?x?x?"], lambda model: solve(model, "0:3x?x?x?", resize=True).apply(), 0),
+        "tflite/espcn.static.mlir",
+        "torch-mlir/segformer.static.mlir",
     ),
     "other dialects": (_INFER, "torch-mlir/espcn.dynamic.mlir", "torch-mlir/segformer.dynbatch.mlir"),
     "flatbuffers": (_INFER, "executorch/espcn.dynamic.tosa", "executorch/mobilenet_v2_anyhw.dynamic.tosa"),
