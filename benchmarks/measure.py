@@ -62,6 +62,19 @@ def calls(*functions: Callable[[], object], rounds: int = 5) -> list[float]:
     return [median(times) for times in zip(*runs)]
 
 
+def without_collector(function: Callable[[], object]) -> Callable[[], object]:
+    """As the command line runs. A small input ends before Python's first full collection, which would skew a ratio."""
+
+    def paused() -> object:
+        gc.disable()
+        try:
+            return function()
+        finally:
+            gc.enable()
+
+    return paused
+
+
 def allocated(function: Callable[[], object]) -> float:
     """The most bytes that a call holds at once."""
     gc.collect()

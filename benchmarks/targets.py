@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import chains
 import networks
-from measure import IS_COMPILED, MLIR_OPT, TOSASHAPE, Cost, allocated, calls, processes
+from measure import IS_COMPILED, MLIR_OPT, TOSASHAPE, Cost, allocated, calls, processes, without_collector
 from networks import SIZE, Layer, write
 
 import tosashape
@@ -188,7 +188,7 @@ def cost(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         ratios.append(_time(work, ours, beside, 2))
     yield from _slowest(ratios)
     networks_by_size = [tosashape.parse("".join(networks.residual_network(networks.of_ops(n)))) for n in (20_000, 2000)]
-    runs = [lambda model=model: tosashape.solve(model).cost for model in networks_by_size]
+    runs = [without_collector(lambda model=model: tosashape.solve(model).cost) for model in networks_by_size]
     yield Ratio("cost, 20,000 beside 2,000 ops", "ms", *[seconds * 1e3 for seconds in calls(*runs)], 12)
 
 
@@ -203,7 +203,9 @@ def scaling(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         texts = ["".join(make(size)) for size in (10 * count, count)]
         runs = [lambda text=text: answer(tosashape.parse(text)) for text in texts]
         work = f"{10 * count:,} beside {count:,} {name}"
-        yield Ratio(work, "ms", *[seconds * 1e3 for seconds in calls(*runs, rounds=9)], 12)
+        large, small, collected = [each * 1e3 for each in calls(*map(without_collector, runs), runs[0], rounds=9)]
+        yield Ratio(work, "ms", large, small, 12)
+        yield Ratio(f"{10 * count:,} {name}, with the cycle collector beside without", "ms", collected, large, 3)
         yield Ratio(f"{work}: memory", "MB", *[allocated(run) / 1e6 for run in runs], 12)
 
 
