@@ -61,4 +61,4 @@ class Undecided(Error):
 def shorten(text: str, length: int = 60) -> str:
     """Users' text as a message may quote it: on one line, bounded, and free of control characters."""
     cut = text if len(text) <= length else text[:length] + "..."
-    return "".join(c if c.isprintable() else " " for c in cut)
+    return cut if cut.isprintable() else "".join(c if c.isprintable() else " " for c in cut)

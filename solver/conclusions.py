@@ -52,6 +52,7 @@ class Conclusions:
         self._inputs = inputs
         self._options = options._replace(stage=min(options.stage, Stage.RESIDUES)) if self._is_cut_off else options
         self._outer = outer
+        self._public: dict[Dim, Dim] = {}
         started = perf_counter()
         store.finish()
         self.is_open = bool(store.open) or Poly in map(type, map(store.resolve, dims))
@@ -84,8 +85,10 @@ class Conclusions:
         dim = self.simplify(dim)
         if isinstance(dim, int):
             return dim
-        with _within_limits():
-            return self._presentation(dim)
+        if dim not in self._public:
+            with _within_limits():
+                self._public[dim] = self._presentation(dim)
+        return self._public[dim]
 
     @cached_property
     def _at_inputs(self) -> dict[Symbol, Dim]:

@@ -82,7 +82,7 @@ def _solved(number: int, solution: Findings) -> Section:
     rows = _rows(solution.model.module, function, number, solution.__getitem__)
     gaps = [] if solution.exact else solution.answer.gaps
     unsure = dict.fromkeys(value for gap in gaps for value in slices.values_at(gap.site) if value in rows)
-    graph = dataflow_graph(function)
+    graph = dataflow_graph(function, attributes=False)
     flowing = slices.activations(graph, function)
     marked = [value for value in flowing if value in unsure]
     shown = set(slices.overview(function, flowing, marked, lambda value: rows[value].shape))
@@ -118,7 +118,7 @@ def _broken(number: int, problem: Problem, conflicts: Sequence[Conflict], pictur
         return str([-1 if each is None else flatten(each) for each in state.entries]) if state.entries else value.type
 
     rows = _rows(module, function, number, describe)
-    graph = dataflow_graph(function)
+    graph = dataflow_graph(function, attributes=False)
     flowing = set(slices.activations(graph, function))
     caption = "Numbers mark the steps of the story."
     sections = [

@@ -61,6 +61,7 @@ class Count:
         """`original` is the function before `--resize`."""
         self._answer, self._tally, self._original = answer, tally, original
         self._bytes = cache(bytes_of)
+        self._macs: dict[Hashable, Dim | None] = {}
         remainders = static_twin.Remainders(answer)
         self._cuts, self._dims = remainders.cuts, dict[Value, Dims | None](remainders.shortened)
         stand_ins = static_twin.stand_ins(answer.function, original) if original else ()
@@ -150,7 +151,10 @@ class Count:
             return work or _Work(0, 0)
         if view.follows(op):
             return self._regions(op, view)
-        if (macs := macs_of(op, self._dims_of)) is None:
+        key = op.form, *map(self._dims_of, op.operands + op.results)
+        if key not in self._macs:
+            self._macs[key] = macs_of(op, self._dims_of)
+        if (macs := self._macs[key]) is None:
             self._omit(op, f"the MACs of '{shorten(op.form.written_name)}' are not counted", "macs")
         return _Work(macs or 0, 0)
 
