@@ -181,6 +181,8 @@ PINNED = {
     "pools down to 2": lambda w, x, n: w.pool("max", x, n // 2),
     "pools down to 3": lambda w, x, n: w.reshape(w.pool("avg", x, n // 3), 1, -1),
     "fill up a multiple": lambda w, x, n: w.padded(x, 0, -n % 8),
+    "12 elements by 0.288": lambda w, x, n: w.times(x, n**-0.5),
+    "12 elements by 2.48": lambda w, x, n: w.times(x, np.log(n)),
     "scales 12 elements by 12": lambda w, x, n: w.times(x, n),
     "scales 12 elements by 0.08": lambda w, x, n: w.times(w.op("tanh", [w.total(x)]), 1 / n),
     "12 elements by 12, which": lambda w, x, n: w.times(w.reshape(w.pool("avg", x, n), 1, 1, CHANNELS), n),
@@ -234,6 +236,29 @@ def test_a_stride_or_a_window_keeps_the_old_remainder(kind, model):
     np.testing.assert_allclose(run(solution.apply().text, inputs)[0], run(exported(model, 28), inputs)[0], 1e-5, 1e-5)
     with pytest.raises(tosashape.ShapeConflict):
         resize(model, 1, 27, CHANNELS)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda w, x, n: w.times(w.widened(w.total(x)), 1 / n),
+        lambda w, x, n: w.times(w.matmul(x, w.matmul(w.swapped(x), x)), 1 / n),
+        lambda w, x, n: w.matmul(w.swapped(scaled := w.times(x, n**-0.5)), scaled),
+    ],
+    ids=["behind a dense layer", "in linear attention", "in a Gram matrix"],
+)
+def test_a_count_away_from_its_sum_pins_even_if_it_is_a_usual_scale(model):
+    with pytest.raises(tosashape.ShapeConflict, match="pins arg0"):
+        tosashape.solve(tosashape.parse(exported(model, 16)), [(1, 20, CHANNELS)], resize=True)
+
+
+def test_another_scale_behind_a_dense_layer_stays():
+    def model(w, x, n):
+        return w.times(w.widened(w.total(x)), 0.3)
+
+    inputs = sample((1, 18, CHANNELS))
+    found = run(resize(model, 1, 18, CHANNELS).apply().text, inputs)[0]
+    np.testing.assert_allclose(found, run(exported(model, 18), inputs)[0], 1e-5, 1e-5)
 
 
 def quantised(gain):

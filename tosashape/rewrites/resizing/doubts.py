@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
-from math import prod
+from math import log, prod, sqrt
 
 from tosashape.analyses.means import behind, scalar
 from tosashape.ir.constants import is_constant, is_float
@@ -132,7 +132,7 @@ class Doubts:
         return found
 
     def scale(self, op: Operation) -> None:
-        """A multiplication by a count of the elements that it scales, or one over that. `Sums` sees to a sum's."""
+        """By the count of what it scales, its root or logarithm, or one over that. `Sums` sees to a sum's."""
         sizing, structure = self._sizing, self._structure
         for index in (0, 1) if is_float(element := op.results[0].type.element) else ():
             if op.operands[1 - index] in structure.dependent or behind(op.operands[index], "tosa.reduce_sum"):
@@ -141,7 +141,9 @@ class Doubts:
             counts = self._counts(axes) if any(map(sizing.moves, axes)) else self._reduced
             number = abs(scalar(structure.module, op.operands[1 - index]) or 0) if counts else 0
             for count, run in counts.items():
-                if (is_near(number, count, element) or is_near(number * count, 1, element)) and self._tells(count):
+                meant = {count, log(count), sqrt(count)} - _USUAL_SCALES
+                fits = any(is_near(number, each, element) or is_near(number * each, 1, element) for each in meant)
+                if fits and self._tells(count):
                     sizing.pin(op, f"it scales {count} elements by {number:g}, which may depend on that count", run)
 
     def _counts(self, axes: Axes) -> dict[int, Axes]:

@@ -35,7 +35,7 @@ class _Sum(NamedTuple):
     over: Axes  # with the axes that stay, since a mean counts those too
     is_plain: bool = True  # nothing was done to it but summing and moving
     later_count: int = 1  # of the sums since, if it is not plain
-    is_weighted: bool = False  # by a softmax, so that it does not grow with its count
+    is_weighted: bool = False  # by a softmax or a layer's weights, so that a scale need not come from its count
 
 
 def _old_count(over: Iterable[Factor]) -> int:
@@ -46,6 +46,12 @@ def _is_weighted(total: Operation) -> bool:
     terms = total if total.name in families.MATMULS else behind(total.operands[0], "tosa.mul")
     weights = [behind(value, "tosa.mul") for value in (terms.operands[:2] if terms else ())]
     return any(behind(op.operands[0], "tosa.exp") and behind(op.operands[1], "tosa.reciprocal") for op in weights if op)
+
+
+def _through_weights(total: _Sum) -> _Sum | None:
+    """A linear layer may come between a sum and the division by its count. One of integers has its own rescale."""
+    is_followed = not total.is_weighted and is_float(total.start.results[0].type.element)
+    return total._replace(is_plain=False, is_weighted=True) if is_followed else None
 
 
 class Sums:
@@ -71,6 +77,8 @@ class Sums:
             total = None
         elif total and op.name in _ARITHMETIC:
             total = self._combined(op, total)
+        elif total and op.name in families.CONVOLUTIONS:
+            total = _through_weights(total)
         elif op.name not in _CARRIERS:
             total = None
         if total:
@@ -84,11 +92,14 @@ class Sums:
             is_weighted = earlier.is_weighted and not self._sizing.moves(axis)
             return earlier._replace(over=(*earlier.over, axis), is_weighted=is_weighted)
         if not self._sizing.moves(axis):
-            return earlier._replace(later_count=earlier.later_count * axis.size) if earlier and not is_matmul else None
+            if earlier and is_matmul:
+                return _through_weights(earlier)
+            return earlier and earlier._replace(later_count=earlier.later_count * axis.size)
         over = [axis] if is_matmul else self._summed_axes(op.results[0])
         for value in op.operands[:2] if is_matmul else [origin(op.operands[0], SUMS)]:
             if scaling := behind(value, "tosa.mul"):
-                self._check_scaled_before(scaling, over)
+                is_squared = is_matmul and origin(op.operands[0]) is origin(op.operands[1])  # as in a Gram matrix
+                self._check_scaled_before(scaling, over, 2 if is_squared else 1)
         if not is_matmul:
             self._sizing.ledger.read("sum", op)
         return _Sum(op, tuple(over), is_weighted=_is_weighted(op))
@@ -96,11 +107,12 @@ class Sums:
     def _summed_axes(self, value: Value) -> list[Factor]:
         return list(map(self._structure.along, sums_behind(value)))
 
-    def _check_scaled_before(self, op: Operation, over: list[Factor]) -> None:
+    def _check_scaled_before(self, op: Operation, over: list[Factor], power: int) -> None:
         for scale, scaled in (op.operands[:2], op.operands[1::-1]):
             number = scalar(self._module, scale) or 0
             counts = over[:1], over, self._summed_axes(scaled)
             *fits, ends_a_mean = (is_near(number * _old_count(each), 1, scale.type.element) for each in counts)
+            fits.append(is_near(number * _old_count(over) ** (1 / power), 1, scale.type.element))
             if any(fits) and not ends_a_mean:
                 self._sizing.pin(op, f"it scales by {number:g} before a sum, which may or may not make a mean", over)
 
