@@ -66,8 +66,8 @@ class Casts:
         if op.name == "func.return" and self.function in self.signatures:
             return Signature(self.signatures[self.function].results, [])
         callee = self.patch.module.callee(self.function, op) if op.name == "func.call" else None
-        if callee and callee in self.signatures:
-            return self.signatures[callee]
+        if callee and callee.has_body:  # one that no run calls has no new types, but `--forget` may have erased its old
+            return self.signatures.get(callee) or Signature(callee.input_types, callee.result_types)
         return Signature(op.form.operand_types, [value.type for value in op.results])
 
     def keep(self, op: Operation) -> None:
