@@ -156,6 +156,7 @@ def slice_(op, x, starts, sizes):
 
 def tile(op, x, multiples):
     need(len(multiples) == x.ndim > 0 and multiples.min() >= 1, "each axis needs a multiple, of at least 1")
+    need(x.size * np.prod(multiples, dtype=float) < 2**24, "a tile in nested loops has outgrown the memory")
     return np.tile(x, multiples)
 
 
