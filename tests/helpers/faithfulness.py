@@ -203,6 +203,8 @@ def _still_breaks(case, promise):
         written, faults = judge(case)
     except (Refused, Unreadable, KeyError, ValueError):  # a value that is still used has gone
         return None
+    if any(fault.detail.startswith("ReadError") for fault in faults):  # the same, in a branch that did not run
+        return None
     if promise == "verifies" and written:
         faults += verify(case.tool, [(case, written)])[1]
     return next((fault for fault in faults if fault.promise == promise), None)

@@ -177,3 +177,20 @@ def test_only_a_few_dims_of_a_result_get_a_formula(rank, exact):
     }}""")
     assert solution.exact == exact
     assert solution.at({f"arg{at}_{axis}": 2 + at for at in (0, 1) for axis in range(rank)}).results == [(2,) * rank]
+
+
+def test_a_rank_that_the_body_requires_does_not_bind_the_last_round():
+    text = """func.func @main(%x: tensor<2x3xf32>, %n: index) -> tensor<*xf32> {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %any = tensor.cast %x : tensor<2x3xf32> to tensor<*xf32>
+      %r = scf.for %i = %c0 to %n step %c1 iter_args(%v = %any) -> (tensor<*xf32>) {
+        %t = tosa.transpose %v {perms = array<i32: 1, 0>} : (tensor<*xf32>) -> tensor<*xf32>
+        %s = tosa.const_shape {values = dense<6> : tensor<1xindex>} : () -> !tosa.shape<1>
+        %flat = tosa.reshape %t, %s : (tensor<*xf32>, !tosa.shape<1>) -> tensor<*xf32>
+        scf.yield %flat : tensor<*xf32>
+      }
+      return %r : tensor<*xf32>
+    }"""
+    written = Interpreter(solve(text).apply().text)
+    assert [written.trace(np.zeros((2, 3), "f4"), np.array(n))[0][0].shape for n in (0, 1)] == [(2, 3), (6,)]

@@ -28,6 +28,13 @@ def loosened(type: Type, other: Type) -> Type:
     return type.with_dims(agreed if len(type.dims) == len(other.dims) else None)
 
 
+def agreed(shapes: Sequence[DeclaredDims | None]) -> DeclaredDims | None:
+    ranked = [shape for shape in shapes if shape is not None]
+    if len(ranked) < len(shapes) or len(set(map(len, ranked))) > 1:
+        return None
+    return tuple([sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*ranked)])
+
+
 class Casts:
     def __init__(self, patch: Patch, function: Function, signatures: Mapping[Function, Signature]) -> None:
         self.patch = patch

@@ -9,7 +9,7 @@ from tosashape.ir.dialect import SCF_OPS
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Block, Form, Function, Operation, Value
 from tosashape.ir.types import Type
-from tosashape.rewrites.writeback.casts import Casts, Signature, loosened, refined
+from tosashape.rewrites.writeback.casts import Casts, Signature, agreed, loosened, refined
 from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
@@ -136,8 +136,9 @@ class Retyping(Casts):
         }
         wanted: dict[Use, Type] = {}
         for uses, receivers in passages(op):
-            first = receivers[0]
-            type = refined(first.type, entered[first]) if first in entered else self._solved(first, view)
+            # A body may require a rank of its argument, which says nothing of what the last round passes to the result.
+            shapes = [entered[value] if value in entered else view.sizes(value) for value in receivers]
+            type = refined(receivers[0].type, agreed(shapes))
             self.retype_all(receivers, [type] * len(receivers))
             wanted |= dict.fromkeys(uses, type)
 

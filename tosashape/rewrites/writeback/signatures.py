@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from tosashape.ir.errors import Undecided
 from tosashape.ir.formats.text.unread import references_to_symbols
 from tosashape.ir.program import Function
-from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.sites import OpSite, sites
+from tosashape.rewrites.writeback.casts import agreed
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import GivenShape
 from tosashape.solver.result import Result
@@ -37,17 +37,10 @@ def _solve_callee(callee: Function, calls: Sequence[OpSite], caller: Result) -> 
     live = [(call.op.operands + call.op.results, call.view) for call in calls if call.runs]
     givens = []
     for index, value in enumerate([*callee.body.arguments, *callee.results] if live else []):
-        dims = _agreed([answer.sizes(values[index]) for values, answer in live])
+        dims = agreed([answer.sizes(values[index]) for values, answer in live])
         if dims is not None and value.type.refinable:
             givens.append(GivenShape(value, dims, "call", "the call sites agree on it"))
     try:
         return caller.of_callee(callee, givens) if live else None
     except (Contradiction, Undecided):
         return None
-
-
-def _agreed(shapes: Sequence[DeclaredDims | None]) -> DeclaredDims | None:
-    ranked = [shape for shape in shapes if shape is not None]
-    if len(ranked) < len(shapes) or len(set(map(len, ranked))) > 1:
-        return None
-    return tuple([sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*ranked)])
