@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from tosashape.ir.attributes import Attributes, BadAttribute
 from tosashape.ir.dialect import OLD_ATTRIBUTES
+from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.program import Form
 from tosashape.ir.symbolic.conditions import Claim, at_most, equal, multiple_of
 from tosashape.ir.symbolic.dims import Dim, floordiv
@@ -178,8 +179,8 @@ def as_entries(values: Iterable[Dim]) -> Entries:
 
 
 def declared(dims: Iterable[Dim]) -> DeclaredDims:
-    """As a type holds them, with a `?` for each that is no number."""
-    return tuple([dim if isinstance(dim, int) else None for dim in dims])
+    """As a type holds them, with a `?` for each that is no number, or too large a one."""
+    return tuple([dim if isinstance(dim, int) and dim <= MAX_DIM else None for dim in dims])
 
 
 def as_values(entries: Iterable[Dim | None]) -> Dims:

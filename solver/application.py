@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 
+from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import Claim
 from tosashape.ir.symbolic.dims import Dim, Symbol
@@ -38,6 +39,9 @@ class Application(RuleRun):
             else:
                 scope.define(value, result.dims, result.entries)
         self.touch_all(op.results)
+        for value in () if self.form.name.startswith("tosa.") else op.results:
+            for dim in scope.dims(value) or ():
+                self.require("fits", not isinstance(dim, int) or dim <= MAX_DIM, ("a dim is {}", dim))
 
     def begin(self) -> None:
         """What TOSA asks of the op before its rule does."""

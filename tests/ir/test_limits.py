@@ -2,6 +2,7 @@
 
 import pytest
 
+import tosashape
 from support import cli, one_op
 from tosashape.ir import limits
 
@@ -83,3 +84,14 @@ def test_below_the_limits(name):
     assert done.returncode == 0, done.stderr[-500:]
     unchanged = done.stdout == text.replace("?", "3")  # too long for pytest to show a difference
     assert unchanged
+
+
+def test_no_dim_beyond_64_bits_is_written():
+    text = """func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+      %r = tensor.concat dim(0) %x, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+      return %r : tensor<?xf32>
+    }"""
+    with pytest.raises(tosashape.ShapeConflict, match="64-bit"):
+        tosashape.solve(tosashape.parse(text), [[2**62]])
+    late = tosashape.solve(tosashape.parse(text), assume=f"%r[0] == {2**63}").apply()
+    assert tosashape.declared_shape(tosashape.parse(late.text), "%x").dims == (2**62,)
