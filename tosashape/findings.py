@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from tosashape.ir.errors import Location, UnknownName, shorten
@@ -86,6 +87,11 @@ class Findings:
     @property
     def warnings(self) -> list[Note]:
         """What may go wrong at shapes that are valid, in any of the functions."""
+        return list(self._warnings)
+
+    @cached_property
+    def _warnings(self) -> list[Note]:
+        """Finding them may take a second solve."""
         from tosashape.analyses.warnings import warnings
 
         return self._notes(gap for each in self.answers for gap in warnings(each))

@@ -158,5 +158,8 @@ class Doubts:
 
     def _tells(self, count: int) -> bool:
         """As many channels would explain it too, and so would the root of their number."""
-        fixed = {axis.size for axes in self._structure.axes.values() for axis in axes if not self._sizing.moves(axis)}
-        return fixed.isdisjoint([count, count**2])
+        return self._staying_sizes.isdisjoint([count, count**2])
+
+    @cached_property
+    def _staying_sizes(self) -> set[int]:
+        return {axis.size for axes in self._structure.axes.values() for axis in axes if not self._sizing.moves(axis)}

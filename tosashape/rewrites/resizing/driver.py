@@ -113,5 +113,5 @@ def _plainest(request: Request, attempt: Attempt, answer: Result) -> tuple[Model
         plainer = request.attempt(found)
         if plainer.is_whole and set(plainer.pins) <= set(pins):
             attempt, answer = plainer, solved(request.problem(plainer))
-    model = Model(attempt.model.source, answer.module, early_changes=request.model.early_changes)
-    return model.replaced(readings=attempt.readings, pins=pins), answer
+    source, early_changes = attempt.model.source, request.model.early_changes
+    return Model(source, answer.module, readings=attempt.readings, pins=pins, early_changes=early_changes), answer
