@@ -76,7 +76,7 @@ class Job(NamedTuple):
         if not self.resize:
             answers = solved_each(problems) if explained else list(map(Result.of, problems))
             if self.declared:
-                from tosashape.rewrites.stale_constants import refuse_stale_constants
+                from tosashape.rewrites.forgetting.stale_constants import refuse_stale_constants
 
                 for answer in answers:
                     refuse_stale_constants(self.declared, answer)
@@ -84,7 +84,7 @@ class Job(NamedTuple):
         if len(problems) > 1:
             location = self.model.module.locate(problems[1].function)
             raise UsageError("--resize takes one function: name it with --function", location)
-        from tosashape.rewrites.resizing.driver import resize
+        from tosashape.resizing.driver import resize
 
         model, answer = resize(self.model, problems[0], self.facts, explained)
         if not all(type.is_static for type in answer.function.input_types):

@@ -76,7 +76,7 @@ def solve(
     model_shapes, declared = model.shapes, model.module if forget else None
     if forget:
         from tosashape.ir.patch import Patch
-        from tosashape.rewrites.type_erasure import forget_types
+        from tosashape.rewrites.forgetting.type_erasure import forget_types
 
         patch = Patch(model.module)
         options = forget_types(entry_functions(model.module, function), options, patch)

@@ -10,7 +10,7 @@ from support import tool, verified
 from tosashape.ir.constants import Dense, read_constant
 from tosashape.ir.patch import Patch
 from tosashape.ir.types import Type
-from tosashape.rewrites.new_ops import new_ops
+from tosashape.rewrites.building.new_ops import new_ops
 
 SIGNATURE = "@main(%x: tensor<2x3xf32>) -> tensor<2x3xf32>"
 VALUES = "dense<[[1.0, 2.0, 3.0]]> : tensor<1x3xf32>"

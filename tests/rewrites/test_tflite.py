@@ -11,7 +11,7 @@ from interpreter import run
 
 import tosashape
 from support import ROOT, SHARED, VALIDATE_1_0, cli, needs_shared, one_op, solve, texts, tool, verified
-from tosashape.rewrites.missing import MissingFacts
+from tosashape.rewrites.building.missing import MissingFacts
 from tosashape.vocabulary import rule
 
 DATA = ROOT / "tests" / "data" / "tflite"

@@ -67,7 +67,7 @@ def dynamic_sums(module: Module) -> dict[Form, int]:
 def has_broken_means(module: Module) -> bool:
     if not (axes := dynamic_sums(module)):
         return False
-    from tosashape.analyses.means import scalings
+    from tosashape.idioms.means import scalings
 
     return any(each.is_broken for function in module.functions for each in scalings(module, function, axes))
 
@@ -77,7 +77,7 @@ def _baked_means(answer: Result) -> list[Gap]:
     module = answer.module
     if not (axes := dynamic_sums(module)):
         return []
-    from tosashape.analyses.means import scalings
+    from tosashape.idioms.means import scalings
 
     found: dict[Operation, Gap] = {}
     without_facts = cache(partial(_without_facts, answer))

@@ -12,7 +12,7 @@ from tosashape.cli.diagnostics import diagnose, report, report_warnings
 from tosashape.findings import Note
 from tosashape.ir.errors import Location, UsageError
 from tosashape.model import Model
-from tosashape.rewrites.missing import MissingFacts
+from tosashape.rewrites.building.missing import MissingFacts
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from math import inf, prod
 
-from tosashape.analyses.means import Scaling, scalings
 from tosashape.analyses.warnings import dynamic_sums
+from tosashape.idioms.means import Scaling, scalings
 from tosashape.ir.constants import Dense
 from tosashape.ir.patch import Case, Patch
 from tosashape.ir.program import Module, Operation, Value
 from tosashape.ir.types import DYNAMIC
 from tosashape.readings import Reading
-from tosashape.rewrites.missing import MissingFacts
-from tosashape.rewrites.new_ops import NewOps, new_ops
-from tosashape.rewrites.run_time import RunTime
-from tosashape.rewrites.sites import OpSite, sites
+from tosashape.rewrites.building.missing import MissingFacts
+from tosashape.rewrites.building.new_ops import NewOps, new_ops
+from tosashape.rewrites.building.run_time import RunTime
+from tosashape.rewrites.building.sites import OpSite, sites
 from tosashape.solver.result import Result
 
 

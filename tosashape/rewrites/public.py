@@ -6,7 +6,9 @@ Each function here makes its one change and leaves the model's types alone. `Sol
 from __future__ import annotations
 
 from tosashape.model import Model
-from tosashape.rewrites.groups import (
+from tosashape.rewrites.building.missing import MissingFacts
+from tosashape.rewrites.building.shape_constants import const_shape, fits_integer, read_const_shape
+from tosashape.rewrites.reshapes.groups import (
     check_reassociation,
     compose_reassociations,
     first_bad_group,
@@ -14,8 +16,6 @@ from tosashape.rewrites.groups import (
     reassociation,
     to_affine_maps,
 )
-from tosashape.rewrites.missing import MissingFacts
-from tosashape.rewrites.shape_constants import const_shape, fits_integer, read_const_shape
 from tosashape.rewrites.static import MissingFact, facts_missing_from
 from tosashape.rewrites.table import apply_alone
 from tosashape.rewrites.versions import ops_outside, stamped
@@ -58,7 +58,7 @@ def divide_exactly(solution: Solution) -> Model:
 
 def reassociate(solution: Solution) -> Model:
     """Write reshapes as collapses and expansions, merge chains of them, and remove those that undo each other."""
-    return apply_alone("reshapes", solution.model, solution.answers)
+    return apply_alone("reshapes.reassociating", solution.model, solution.answers)
 
 
 def annotate(solution: Solution) -> Model:

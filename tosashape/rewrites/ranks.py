@@ -5,9 +5,9 @@ from __future__ import annotations
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Value
 from tosashape.ir.types import DeclaredDims
-from tosashape.rewrites.new_ops import NewOps, new_ops
-from tosashape.rewrites.sites import OpSite, sites
-from tosashape.rewrites.tensor_ops import cast, expansion, size_of
+from tosashape.rewrites.building.new_ops import NewOps, new_ops
+from tosashape.rewrites.building.sites import OpSite, sites
+from tosashape.rewrites.building.tensor_ops import cast, expansion, size_of
 from tosashape.rewrites.writeback.casts import loosened
 from tosashape.rules.elementwise import binary, mul, select
 from tosashape.solver.result import Result

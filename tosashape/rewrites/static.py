@@ -14,7 +14,7 @@ from tosashape.ir.symbolic.dims import Symbol
 from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.ir.syntax import STRING
 from tosashape.model import Model
-from tosashape.rewrites.missing import MissingFacts
+from tosashape.rewrites.building.missing import MissingFacts
 from tosashape.solver.result import Result
 
 _MOST_NOTES = 20

@@ -86,7 +86,7 @@ BEFORE_FOLDING = (
 )
 AFTER_FOLDING = (
     Rewrite("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
-    Rewrite("reshapes", "called", lambda asked: asked.reassociate),
+    Rewrite("reshapes.reassociating", "called", lambda asked: asked.reassociate),
     Rewrite("annotation", "solved", lambda asked: asked.annotate, can_join=_keeps_wording),
 )
 _MOST_ROUNDS = 4  # of write-back
@@ -151,7 +151,7 @@ class _Draft:
         self._write_back(asked.keep_signature, asked.fold, then)
 
     def run(self, rewrite: Rewrite, patch: Patch | None = None) -> None:
-        from tosashape.rewrites.coverage import covered
+        from tosashape.rewrites.building.coverage import covered
 
         patch = patch or Patch(self.model.module)
         module = import_module(f"tosashape.rewrites.{rewrite.module}")
@@ -175,7 +175,7 @@ class _Draft:
 
     def _solved(self) -> Sequence[Result]:
         if self.answers[0].module is not self.model.module:
-            from tosashape.rewrites.solving_again import solve_again
+            from tosashape.rewrites.building.solving_again import solve_again
 
             self.answers = solve_again(self.answers, self.model.module)
         return self.answers

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from math import frexp
 
+from tosashape.idioms.sampling_grid import Sampler
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import Dense
 from tosashape.ir.errors import shorten
@@ -14,10 +15,9 @@ from tosashape.ir.patch import Attribute, Case, Patch
 from tosashape.ir.program import Module, Operation, Value
 from tosashape.ir.types import DeclaredDims, Type, scalar_type
 from tosashape.readings import Reading
-from tosashape.rewrites.coverage import covered
-from tosashape.rewrites.new_ops import NewOps, new_ops
-from tosashape.rewrites.sampling_grid import Sampler
-from tosashape.rewrites.sites import NotKnown, sites
+from tosashape.rewrites.building.coverage import covered
+from tosashape.rewrites.building.new_ops import NewOps, new_ops
+from tosashape.rewrites.building.sites import NotKnown, sites
 from tosashape.rules import BUILTIN_RULES, tflite
 from tosashape.rules.windows import same_start
 from tosashape.solver.problem import Options

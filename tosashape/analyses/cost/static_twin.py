@@ -14,8 +14,8 @@ from tosashape.analyses.cost.units import CONSTANTS
 from tosashape.ir.eras import version_of
 from tosashape.ir.program import Function, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, maximum, minimum, total
+from tosashape.rewrites.building.sites import NotKnown, sites
 from tosashape.rewrites.padding.strided import Window, may_leave_remainder, shortened
-from tosashape.rewrites.sites import NotKnown, sites
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.solver.result import Result

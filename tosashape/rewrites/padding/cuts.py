@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Value, producer
+from tosashape.rewrites.building.sites import NotKnown, OpSite
 from tosashape.rewrites.padding.strided import Link, Window, margins_of
-from tosashape.rewrites.sites import NotKnown, OpSite
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding
 

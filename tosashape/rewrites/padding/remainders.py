@@ -9,10 +9,10 @@ from tosashape.ir.patch import Patch
 from tosashape.ir.program import Value, producer
 from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
-from tosashape.rewrites.missing import MissingFacts
-from tosashape.rewrites.new_ops import ListEntry, NewOps, new_ops
+from tosashape.rewrites.building.missing import MissingFacts
+from tosashape.rewrites.building.new_ops import ListEntry, NewOps, new_ops
+from tosashape.rewrites.building.sites import NotKnown, OpSite, sites
 from tosashape.rewrites.padding.strided import Axis, Window, may_leave_remainder, shortened
-from tosashape.rewrites.sites import NotKnown, OpSite, sites
 from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result

@@ -18,12 +18,12 @@ from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation
 from tosashape.model import Model
 from tosashape.readings import Reading
-from tosashape.rewrites.coverage import covered
-from tosashape.rewrites.new_ops import new_ops
+from tosashape.rewrites.building.coverage import covered
+from tosashape.rewrites.building.new_ops import new_ops
+from tosashape.rewrites.building.sites import NotKnown, OpSite, Users, sites, users_in
 from tosashape.rewrites.padding.cuts import Misfit, cut_links
+from tosashape.rewrites.padding.stale_sizes import StaleSizes
 from tosashape.rewrites.padding.strided import Axis, Link, Window, may_leave_remainder
-from tosashape.rewrites.sites import NotKnown, OpSite, Users, sites, users_in
-from tosashape.rewrites.stale_sizes import StaleSizes
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding, Spec
 from tosashape.solver.facts import Contradiction

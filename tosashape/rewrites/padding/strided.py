@@ -10,8 +10,8 @@ from tosashape.ir.constants import Dense
 from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
-from tosashape.rewrites.new_ops import NewOps
-from tosashape.rewrites.sites import OpSite
+from tosashape.rewrites.building.new_ops import NewOps
+from tosashape.rewrites.building.sites import OpSite
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.rules.spec import Padding

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tosashape.ir.errors import Undecided
 from tosashape.ir.formats.text.unread import references_to_symbols
 from tosashape.ir.program import Function
-from tosashape.rewrites.sites import OpSite, sites
+from tosashape.rewrites.building.sites import OpSite, sites
 from tosashape.rewrites.writeback.casts import agreed
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import GivenShape

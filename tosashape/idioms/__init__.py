@@ -1,0 +1,1 @@
+"""What the sequences of ops that exporters write stand for, each recognised once."""

@@ -1,0 +1,305 @@
+"""Which axes of a static function are the same size, which are computed from others, and which cannot change.
+
+The old sizes settle each choice: which side of a broadcast is 1, and which factors a reshape puts in which axis.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from tosashape.idioms.means import origin, scalar
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
+from tosashape.ir.errors import ReadError, shorten
+from tosashape.ir.program import Form, Operation, Value, producer
+from tosashape.ir.types import Type
+from tosashape.resizing import families
+from tosashape.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
+from tosashape.rewrites.building.sites import OpSite
+from tosashape.rules import BUILTIN_RULES
+from tosashape.solver.result import Result
+
+_MOST_COMPARED = 64  # concatenations, for one slice
+_REPEATABLE = {*families.ELEMENTWISE, *families.REDUCTIONS, *families.MATMULS, "tosa.reshape", "tosa.transpose"}
+WEIGHTS = "its weights are made for that size"
+_TANGLED = "the old sizes do not say how a reshape divides that dim among its axes"
+
+
+class Derivation(NamedTuple):
+    """An axis of a result that the op computes from others."""
+
+    op: Operation
+    axis: int
+    sources: Axes
+
+
+class Fixed(NamedTuple):
+    op: Operation
+    factors: Sequence[Factor]
+    reason: str
+
+
+class Structure:
+    def __init__(self, result: Result) -> None:
+        body = result.function.body
+        self.result, self.module, self.arguments = result, result.module, body.arguments
+        self._sizes: dict[Type, tuple[int, ...]] = {}
+        self._followed: set[Form] = set()  # of ops whose types alone show that
+        self._computes_lists = any(value.type.kind == "shape" and not is_constant(value) for value in body.values())
+        self.axes: dict[Value, Axes] = {value: new_axes(self.sizes(value) or ()) for value in body.arguments}
+        # Exporters merge equal constants that mean different things, so each use of one has axes of its own.
+        self.operands: dict[Operation, list[Axes]] = {}
+        self.derivations: list[Derivation] = []
+        self.fixed: list[Fixed] = []
+        self.multiples: dict[Operation, Axes] = {}  # of each tile
+        self.opaque: set[Operation] = set()  # ops that stay as they are
+        self.dependent: set[Value] = set(body.arguments)  # values that depend on the inputs
+        self.spatial: list[Factor] = []  # the heights and widths of images
+        self.skipped: dict[tuple[Operation, int], Axes] = {}  # where a slice takes a piece: the pieces before it
+        self._pieces: dict[int, list[tuple[Factor, Axes]]] = {}  # of each concatenation, by its size
+        self._outcomes: dict[tuple[object, ...], tuple[Operation, list[Fixed]]] = {}
+        self._op: Operation
+        for op in body.ops:
+            if op.name not in CONSTANT_OPS:
+                self._add(op)
+
+    @cached_property
+    def users(self) -> dict[Value, list[Operation]]:
+        found = defaultdict(list)
+        for op in self.operands:
+            for value in op.inputs() if op.regions else op.operands:
+                found[value].append(op)
+        return found
+
+    def reached(self, value: Value, through: Container[str]) -> list[Operation]:
+        """The ops that use the value, or what ops with these names make of it."""
+        found = list(self.users[value])
+        for op in found:
+            found += [user for user in self.users[op.results[0]] if user not in found] if op.name in through else []
+        return found
+
+    def along(self, op: Operation) -> Factor:
+        """The axis that a reduction or a matmul takes away."""
+        return self.operands[op][0][-1 if op.name in families.MATMULS else op.form.attributes.integer("axis")]
+
+    def sizes(self, value: Value) -> tuple[int, ...] | None:
+        """None unless they are all known. What is no tensor has none."""
+        return self._sizes.get(value.type) or self._solved_sizes(value)
+
+    def _solved_sizes(self, value: Value) -> tuple[int, ...] | None:
+        sizes = self.result.sizes(value) if value.type.kind == "tensor" else ()
+        if sizes is None or None in sizes or 0 in sizes:
+            return None
+        known = cast("tuple[int, ...]", sizes)
+        return self._sizes.setdefault(value.type, known) if value.type.is_static else known
+
+    def numbers(self, op: Operation, name: str) -> tuple[int, ...]:
+        """One of the lists of an op that is followed."""
+        return cast("tuple[int, ...]", OpSite(op, self.result.function.body, self.result, runs=True).parameter(name))
+
+    def word(self, op: Operation, name: str) -> str:
+        """An enum that shapes do not depend on, so that no rule has checked it."""
+        try:
+            return op.form.attributes.word(name)
+        except BadAttribute as error:
+            raise ReadError(f"'{op.name}': {error}", self.module.locate(op)) from None
+
+    def _add(self, op: Operation) -> None:
+        self._op, known = op, self.axes
+        values = op.inputs() if op.regions else op.operands
+        is_dependent = not self.dependent.isdisjoint(values) or op.name == "tosa.variable_read"
+        if is_dependent:
+            self.dependent.update(op.results)
+        # Deep models repeat themselves, and an op on the same axes as an earlier one says nothing new of them.
+        key = op.form, *map(known.get, values)
+        if is_dependent and key in self._outcomes:
+            earlier, fixed = self._outcomes[key]
+            self.operands[op], known[op.results[0]] = self.operands[earlier], known[earlier.results[0]]
+            self.fixed += [Fixed(op, factors, reason) for _, factors, reason in fixed]
+            return
+        count = len(self.fixed)
+        self._follow(op, [known.get(value) or new_axes(self.sizes(value) or ()) for value in values])
+        if is_dependent and op.form in self._followed and op.name in _REPEATABLE:
+            self._outcomes[key] = op, self.fixed[count:]
+
+    def _follow(self, op: Operation, operands: list[Axes]) -> None:
+        known, self.operands[op] = self.axes, operands
+        follow = _FOLLOWERS.get(op.name) if op.form in self._followed or self._is_followed(op) else None
+        if follow:
+            known[op.results[0]] = follow(self, operands, self.sizes(op.results[0]) or ())
+        elif op.name != "func.return":
+            self.opaque.add(op)
+            known.update((value, new_axes(self.sizes(value) or ())) for value in op.results)
+            touched = [axis for axes in [*operands, *map(known.__getitem__, op.results)] for axis in axes]
+            self._fix(touched, f"sizes are not followed through '{shorten(op.form.written_name)}'")
+
+    def _is_followed(self, op: Operation) -> bool:
+        """A user's own rule may mean anything, and so may a list that only a run can tell."""
+        if self.result.options.rules.get(op.name) is not BUILTIN_RULES.get(op.name):
+            return False
+        lists = [value for value in op.operands if value.type.kind == "shape"]
+        if not all(map(is_constant, lists)):
+            return False
+        if None in map(self.sizes, op.operands + op.results):
+            return False
+        if not (lists and self._computes_lists) and all(value.type.is_static for value in op.operands + op.results):
+            self._followed.add(op.form)
+        return True
+
+    def _fix(self, factors: Sequence[Factor], reason: str) -> None:
+        if factors:
+            self.fixed.append(Fixed(self._op, factors, reason))
+
+    def _join(self, one: Factor, other: Factor) -> Factor:
+        """As in a broadcast, a 1 gives way."""
+        if one.size != 1 and other.size != 1 and one.root() is not other.root():
+            self._fix(align(*unshared(one, other)), _TANGLED)
+        return other if one.size == 1 else one
+
+    def _joined(self, shapes: Sequence[Axes]) -> Axes:
+        found = shapes[0]
+        for axes in shapes[1:]:
+            if axes != found:
+                rank = max(len(found), len(axes))
+                found = tuple(map(self._join, *[(ONE,) * (rank - len(each)) + each for each in (found, axes)]))
+        return found
+
+    def _derived(self, axis: int, size: int, sources: Iterable[Factor]) -> Factor:
+        self.derivations.append(Derivation(self._op, axis, tuple(sources)))
+        return Factor(size)
+
+    def elementwise(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        count = families.ELEMENTWISE[self._op.name]
+        found = self._joined(operands[:count])
+        if self._op.name in ("tosa.rescale", "tosa.table"):
+            self._fix([axis for axes in operands[count:] for axis in axes], WEIGHTS)
+            self._fix(found[-1:] if self._op.form.attributes.flag("per_channel") else (), WEIGHTS)
+        return found
+
+    def reverse(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        return operands[0]
+
+    def reduce(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        axes, axis = operands[0], self._op.form.attributes.integer("axis")
+        return axes[:axis] + (ONE,) * (len(sizes) == len(axes)) + axes[axis + 1 :]
+
+    def transpose(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        return tuple([operands[0][axis] for axis in self.numbers(self._op, "perms")])
+
+    def reshape(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        axes, tangled = regroup(operands[0], sizes)
+        self._fix(tangled, _TANGLED)
+        return axes
+
+    def tile(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        multiples = self.multiples[self._op] = new_axes([size // axis.size for size, axis in zip(sizes, operands[0])])
+        parts = zip(sizes, multiples, operands[0])
+        return tuple([axis if multiple is ONE else Factor(size, (multiple, axis)) for size, multiple, axis in parts])
+
+    def concat(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        axis = self._op.form.attributes.integer("axis")
+        others = self._joined([axes[:axis] + axes[axis + 1 :] for axes in operands])
+        pieces = tuple([axes[axis] for axes in operands])
+        whole = self._derived(axis, sizes[axis], pieces) if len(pieces) > 1 else pieces[0]
+        self._pieces.setdefault(whole.size, []).append((whole, pieces))
+        return (*others[:axis], whole, *others[axis:])
+
+    def pad(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        pairs = enumerate(zip(operands[0], sizes))
+        return tuple(
+            [source if source.size == size else self._derived(at, size, [source]) for at, (source, size) in pairs]
+        )
+
+    def slice(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        found = []
+        for axis, (source, start, size) in enumerate(zip(operands[0], self.numbers(self._op, "start"), sizes)):
+            piece = source if source.size == size else self._piece(axis, source, start, size)
+            found.append(piece or self._derived(axis, size, [source]))
+        pad = producer(self._op.operands[0], "tosa.pad")
+        if pad and pad.operands[0] not in self.dependent and self.sizes(pad.operands[0]) == sizes:
+            self._joined([tuple(found), self.operands[pad][0]])  # a shifted constant is sized by the users of the shift
+        return tuple(found)
+
+    def _piece(self, axis: int, whole: Factor, start: int, size: int) -> Factor | None:
+        """The operand of a concatenation that a slice takes back, as when a class token is dropped again."""
+        offset = 0
+        for known, pieces in reversed(self._pieces.get(whole.size, [])[-_MOST_COMPARED:]):
+            if known.root() is whole.root():
+                for index, piece in enumerate(pieces):
+                    if offset == start and piece.size == size:
+                        self.skipped[self._op, axis] = pieces[:index]
+                        return piece
+                    offset += piece.size
+                break
+        return None
+
+    def window(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        op, (batch, *image, channels) = self._op, operands[0]
+        if op.name in families.CONVOLUTIONS:
+            weights = [axis for axes in operands[1:] for axis in axes]
+            read, channels = channels, Factor(sizes[-1])
+            self._fix([read, *weights, channels], WEIGHTS)
+        if sum(axis.size > 1 for axis in image) > 1:
+            self.spatial += image
+        steps = (1, 1) if op.name == "tosa.resize" else self.numbers(op, "stride")
+        for axis, (source, size, step) in enumerate(zip(image, sizes[1:], steps)):
+            if op.name == "tosa.resize" and source.size == 1:
+                image[axis] = new_axes([size])[0]  # as in a tile, its users size it
+            elif size != source.size or step != 1:
+                image[axis] = self._derived(axis + 1, size, [source])
+        return batch, *image, channels
+
+    def matmul(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        left, right = operands[:2]
+        inner, columns = right[-2:] if self._op.name == "tosa.matmul" else right[:-3:-1]
+        self._join(left[-1], inner)
+        if not self.dependent.issuperset(self._op.operands[:2]):
+            self._fix([inner], WEIGHTS)
+        return *self._joined([left[:-2], right[:-2]]), left[-2], columns
+
+    def gather(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        (batch, rows, width), (other_batch, count) = operands
+        values, indices = self._op.operands
+        if values not in self.dependent:
+            if rows.size == count.size and indices not in self.dependent and scalar(self.module, values):
+                self._join(rows, count)  # a mask of ones, indexed by every position
+        elif indices not in self.dependent:
+            # Indices that turn out to be anything else will pin the rows.
+            if rows.size == count.size:
+                self._join(rows, count)  # as where a mask is indexed by every position
+            elif count.size > 2 and rows.size % count.size == 0 and self._starts_in_steps_of(rows.size // count.size):
+                self._fix(align([rows], [count, Factor(rows.size // count.size)]), _TANGLED)  # a strided slice
+        return self._join(batch, other_batch), count, width
+
+    def _starts_in_steps_of(self, step: int) -> bool:
+        contents = read_constant(self.module, origin(self._op.operands[1]))
+        if contents is None or contents.is_splat:
+            return False
+        first, second, *_ = contents.numbers()
+        return second - first == step
+
+    def scatter(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
+        (batch, rows, width), indices, written = operands
+        self._fix([rows], "its indices are made for that size")
+        self._joined([(batch, indices[1], width), (*indices, width), written])
+        return operands[0]
+
+
+_FOLLOWERS: dict[str, Callable[[Structure, list[Axes], Sequence[int]], Axes]] = {
+    **dict.fromkeys(families.ELEMENTWISE, Structure.elementwise),
+    **dict.fromkeys(families.REDUCTIONS, Structure.reduce),
+    **dict.fromkeys(families.WINDOWS, Structure.window),
+    **dict.fromkeys(families.MATMULS, Structure.matmul),
+    "tosa.reverse": Structure.reverse,
+    "tosa.transpose": Structure.transpose,
+    "tosa.reshape": Structure.reshape,
+    "tosa.tile": Structure.tile,
+    "tosa.concat": Structure.concat,
+    "tosa.pad": Structure.pad,
+    "tosa.slice": Structure.slice,
+    "tosa.gather": Structure.gather,
+    "tosa.scatter": Structure.scatter,
+}

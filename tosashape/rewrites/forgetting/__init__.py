@@ -1,0 +1,1 @@
+"""`--forget`: erases declared types, and finds the constants that were made for them."""

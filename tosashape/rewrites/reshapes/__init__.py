@@ -1,0 +1,1 @@
+"""`--reassociate`: reshapes become collapses and expansions, where no requirement is lost."""
