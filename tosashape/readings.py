@@ -31,8 +31,10 @@ class Reading(NamedTuple):
     def __str__(self) -> str:
         if lines := self.lines:
             return f"{self.text} (line{'s' * (len(lines) > 1)} {_listed(list(map(str, lines)))})"
-        (module, first), *others = self.ops
-        return f"{self.text} ({module.locate(first).excerpt}{f' and {len(others)} more' * bool(others)})"
+        # A flatbuffer has no operator that stands for `return`.
+        named = next(filter(None, (module.locate(op).excerpt for module, op in self.ops)), None)
+        others = f" and {len(self.ops) - 1} more" * (len(self.ops) > 1)
+        return f"{self.text} ({named}{others})" if named else self.text
 
     def to_json(self) -> dict[str, object]:
         return {"kind": self.kind, "text": self.text, "lines": self.lines}

@@ -181,3 +181,9 @@ def test_the_tool_is_found_in_its_package_or_named(tmp_path, monkeypatch):
     monkeypatch.setattr("tosashape.ir.formats.translation.find_spec", lambda name: None)
     with pytest.raises(tosashape.UsageError, match="pip install tosa-tools"):
         model.save(path)
+
+
+def test_a_note_about_the_whole_graph_names_no_operator(saved):
+    path = saved(of_type("tensor<1x4xf32>", "abs"))
+    done = cli("infer", path, "--resize", "-i", "arg0:2x4", "-o", path)
+    assert (done.returncode, done.stderr) == (0, f"{path}: note: each sample is run as the model ran its one\n")
