@@ -155,6 +155,15 @@ def test_verify_diagnostics(before, after, status):
 
 
 @pytest.mark.parametrize(
+    ("expected", "status"), [("add.broadcast", 0), ("2 and 3 [add.broadcast]", 0), ("equal or 1", 0), ("add.rank", 1)]
+)
+def test_a_comment_may_expect_a_requirement_s_id(expected, status):
+    text = one_op("add", ["2x4xf32", "3x4xf32"]).replace("  %r0 =", f"// expected-error@+1 {{{{{expected}}}}}\n%r0 =")
+    done = cli("opt", "--tosa-infer-shapes", "--verify-diagnostics", stdin=text)
+    assert (done.returncode, bool(done.stderr)) == (status, bool(status))
+
+
+@pytest.mark.parametrize(
     "flag",
     [
         "--canonicalize",

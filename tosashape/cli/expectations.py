@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Error, Location, ReadError, shorten
 
 _EXPECTED = re.compile(
@@ -21,10 +22,16 @@ class Expectation(NamedTuple):
 
     def matches(self, error: Error) -> bool:
         line = error.location.line if error.location else None
-        return self.severity == "error" and line == self.line and bool(self.pattern.search(error.message))
+        return self.severity == "error" and line == self.line and any(map(self.pattern.search, _wordings(error)))
 
     def unmet(self) -> Error:
         return Error(f'expected {self.severity} "{shorten(self.text, 200)}" was not produced', self.comment)
+
+
+def _wordings(error: Error) -> list[str]:
+    """Its message; for a conflict, also with the id of each requirement that is broken there, as that is printed."""
+    steps = error.conflicts[0].steps if isinstance(error, ShapeConflict) else []
+    return [error.message, *[error.message + step.tags for step in steps if step.location == error.location]]
 
 
 def read_expectations(text: str, name: str, first_line: int) -> list[Expectation]:
