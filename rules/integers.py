@@ -29,6 +29,11 @@ def wrap(value: Dim, bits: int) -> Dim:
     """What is left of a value in this many bits."""
     if bits == 64 and isinstance(value, Poly) and is_ordinary(value):
         return value
+    return as_signed(value, bits)
+
+
+def as_signed(value: Dim, bits: int) -> Dim:
+    """As `wrap`, for what may be far beyond any size."""
     half = 0 if bits == 1 else 1 << (bits - 1)
     return mod(value + half, 1 << bits) - half
 

@@ -11,7 +11,7 @@ from tosashape.ir.program import Block, Operation, Value
 from tosashape.ir.symbolic.conditions import AllOf, AtMost, Claim, Condition, as_condition
 from tosashape.ir.symbolic.dims import Atom, Dim, Poly, Symbol, atom_of
 from tosashape.ir.symbolic.substitution import symbols_in
-from tosashape.rules.integers import is_true, unsigned
+from tosashape.rules.integers import as_signed, is_true, unsigned
 from tosashape.rules.op import as_entries, as_values
 from tosashape.solver.control_flow import branches, loops, regions
 from tosashape.solver.control_flow.regions import CONDITIONAL, Region, reason
@@ -35,18 +35,19 @@ def for_(walker: Walker, op: Operation) -> None:
     _check(walker, op, 3 + len(op.results), [(1 + len(op.results), len(op.results))])
     (block,), (lower, upper, step) = op.regions, [_scalar(walker, value) for value in op.operands[:3]]
     loop = _Loop(walker, op, op.operands[3:], block.arguments[1:])
-    is_unsigned = "unsignedCmp" in op.form.attributes
-    counter = loop.variable(block.arguments[0], lower, lower if isinstance(lower, int) and not is_unsigned else None)
-    counted = walker.shared.interned[(), (counter.dim,)]
+    bits = block.arguments[0].type.integer_bits or 64
+    # The counter of an unsigned loop may pass the signed range, in which its body holds integers.
+    wraps = "unsignedCmp" in op.form.attributes and not all(
+        each is not None and regions.decided(walker.store, AtMost(0, each)) is True for each in (lower, upper)
+    )
+    if wraps:
+        lower, upper, step = [None if each is None else unsigned(each, bits) for each in (lower, upper, step)]
+    counter = loop.variable(block.arguments[0], lower, lower if isinstance(lower, int) else None)
+    counted = walker.shared.interned[(), (as_signed(counter.dim, bits) if wraps else counter.dim,)]
     body = loop.run(lambda carried: _region(walker, op, block, "body", [counted, *carried]))
     if step is not None:
         loop.after[counter] = counter.dim + step
-    compared = [counter.dim, upper] if upper is not None else []
-    if is_unsigned and compared:
-        bits = block.arguments[0].type.integer_bits or 64
-        signs = [regions.decided(walker.store, AtMost(0, each)) for each in (lower, upper) if each is not None]
-        compared = compared if signs == [True, True] else [unsigned(each, bits) for each in compared]
-    loop.end(AtMost(compared[0] + 1, compared[1]) if compared else None, None, body, loop.carried)
+    loop.end(None if upper is None else AtMost(counter.dim + 1, upper), None, body, loop.carried)
 
 
 def while_(walker: Walker, op: Operation) -> None:

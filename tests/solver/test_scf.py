@@ -126,6 +126,32 @@ def test_an_unsigned_loop_takes_a_negative_bound_for_a_large_one():
         solve(program(body.replace("scf.for", "scf.for unsigned")), "arg0:2,arg1:3")
 
 
+@pytest.mark.parametrize(
+    ("type", "lower", "upper", "step", "negative"),
+    [
+        ("i8", 100, 200, 50, 1),
+        ("i8", 130, 250, 10, 12),
+        ("i8", 10, 120, 10, 0),
+        ("i8", 0, 250, 125, 0),
+        ("i16", 32000, 33000, 100, 2),
+        ("index", 2**63 - 2, -(2**63) + 3, 1, 3),
+        ("i64", -5, -1, 1, 4),
+    ],
+)
+def test_the_counter_of_an_unsigned_loop_wraps_in_its_body(type, lower, upper, step, negative):
+    """The program counts the rounds in which the counter is negative."""
+    constants = {"lower": lower, "upper": upper, "step": step, "zero": 0}
+    body = "".join(f"%{name} = arith.constant {number} : {type}\n" for name, number in constants.items())
+    body += f"""%count = scf.for unsigned %i = %lower to %upper step %step iter_args(%t = %c0) -> index : {type} {{
+      %is_negative = arith.cmpi slt, %i, %zero : {type}
+      %more = arith.select %is_negative, %c1, %c0 : index
+      %sum = arith.addi %t, %more : index
+      scf.yield %sum : index
+    }}
+    %r = tensor.empty(%count) : {V}"""
+    assert solve(program(body)).results == [(negative,)]
+
+
 def test_a_lowered_add_broadcasts_as_the_add_does():
     lowered = verified(one_op("add", ["?x?xf32", "?x?xf32"], "?x?xf32"), "mlir-opt-22", LOWERING)
     solution = solve(lowered, "arg0:Ax4,arg1:Bx4")
