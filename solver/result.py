@@ -213,6 +213,10 @@ class Result:
         """Why the inputs' shapes do not fix it, unless they do."""
         return self._conclusions.store.symbols[symbol].gap
 
+    def stem_of(self, symbol: Symbol) -> str:
+        """Its name, less the number that a symbol gets when its op is walked again."""
+        return self._conclusions.store.symbols[symbol].stem
+
     @_locked
     def fewest(self, symbols: list[Symbol]) -> list[Symbol]:
         """Those of the public symbols that fix all the others."""

@@ -29,6 +29,7 @@ class SymbolInfo(NamedTuple):
     low: float
     gap: Gap | None = None  # for an inner symbol: why the inputs do not fix it
     root: Symbol | None = None  # for the k of H = 32*k + 1: H
+    stem: str = ""  # its name, less what tells it from an earlier symbol's
 
 
 class Symbols(dict[Symbol, SymbolInfo]):
@@ -49,7 +50,7 @@ class Symbols(dict[Symbol, SymbolInfo]):
         symbol = Symbol.named(name)
         while self.has(symbol):
             symbol = Symbol.named(f"{symbol.name}_{self._count}")
-        self[symbol] = SymbolInfo(tier, self._count, low, gap, root)
+        self[symbol] = SymbolInfo(tier, self._count, low, gap, root, name)
         self._count += 1
         return symbol
 
