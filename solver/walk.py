@@ -20,6 +20,8 @@ from tosashape.solver.scope import Scope, Shared
 _MOST_REVISITED = 6  # regions and calls inside each other; each of them may double the work
 _MOST_OPERATIONS = 24  # divisions, minima and maxima in the formula for a choice
 _ENDS_A_BLOCK = (*TERMINATORS, "cf.br", "cf.cond_br", "cf.switch")
+# Ops that have a rule, and a region that runs for each element.
+WITH_BODIES = ("linalg.generic", "linalg.map", "linalg.reduce", "tensor.generate", "tensor.pad")
 _SEVERAL_BLOCKS = "the function has several blocks, and only the first is followed"
 
 
@@ -123,7 +125,8 @@ class Walker(Scope):
                 self.hold_to(value, type, op)
         try:
             if rule := self.options.rule_for(op.form):
-                return self._run(Application(self, op, rule))
+                repeatable = self._run(Application(self, op, rule))
+                return not (op.name in WITH_BODIES and self._follow(self, op)) and repeatable
             if op.name not in _ENDS_A_BLOCK:
                 self._without_rule(op)
         except BadAttribute as malformed:

@@ -6,8 +6,8 @@ import sys
 
 from tosashape.ir.limits import MAX_NESTING
 from tosashape.ir.program import Operation
-from tosashape.solver.control_flow import branches, calls, loops, scf, variables
-from tosashape.solver.walk import Walker
+from tosashape.solver.control_flow import bodies, branches, calls, loops, scf, variables
+from tosashape.solver.walk import WITH_BODIES, Walker
 
 _WALKS = {
     "tosa.cond_if": branches.cond_if,
@@ -25,6 +25,8 @@ _FRAMES_PER_LEVEL = 15  # of Python's stack, for each region or call inside anot
 
 def follow(walker: Walker, op: Operation) -> bool:
     """Whether it is one of these ops."""
+    if op.name in WITH_BODIES:
+        return bodies.check(walker, op)
     if op.name not in _WALKS:
         return False
     # Python's default of 1,000 frames stays for the callers and the rules.

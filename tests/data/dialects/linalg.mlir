@@ -1,6 +1,6 @@
 // inputs: 0:[M, K],1:[?, N]
 // results: (M, N) (N, M) (M,) (M, N) (M, N) (M // 2, N)
-// conditions: K >= 0; M >= 0; N >= 0
+// conditions: K >= 0; M >= 0; N >= 0; K >= 1 or N == 0 or M // 2 == 0
 // at: 0:5x3,1:3x2
 #same = affine_map<(i, j) -> (i, j)>
 func.func @main(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>)

@@ -1,6 +1,6 @@
 // inputs: 0:[B, 6],1:[6, C]
 // results: (B, 4) (B - 1,) (B, 6) (B + 1, C + 8) (B, 2, 3) (6*B,) (2*B, 6) (3, 2*B) (C,) (B, 2) (B, 6)
-// conditions: C >= 0; C <= 5
+// conditions: C <= 5
 // at: 0:3x6,1:6x2
 func.func @main(%a: tensor<?x6xf32>, %b: tensor<6x?xf32>) -> (tensor<?x4xf32>, tensor<?xf32>, tensor<?x6xf32>,
     tensor<?x?xf32>, tensor<?x2x3xf32>, tensor<?xf32>, tensor<?x6xf32>, tensor<?x?xf32>, tensor<?xf32>, tensor<?x2xf32>,
