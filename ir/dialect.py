@@ -43,6 +43,8 @@ WITH_REGIONS = ("tosa.cond_if", "tosa.while_loop", *SCF_OPS)  # the ops whose re
 QUANT_CASTS = ("quant.qcast", "quant.dcast", "quant.scast")
 # These pass their first operand's numbers on, in another layout or type.
 MOVES = ("tosa.reshape", "tosa.transpose", "tosa.identity", "tosa.cast", "tensor.cast")
+# The `tosa.custom` that MediaPipe's models hold. It is named as a user's rule would name it.
+MEDIAPIPE_CONVOLUTION = "tosa.custom:Convolution2DTransposeBias"
 ANNOTATED_INPUTS = "tosashape.inputs"
 
 # The op of `arith` that computes what each op of `index` does.
@@ -73,6 +75,8 @@ def todays_name(head: re.Match[str]) -> str:
 def rule_name(form: Form) -> str:
     """Forms whose result size an attribute set have rules of their own. On a later form it means nothing."""
     match form.name:
+        case "tosa.custom" if f"{form.name}:{form.attributes.string('operator_name')}" == MEDIAPIPE_CONVOLUTION:
+            return MEDIAPIPE_CONVOLUTION
         case "tosa.transpose_conv2d" if len(form.operand_types) == 3 and "out_shape" in form.attributes:
             return "tosa.sized_transpose_conv2d"
         case "tosa.resize" if len(form.operand_types) == 1 and "scale" not in form.attributes:
@@ -81,7 +85,7 @@ def rule_name(form: Form) -> str:
 
 
 def has_tflite_ops(module: Module) -> bool:
-    return any(name.startswith("tfl.") for name in module.forms_by_name)
+    return any(name.startswith(("tfl.", MEDIAPIPE_CONVOLUTION)) for name in module.forms_by_name)
 
 
 def has_place_for_attributes(op: Operation) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from importlib import import_module
 
+from tosashape.ir.dialect import MEDIAPIPE_CONVOLUTION
 from tosashape.ir.program import Form, Operation
 from tosashape.rules import (
     block_scaled,
@@ -40,7 +41,8 @@ def _rules_of(module: str) -> dict[str, Rule]:
 def fallback_rule(form: Form) -> Rule | None:
     """The rule of an op outside today's TOSA: its own, else its dialect's, else that of any op with `outs`."""
     dialect = form.name.partition(".")[0]
-    rules = _rules_of(_MODULES[dialect]) if dialect in _MODULES else {}
+    module = "tflite" if form.name == MEDIAPIPE_CONVOLUTION else _MODULES.get(dialect)
+    rules = _rules_of(module) if module else {}
     found = rules.get(form.name) or rules.get(f"{dialect}.*")
     return found or (_rules_of("linalg")["linalg.*"] if form.outs else None)
 

@@ -1,11 +1,15 @@
-"""The ops that TensorFlow Lite's converter leaves in a dynamic model, since their padding or scale needs a size."""
+"""The ops that TensorFlow Lite's converter leaves: those whose padding or scale needs a size, and those it lacks."""
 
 from __future__ import annotations
 
-from tosashape.ir.attributes import Attributes
+import struct
+from collections.abc import Sequence
+
+from tosashape.ir.attributes import Attributes, BadAttribute
+from tosashape.ir.dialect import MEDIAPIPE_CONVOLUTION
 from tosashape.ir.symbolic.conditions import at_least, equal, multiple_of
-from tosashape.ir.symbolic.dims import Dim, ceildiv
-from tosashape.rules.op import Dims, Known, Op
+from tosashape.ir.symbolic.dims import Dim, ceildiv, product
+from tosashape.rules.op import Blocked, Dims, Known, Op
 from tosashape.rules.registry import rule
 from tosashape.rules.windows import DILATION, KERNEL, STEP, extents_of
 
@@ -16,6 +20,8 @@ _WINDOW = STEP | {
 }
 _BIAS = {"bias": "the bias must have one entry for each output channel"}
 _CONVOLUTION = _WINDOW | _BIAS | DILATION
+GAPS = "its kernel is smaller than its stride, where runtimes disagree on the result's size"
+LSTM_GATES = ("input", "forget", "cell", "output")
 
 
 def strides_of(attributes: Attributes) -> tuple[int, int]:
@@ -28,6 +34,33 @@ def dilations_of(attributes: Attributes) -> tuple[int, int]:
 
 def filter_of(attributes: Attributes) -> tuple[int, int]:
     return attributes.integer("filter_height"), attributes.integer("filter_width")
+
+
+def batch_axis(attributes: Attributes) -> int:
+    return int(attributes.flag("time_major"))
+
+
+def mediapipe_window(attributes: Attributes) -> tuple[bool, tuple[int, int]]:
+    """Whether the padding is SAME, and the strides. The op holds the bytes of a C struct, with the width's first."""
+    data = (attributes.string("implementation_attrs") or "").encode()
+    padding, stride_w, stride_h = struct.unpack_from("<3i", data) if len(data) >= 12 else (0, 0, 0)
+    if padding not in (1, 2) or not all(1 <= stride < 128 for stride in (stride_h, stride_w)):
+        raise BadAttribute("'implementation_attrs' must hold a padding of 1 or 2, and two strides from 1 to 127")
+    return padding == 1, (stride_h, stride_w)
+
+
+def leaves_gaps(kernel: Sequence[Dim], strides: Sequence[int]) -> bool:
+    return any(not isinstance(size, int) or size < stride for size, stride in zip(kernel, strides))
+
+
+def _is_given(op: Op, name: str) -> bool:
+    """An absent operand has the type `none`."""
+    index = op.operand_index(name)
+    return index is not None and op.form.operand_types[index].kind == "tensor"
+
+
+def _named(op: Op, name: str, rank: int | None = None) -> Dims:
+    return op.operand(op.operand_index(name) or 0, rank)
 
 
 def _image(op: Op, index: int = 0) -> Dims:
@@ -52,10 +85,8 @@ def _slide_window(op: Op, sizes: Dims, kernel: Dims, dilations: Dims = (1, 1)) -
 
 
 def _require_bias(op: Op, OC: Dim) -> None:
-    """An absent one has the type `none`."""
-    index = op.operand_index("bias")
-    if index is not None and op.form.operand_types[index].kind == "tensor":
-        (BC,) = op.operand(index, rank=1)
+    if _is_given(op, "bias"):
+        (BC,) = _named(op, "bias", rank=1)
         op.require("bias", equal(BC, OC), ("the bias has length {}, for {} output channels", BC, OC))
 
 
@@ -113,12 +144,95 @@ def transpose_conv(op: Op) -> Dims:
     return N, OH, OW, OC
 
 
+@rule(
+    MEDIAPIPE_CONVOLUTION,
+    operands="input weights bias",
+    requires=_BIAS | {"channels": "the input and the weights must have the same number of channels"},
+)
+def transpose_conv_with_bias(op: Op) -> Dims:
+    N, IH, IW, IC = _image(op)
+    OC, KH, KW, weight_IC = op.operand(1, rank=4)
+    op.require("channels", equal(IC, weight_IC), ("the input has {} and the weights have {}", IC, weight_IC))
+    _require_bias(op, OC)
+    is_same, (SH, SW) = mediapipe_window(op.attributes)
+    if leaves_gaps((KH, KW), (SH, SW)):
+        raise Blocked(GAPS, (N, None, None, OC))
+    return (N, IH * SH, IW * SW, OC) if is_same else (N, (IH - 1) * SH + KH, (IW - 1) * SW + KW, OC)
+
+
 @rule("tfl.resize_bilinear", "tfl.resize_nearest_neighbor", operands="input size")
 def resize(op: Op) -> Dims:
     N, _, _, C = _image(op)
     OH, OW = op.values("size", 2)
     op.require_range("positive", "size", (OH, OW), 1)
     return N, OH, OW, C
+
+
+def _of_gates(pattern: str, gates: Sequence[str] = LSTM_GATES) -> list[str]:
+    return [pattern.format(gate) for gate in gates]
+
+
+_INPUT_WEIGHTS, _RECURRENT_WEIGHTS = _of_gates("input_to_{}"), _of_gates("recurrent_to_{}")
+_PEEPHOLES = _of_gates("cell_to_{}", ("input", "forget", "output"))
+_BIASES, _NORMS = _of_gates("{}_bias"), _of_gates("{}_norm")
+_STATES = ["output_state", "cell_state"]
+_LSTM_OPERANDS = [*_INPUT_WEIGHTS, *_RECURRENT_WEIGHTS, *_PEEPHOLES, *_BIASES, "projection", "projection_bias"]
+
+
+@rule(
+    "tfl.unidirectional_sequence_lstm",
+    operands=" ".join(["input", *_LSTM_OPERANDS, *_STATES, *_NORMS]),
+    requires={
+        "parts": "the input gate, the peepholes and the normalisation must each have all their operands or none",
+        "weights": "each weight and bias must fit the numbers of features, cells and units",
+        "state": "a state must have an entry for each unit or cell of each sample",
+    },
+)
+def lstm(op: Op) -> Dims:
+    """The batch and the length pass through. A state of a static type stands for a variable, and holds neither."""
+    *leading, features = op.operand(0, rank=3)
+    op.require_range("positive", "dim", leading, 1)
+    _require_lstm_parts(op)
+    cells, units = _named(op, "input_to_output", rank=2)[0], (_named(op, "recurrent_to_output") or (0,))[-1]
+    shapes: dict[str, Dims] = {"projection": (units, cells), "projection_bias": (units,)}
+    shapes |= dict.fromkeys(_INPUT_WEIGHTS, (cells, features)) | dict.fromkeys(_RECURRENT_WEIGHTS, (cells, units))
+    shapes |= dict.fromkeys([*_PEEPHOLES, *_BIASES, *_NORMS], (cells,))
+    for name, wanted in shapes.items():
+        if _is_given(op, name):
+            is_diagonal = name in _RECURRENT_WEIGHTS and len(_named(op, name)) == 1
+            for found, size in zip(_named(op, name) * 2 if is_diagonal else _named(op, name, len(wanted)), wanted):
+                op.require("weights", equal(found, size), (f"'{name}' has a dim of {{}}, not {{}}", found, size))
+    if not _is_given(op, "projection"):
+        op.require("weights", equal(units, cells), ("{} cells give {} units only by a projection", cells, units))
+    op.require_range("positive", "dim", (features, cells, units), 1)
+    for name, size in zip(_STATES, (units, cells)):
+        count, batch = product(_named(op, name)), leading[batch_axis(op.attributes)]
+        is_static = op.form.operand_types[op.operand_index(name) or 0].is_static
+        detail = f"'{name}' has {{}} entries, and each sample takes {{}}", count, size
+        op.require("state", multiple_of(count, size) if is_static else equal(count, batch * size), detail)
+    return *leading, units
+
+
+def _require_lstm_parts(op: Op) -> None:
+    """Each group's first operand belongs to the input gate, in whose place an LSTM may take 1 - forget."""
+    wanted = dict.fromkeys(_STATES, True)
+    for group in (_INPUT_WEIGHTS, _RECURRENT_WEIGHTS, _BIASES, _PEEPHOLES, _NORMS):
+        is_used = group not in (_PEEPHOLES, _NORMS) or _is_given(op, group[1])
+        wanted |= dict.fromkeys(group, is_used) | {group[0]: is_used and _is_given(op, "input_to_input")}
+    if _is_given(op, "projection_bias"):
+        wanted["projection"] = True
+    for name, is_wanted in wanted.items():
+        op.require("parts", _is_given(op, name) == is_wanted, (f"'{name}' is {'absent' if is_wanted else 'given'}",))
+
+
+@rule("tfl.pseudo_sparse_const", "tfl.pseudo_sparse_qconst", operands="")
+def sparse_constant(op: Op) -> None:
+    return None
+
+
+@rule("tfl.densify", operands="input")
+def densify(op: Op) -> Dims:
+    return op.ranked()
 
 
 @rule("tfl.shape", operands="input")

@@ -69,6 +69,21 @@ def tflite_window(name, operands, **others):
     return [tflite(name, requirement, operands, **change) for requirement, change in changes.items()]
 
 
+def mediapipe(requirement, operands):
+    options = r"\01\00\00\00" * 3
+    attributes = f'operator_name = "Convolution2DTransposeBias", implementation_attrs = "{options}"'
+    return "tosa.custom:Convolution2DTransposeBias", requirement, one_op("custom", operands, attributes=attributes)
+
+
+def lstm(requirement, place, type):
+    """Of 3 features and 2 cells, with one operand of another type."""
+    types = ["1x5x3xf32", *["2x3xf32"] * 4, *["2x2xf32"] * 4, *["none"] * 3, *["2xf32"] * 4, "none", "none"]
+    types += ["1x2xf32", "1x2xf32", *["none"] * 4]
+    types[place] = type
+    op, _, text = single("tfl.unidirectional_sequence_lstm", requirement, types)
+    return op, requirement, text.replace("tensor<none>", "none")
+
+
 DEPTHWISE = [IMAGE, "1x3x3x8xf32", "8xf32"]
 TRANSPOSED = [("4xi32", [1, 10, 9, 2]), "2x3x4x4xf32", IMAGE, "2xf32"]
 DILATIONS = {"dilation": {"dilation": 0}, "window": {"dilation": 9}}
@@ -87,6 +102,16 @@ BROKEN_PROGRAMS = [
     tflite("transpose_conv", "kernel", [TRANSPOSED[0], "2x0x4x4xf32", IMAGE]),
     tflite("transpose_conv", "window", [TRANSPOSED[0], "2x11x4x4xf32", IMAGE]),
     tflite("transpose_conv", "bias", [*TRANSPOSED[:3], "3xf32"]),
+    mediapipe("channels", [IMAGE, "2x3x4x5xf32", "2xf32"]),
+    mediapipe("bias", [*FILTER[:2], "3xf32"]),
+    lstm("parts", 1, "none"),
+    lstm("parts", 11, "2xf32"),
+    lstm("parts", 17, "2xf32"),
+    lstm("weights", 0, "1x5x4xf32"),
+    lstm("weights", 6, "3xf32"),
+    lstm("weights", 16, "3x2xf32"),
+    lstm("state", 19, "1x3xf32"),
+    lstm("state", 18, "?x4xf32"),
     single("tosa.add", "rank", ["2x3xf32", "3xf32"]),
     single("tosa.tile", "length", ["2x3xf32", [1]]),
     single("tosa.abs", "positive", ["0xf32"]),
