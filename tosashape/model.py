@@ -16,6 +16,8 @@ from tosashape.ir.program import Function, Module
 from tosashape.ir.source import Source
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
     from tosashape.ir.patch import Patch
     from tosashape.readings import Pin, Reading
 
@@ -68,6 +70,16 @@ class Model:
         from tosashape.ir.formats.text.patching import apply_patch
 
         return Model(apply_patch(patch, keep_places)) if patch else self
+
+    def run(self, /, *inputs: ArrayLike, **named: ArrayLike) -> list[NDArray[Any]]:
+        """The outputs for these inputs, given by position or by name. Every keyword is an input's name.
+
+        Raises `ShapeConflict` if the model refuses their shapes, `UsageError` if they are otherwise not what it takes,
+        and `Error` for an op that cannot be computed.
+        """
+        from tosashape.evaluation.running import run
+
+        return run(self, inputs, named)
 
     def chunks(self) -> Iterator[bytes]:
         """The file's bytes, a piece at a time."""

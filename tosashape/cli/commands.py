@@ -18,6 +18,7 @@ from tosashape.ir.errors import Error, Location, Undecided
 COMMANDS = {
     "show": "print the input and result shapes, and the inputs that the model accepts",
     "infer": "write the model with its shapes refined",
+    "run": "compute the model's outputs, and compare them with the data's",
     "why": "explain where a dim's size comes from",
     "prove": "decide whether a claim about shapes holds for every accepted input",
     "bounds": "print the least and the greatest value of an expression",
@@ -44,6 +45,10 @@ def _parse(words: list[str]) -> Namespace:
         from tosashape.cli import infer
 
         infer.configure(chosen)
+    elif command == "run":
+        from tosashape.cli import running
+
+        running.configure(chosen)
     elif command == "opt":
         from tosashape.cli import opt
 

@@ -5,19 +5,31 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 DELAY, _INTERVAL = 2.0, 0.5  # seconds
 _ERASE = "\r\x1b[K"
 _stage = "working"
+_is_paused = False
 
 
 def begin(stage: str) -> None:
     """Say what the command does from now on."""
     global _stage
     _stage = stage
+
+
+@contextmanager
+def pause() -> Iterator[None]:
+    """For one part of an answer, after which the work goes on, and so does the line on a terminal that shows both."""
+    global _is_paused
+    _is_paused = True
+    try:
+        yield
+    finally:
+        _is_paused = False
 
 
 class _Watched:
@@ -41,7 +53,7 @@ class Progress:
         self._shown = False
 
     def __enter__(self) -> None:
-        sys.stdout, sys.stderr = _Watched(sys.stdout, self._end), _Watched(sys.stderr, self._erase)
+        sys.stdout, sys.stderr = _Watched(sys.stdout, self._give_way), _Watched(sys.stderr, self._erase)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
@@ -64,6 +76,12 @@ class Progress:
             self._last_output = time.monotonic()
             if self._shown:
                 self._draw("")
+
+    def _give_way(self) -> None:
+        if _is_paused and self._streams[0].isatty():
+            self._erase()
+        else:
+            self._end()
 
     def _end(self) -> None:
         self._done.set()

@@ -1,0 +1,70 @@
+"""From a model and its inputs to its outputs: it is solved for their shapes, repaired if need be, and run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tosashape.analyses.warnings import has_broken_means
+from tosashape.conflict import ShapeConflict
+from tosashape.evaluation.elements import Array, dtype_of
+from tosashape.evaluation.machine import Machine, Watcher
+from tosashape.evaluation.memory import require_room_to_run
+from tosashape.evaluation.ports import arguments_of, function_to_run, layout_advice, result_types
+from tosashape.ir.dialect import has_tflite_ops
+from tosashape.ir.errors import UsageError
+from tosashape.ir.program import Function
+from tosashape.model import Model
+from tosashape.solution import Solution
+from tosashape.solver.problem import format_shape
+from tosashape.solving import solve
+
+
+def run(model: Model, inputs: Sequence[ArrayLike], named: Mapping[str, ArrayLike], **options: Any) -> list[Array]:
+    """`options` are those of `solve`."""
+    function = function_to_run(model.module, options.get("function"))
+    arguments = arguments_of(model.module, function, inputs, named)
+    return outputs_of(runnable(model, arguments, **options), arguments)
+
+
+def runnable(model: Model, arguments: Sequence[Array], **options: Any) -> Solution:
+    """The solution at the arguments' shapes, of the model as `infer` would write it where that computes otherwise."""
+    function = function_to_run(model.module, options.get("function"))
+    shapes = _shapes(function, arguments)
+    try:
+        solution = solve(model.replaced(shapes={}), shapes, **options)
+    except ShapeConflict as conflict:
+        for index, (array, type) in enumerate(zip(arguments, function.input_types)):
+            if type.dims is not None and (advice := layout_advice(array.shape, type.dims)):
+                conflict.conflicts[0].advice.insert(0, f"for in{index}, {advice}")
+        raise
+    module, spec = solution.model.module, solution.answer.options.spec
+    is_padded = spec.padding or not (spec.exact_division or spec.version == "0.80")
+    if not (is_padded or has_tflite_ops(module) or has_broken_means(module)):
+        return solution
+    repaired = solution.apply()
+    kept = {name: options[name] for name in ("function", "spec", "equalize_ranks", "rules") if name in options}
+    return solve(Model(repaired.placed), shapes, **kept)
+
+
+def outputs_of(
+    solution: Solution, arguments: Sequence[Array], watch: Watcher | None = None, keeps_all: bool = False
+) -> list[Array]:
+    """Arrays of the caller's own. `keeps_all` says that the watcher holds on to what it sees, which takes memory."""
+    answer = solution.answer
+    require_room_to_run(solution, keeps_all)
+    results = Machine(answer.module, answer.options, watch).call(answer.function, arguments)
+    types = result_types(answer.function)
+    return [np.array(array, dtype_of(type.element), order="C") for array, type in zip(results, types)]
+
+
+def _shapes(function: Function, arguments: Sequence[Array]) -> list[tuple[int, ...] | None]:
+    shapes: list[tuple[int, ...] | None] = []
+    for index, (array, type) in enumerate(zip(arguments, function.input_types)):
+        if not type.refinable and array.shape != type.dims:
+            raise UsageError(f"in{index} is {format_shape(array.shape)}, and the model has {type}")
+        shapes.append(array.shape if type.refinable else None)
+    return shapes
