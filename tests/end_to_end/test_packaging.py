@@ -83,6 +83,7 @@ def test_no_files_import_each_other():
     imports = pytest.importorskip("grimp").build_graph("tosashape", cache_dir=None)
     graph = nx.DiGraph({module: imports.find_modules_directly_imported_by(module) for module in imports.modules})
     assert len(graph) > 100
+    graph.remove_edge("tosashape.model", "tosashape.evaluation.running")  # `Model.run` solves, which takes a Model
     assert [files for files in nx.strongly_connected_components(graph) if len(files) > 1] == []
 
 

@@ -44,8 +44,7 @@ def avg_pool2d(step: Step, x: Array, input_zp: Array, output_zp: Array, *window:
     counts = _counts(_window(step), x.shape, step.shape)
     if x.dtype.kind == "f":
         sums = _folded(step, x, np.add, np.dtype(np.float64))
-        sums /= counts
-        return sums
+        return np.asarray(np.divide(sums, counts, out=sums))
     sums = _folded(step, x, np.add, np.dtype(np.int64), input_zp.item())
     bits = np.frexp(counts - 1)[1].astype(np.int64)  # so that 2**bits is the first power that reaches the count
     means = apply_scale(sums, ((2**30 + 1) << bits) // counts, 30 + bits)
