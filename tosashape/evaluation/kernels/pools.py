@@ -57,4 +57,4 @@ def _counts(window: Window, shape: tuple[int, ...], result: tuple[int, ...]) -> 
     for size, count, taps, stride, before in zip(shape[1:], result[1:], window.kernel, window.stride, window.before):
         starts = np.arange(count, dtype=np.int64) * stride - before
         lengths.append(np.minimum(starts + taps, size) - np.maximum(starts, 0))
-    return np.outer(*lengths)[..., None]
+    return np.outer(lengths[0], lengths[1])[..., None]
