@@ -142,18 +142,19 @@ def judge(case):
     return written, list(faults.values())
 
 
-def verifier_errors(tool, texts):
+def verifier_errors(tool, texts, *flags):
     """For each text its first error, or None. One process reads them all."""
     if not texts:
         return []
     # Arm's tool loads the other dialects only once it has met TOSA.
     preface = 'module attributes {tosa.description = ""} {}\n'
     chunks = [preface + text if tool == "tosa-opt" else text for text in texts]
-    done = run_tool(tool, _SEPARATOR.join(chunks), "--split-input-file", "--allow-unregistered-dialect")
+    done = run_tool(tool, _SEPARATOR.join(chunks), "--split-input-file", "--allow-unregistered-dialect", *flags)
     if done.returncode not in (0, 1):
         if len(texts) == 1:
             return [f"{tool} crashes"]
-        return verifier_errors(tool, texts[: len(texts) // 2]) + verifier_errors(tool, texts[len(texts) // 2 :])
+        half = len(texts) // 2
+        return verifier_errors(tool, texts[:half], *flags) + verifier_errors(tool, texts[half:], *flags)
     separators = np.cumsum([chunk.count("\n") + 1 for chunk in chunks])
     messages = {}
     for line, message in re.findall(r"^(?:within split at )?<stdin>:(\d+)\b.*?: error: (.*)", done.stderr, re.M):

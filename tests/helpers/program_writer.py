@@ -51,6 +51,8 @@ def sample(shape):
 
 
 class Writer:
+    highest_rank = 5
+
     def __init__(self, random, laxness):
         self.random, self.laxness = random, laxness
         self.form = random.choice(list(TOOLS))
@@ -127,7 +129,8 @@ class Writer:
         """Adds one op, if the known run survives it."""
         (op,) = parse(text)
         self._interpreter.execute(op, self.known)
-        need(all(self.known[name].size <= MOST_ELEMENTS and self.known[name].ndim <= 5 for name in op.results), "large")
+        results = [self.known[name] for name in op.results]
+        need(all(each.size <= MOST_ELEMENTS and each.ndim <= self.highest_rank for each in results), "large")
         self.lines += text.splitlines()
 
     def define(self, text, declared=None):

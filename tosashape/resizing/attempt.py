@@ -90,7 +90,7 @@ class Attempt:
             self._accept(sizing.ledger, patch)
 
     def _batch(self, result: Result, sizes: Mapping[InputAxis, Dim]) -> None:
-        from tosashape.resizing.batching import batch
+        from tosashape.resizing.batching import batch, batched_results
 
         inputs = [result.function.body.arguments[index] for index, _ in sizes]
         first = min(sizes, key=lambda place: not isinstance(sizes[place], int))  # a number, if there is one
@@ -105,7 +105,15 @@ class Attempt:
             self.is_whole = False
             return
         patch = Patch(result.module)
-        ledger = batch(result, inputs, size if isinstance(size, int) else symbol("the batch"), patch)
+        ledger, returned = Ledger(), result.function.body.ops[-1]
+        refusals = batch(
+            result, dict.fromkeys(inputs, 0), size if isinstance(size, int) else symbol("the batch"), patch, {}
+        )
+        ledger.pins += [Obstacle(op, reason, frozenset(sizes)) for op, reason in refusals]
+        for position in batched_results(result, inputs):
+            ledger.read("batch", returned)
+            if (result.dims(returned.operands[position]) or ())[:1] != (1,):
+                ledger.read("samples", returned)
         self.pins += _located(result.module, ledger.pins)
         if not ledger.pins:
             self._accept(ledger, patch)

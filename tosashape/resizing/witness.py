@@ -9,7 +9,6 @@ from tosashape.ir.errors import Undecided
 from tosashape.ir.symbolic.conditions import AtMost, Condition, Equal
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.model import Model
-from tosashape.readings import InputAxis
 from tosashape.resizing.request import Sizes
 from tosashape.rewrites.table import as_if_static
 from tosashape.solver.facts import Contradiction
@@ -29,19 +28,17 @@ def at_one_size(model: Model, own: Result, wanted: Sizes | None) -> tuple[Model,
     dims = {(at, axis): dim for at, value in enumerate(arguments) for axis, dim in enumerate(own.dims(value) or ())}
     static = {place: dim for place, dim in dims.items() if isinstance(dim, int)}
     changing = [place for place, size in static.items() if wanted is None or wanted.get(place, size) != size]
+    # An open dim is never a batch of 1, whatever size it is to have: samples might meet in it.
     batches = [place for place in changing if place[1] == 0 and static[place] == 1]
-    # An open first dim is taken for a batch of 1 only if it is to change with one. Otherwise samples might meet in it.
-    joining = _joining_batch(dims, batches, wanted) if wanted else []
     is_batching = wanted is not None and changing == batches
-    if is_batching and not joining and not (changing and has_tflite_ops(own.module)):
+    if is_batching and not (changing and has_tflite_ops(own.module)):
         return model, dynamic, wanted
     names: dict[Dim, Dim] = {}
     for place, dim in dims.items():
         if place not in static:
             name = symbol(input_name(*place))
             size = None if wanted is None else wanted.setdefault(place, names.setdefault(dim, name))
-            preferred = 1 if place in joining else size
-            own = _narrowed(own, Equal(name, preferred)) if isinstance(preferred, int) else own
+            own = _narrowed(own, Equal(name, size)) if isinstance(size, int) else own
             own = _narrowed(own, AtMost(_ROOMY_BATCH if place[1] == 0 else _ROOMY, name))
             own = _narrowed(own, Equal(name, own.example(own.meanings([name])(name))))
     # A `tfl` op says what it does at every size. Lowered at a size of our choosing, that would have to be guessed.
@@ -53,11 +50,6 @@ def at_one_size(model: Model, own: Result, wanted: Sizes | None) -> tuple[Model,
     model = model.replaced(early_changes=changes)
     function = model.module.functions[own.module.functions.index(own.function)]
     return model, Result.of(Problem(model.module, function, [], own.options)), wanted
-
-
-def _joining_batch(dims: Sizes, batches: list[InputAxis], wanted: Sizes) -> list[InputAxis]:
-    sizes = [wanted[place] for place in batches]
-    return [at for at, dim in dims.items() if at[1] == 0 and not isinstance(dim, int) and wanted.get(at) in sizes]
 
 
 def _narrowed(result: Result, condition: Condition) -> Result:

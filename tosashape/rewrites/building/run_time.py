@@ -22,13 +22,20 @@ class NotComputable(Exception):
 
 class RunTime:
     def __init__(self, new: NewOps, places: Mapping[Dim, tuple[Value, int]]) -> None:
-        """`places` has an input's axis for each symbol."""
+        """`places` has an input's axis for each symbol, or for a dim that is computed from symbols."""
         self.new = new
         self._places = places
+        self._multiples = {
+            dim.terms[0][0][0]: dim
+            for dim in places
+            if isinstance(dim, Poly) and not dim.constant and [len(monomial) for monomial, _ in dim.terms] == [1]
+        }
 
     def entry(self, dim: Dim) -> ListEntry:
         if isinstance(dim, int):
             return dim
+        if dim in self._places:
+            return self.new.dim(*self._places[dim])
         # What is taken off comes last, so that no step on the way is negative.
         terms = [(self._term(monomial, abs(scale)), scale > 0) for monomial, scale in dim.terms]
         terms += [(abs(dim.constant), dim.constant > 0)] if dim.constant else []
@@ -44,6 +51,8 @@ class RunTime:
     def _atom(self, atom: Atom) -> ListEntry:
         if atom.dim in self._places:
             return self.new.dim(*self._places[atom.dim])
+        if multiple := self._multiples.get(atom):
+            return self._chain("div_floor", [self.entry(multiple), multiple.terms[0][1]])
         if type(atom) not in _SHAPE_OPS:
             raise NotComputable(atom)
         return self._chain(_SHAPE_OPS[type(atom)], self.entries(atom.args))
