@@ -41,10 +41,18 @@ class Weights:
         status = os.fstat(self._file.fileno())
         return status.st_size, status.st_mtime_ns
 
-    def _chunk_at(self, offset: int) -> bytes:
+    def _read_at(self, offset: int) -> bytes:
+        """Forked processes share a file's position, so it is not used. Windows has neither `fork` nor `pread`."""
+        if isinstance(self._file, io.BytesIO):
+            return self._file.getvalue()[offset : offset + CHUNK]  # `getvalue` shares its bytes
+        if hasattr(os, "pread"):
+            return os.pread(self._file.fileno(), CHUNK, offset)
         with self._lock:
             self._file.seek(offset)
-            chunk = self._file.read(CHUNK)
+            return self._file.read(CHUNK)
+
+    def _chunk_at(self, offset: int) -> bytes:
+        chunk = self._read_at(offset)
         if self._current_stamp() != self._stamp:
             raise ReadError("the file changed after it was opened; load it again", Location(self._name))
         return chunk

@@ -1,6 +1,7 @@
 """Weights stay in their file, and come out again byte for byte."""
 
 import io
+import multiprocessing
 import os
 import tracemalloc
 from pathlib import Path
@@ -54,6 +55,35 @@ def test_memory_does_not_grow_with_the_weights(tmp_path, count, size, resources)
         tracemalloc.stop()
     assert peak < len(text) / 4
     assert path.read_text() == text.replace("<?x", "<7x")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="processes cannot be forked")
+def test_forked_workers_each_write_the_weights(tmp_path):
+    path, text = tmp_path / "large.mlir", model_with_weights(2, 6_000_000, resources=False)
+    path.write_text(text)
+    model, context = tosashape.load(path), multiprocessing.get_context("fork")
+
+    def save_often():
+        for _ in range(10):
+            model.save(out := tmp_path / f"{os.getpid()}.mlir")
+            assert out.read_text() == text
+
+    workers = [context.Process(target=save_often) for _ in range(3)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    assert [worker.exitcode for worker in workers] == [0, 0, 0]
+
+
+def test_reading_weights_leaves_the_position_that_forked_workers_share(tmp_path):
+    path, text = tmp_path / "large.mlir", model_with_weights(1, 3_000_000, resources=False)
+    path.write_text(text)
+    with open(path, "rb") as file:
+        source = Source.read(file, "f")
+        os.lseek(file.fileno(), 7, os.SEEK_SET)
+        assert b"".join(source.chunks()).decode() == text
+        assert os.lseek(file.fileno(), 0, os.SEEK_CUR) == 7 or not hasattr(os, "fork")
 
 
 def test_a_large_file_that_changed_is_not_copied_from(tmp_path):
