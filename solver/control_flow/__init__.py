@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import sys
-
 from tosashape.ir.limits import MAX_NESTING
 from tosashape.ir.program import Operation
+from tosashape.ir.stack import one_level_deeper
 from tosashape.solver.control_flow import bodies, branches, calls, loops, scf, variables
 from tosashape.solver.walk import WITH_BODIES, Walker
 
@@ -20,7 +19,6 @@ _WALKS = {
     "tosa.variable_read": variables.access,
     "tosa.variable_write": variables.access,
 }
-_FRAMES_PER_LEVEL = 15  # of Python's stack, for each region or call inside another
 
 
 def follow(walker: Walker, op: Operation) -> bool:
@@ -29,10 +27,9 @@ def follow(walker: Walker, op: Operation) -> bool:
         return bodies.check(walker, op)
     if op.name not in _WALKS:
         return False
-    # Python's default of 1,000 frames stays for the callers and the rules.
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + _FRAMES_PER_LEVEL * (len(walker.callers) - 1)))
     if len(walker.callers) > MAX_NESTING:
         walker.step_over(op, f"regions and calls are followed only {MAX_NESTING} deep")
     else:
-        _WALKS[op.name](walker, op)
+        with one_level_deeper():
+            _WALKS[op.name](walker, op)
     return True

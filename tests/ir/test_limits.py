@@ -1,5 +1,7 @@
 """Input past a limit is refused, and input below it is read, under a cap on memory and on processor time."""
 
+import sys
+
 import pytest
 
 import tosashape
@@ -84,6 +86,25 @@ def test_below_the_limits(name):
     assert done.returncode == 0, done.stderr[-500:]
     unchanged = done.stdout == text.replace("?", "3")  # too long for pytest to show a difference
     assert unchanged
+
+
+def test_deep_nesting_leaves_pythons_recursion_limit_as_it_was():
+    before, model = sys.getrecursionlimit(), tosashape.parse(function(branches(limits.MAX_NESTING - 1)))
+    assert "?" not in tosashape.solve(model, "arg0:3").apply(generic=True).text
+    with pytest.raises(tosashape.ReadError, match="'axis' is missing"):
+        tosashape.solve(tosashape.parse(model.text.replace("tosa.abs", "tosa.reverse")))
+    assert sys.getrecursionlimit() == before
+
+
+def test_the_cost_of_the_deepest_branches_is_counted():
+    body = f"%r0 = tosa.add %x, %y : ({T}, {T}) -> {T}"
+    for level in range(1, limits.MAX_NESTING - 1):
+        inner = f"{body}\nscf.yield %r{level - 1} : {T}"
+        body = f"%r{level} = scf.if %p -> {T} {{\n{inner}\n}} else {{ scf.yield %x : {T} }}"
+    done = cli(
+        "cost", "-", stdin=f"func.func @main(%x: {T}, %y: {T}, %p: i1) -> {T} {{\n{body}\nreturn %r{level} : {T}}}"
+    )
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_no_dim_beyond_64_bits_is_written():

@@ -14,6 +14,7 @@ from tosashape.analyses.cost.units import CONSTANTS, bytes_of, macs_of
 from tosashape.ir.dialect import BRANCHES
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Block, Function, Operation, Value
+from tosashape.ir.stack import one_level_deeper
 from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, symbol, total
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.rules.op import Dims
@@ -150,7 +151,8 @@ class Count:
                 self._omit(op, "what this calls is not counted", "macs", "weight_bytes", "peak_bytes")
             return work or _Work(0, 0)
         if view.follows(op):
-            return self._regions(op, view)
+            with one_level_deeper():
+                return self._regions(op, view)
         key = op.form, *map(self._dims_of, op.operands + op.results)
         if key not in self._macs:
             self._macs[key] = macs_of(op, self._dims_of)
