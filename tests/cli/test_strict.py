@@ -47,6 +47,8 @@ def test_an_answer_is_printed_and_then_fails(capsys, doubtful, words):
 
 @pytest.mark.parametrize("command", ["infer", "export", "report"])
 def test_nothing_is_written(tmp_path, doubtful, command):
+    for package in ("pygraphviz", "jinja2") if command == "report" else ():
+        pytest.importorskip(package)
     (out := tmp_path / "out.txt").write_text("old")
     assert main([command, *doubtful, "-o", str(out), "--strict"]) == 1
     assert out.read_text() == "old"

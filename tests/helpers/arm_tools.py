@@ -5,12 +5,16 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from support import tool
 
 
 def schema():
-    return Path(tool("tosa-opt")).with_name("tosa.fbs")
+    """It lies beside the real tosa-opt. In another environment, PATH leads only to a launcher for that."""
+    folder = Path(tool("tosa-opt")).resolve().parent
+    places = [folder / "tosa.fbs", *folder.parent.glob("lib/python*/*-packages/tosa_tools/bin/tosa.fbs")]
+    return next(filter(Path.is_file, places), None) or pytest.skip("tosa.fbs is absent")
 
 
 def as_json(path):

@@ -32,7 +32,8 @@ def with_the_rewrite(tmp_path, monkeypatch):
     monkeypatch.setattr(rewrites, "__path__", [*rewrites.__path__, str(tmp_path)])
     monkeypatch.setattr(table, "BEFORE_FOLDING", (*table.BEFORE_FOLDING, eval(row, vars(table))))
     yield
-    del sys.modules["tosashape.rewrites.splats"], rewrites.splats
+    if sys.modules.pop("tosashape.rewrites.splats", None):  # a skipped test has not imported it
+        del rewrites.splats
 
 
 def program(era):
