@@ -13,6 +13,7 @@ from tosashape.ir.errors import Location, ReadError, shorten
 from tosashape.ir.syntax import compiled
 from tosashape.ir.weights import CHUNK, HOLE, Weights
 
+BOM = "\ufeff"  # some editors start a file with it, and LLVM's tools refuse it
 _EXCERPT = 110
 _OP_START = r"[ \t]*(?:%[\w$.-]+ = )?"
 _CUT_HOLE = "\0?[0-9+]*+\0"
@@ -91,7 +92,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        first = 1 if self.text.startswith("\ufeff") else 0
+        first = 1 if self.text.startswith(BOM) else 0
         return [first, *[match.end() for match in re.finditer("\n", self.text)]]
 
     @cached_property

@@ -113,6 +113,7 @@ class Resource(NamedTuple):
     kind: int
     alignment: int  # of a blob; 0 for any other kind, and for a resource that is only declared
     data: Piece
+    provider: int | None = None  # the name of an external one, as an index of the strings; None for the builtin dialect
 
 
 class Tables:
@@ -135,7 +136,7 @@ class Tables:
         self.strings = self._read_strings()
         self._builtin = self._find_builtin(version)
         self.attributes, self.types = self._read_entries()
-        self.resources = self._read_resources()  # by their handles
+        self.resources = self._read_resources()  # the external ones, and then the others by their handles
 
     def _cursor(self, code: int) -> Cursor:
         return Cursor(self._sections[code][1])
@@ -166,23 +167,16 @@ class Tables:
         return entries[:attribute_count], entries[attribute_count:]
 
     def _read_resources(self) -> list[Resource]:
-        """Only the builtin dialect is known to have any. Those of another provider may refer to one another."""
+        """Only the builtin dialect is known to have any. Those of another dialect may refer to one another."""
         if not self._sections.keys() >= {_RESOURCES, _RESOURCE_SIZES}:
             return []
-        sizes, data, resources = self._cursor(_RESOURCE_SIZES), self._cursor(_RESOURCES), []
-        if sizes.number():
-            raise UnknownLayout
+        sizes, data, resources = self._cursor(_RESOURCE_SIZES), self._cursor(_RESOURCES), list[Resource]()
+        for _ in range(sizes.number()):
+            resources += _read_group(sizes.number(), sizes, data)
         while sizes.left:
             if sizes.number() != self._builtin:
                 raise UnknownLayout
-            for _ in range(sizes.number()):
-                key, extent, kind = sizes.number(), data.skip(sizes.number()), sizes.take(1)[0]
-                alignment = 0
-                if kind == _BLOB and extent.size:
-                    blob = Cursor(extent)
-                    alignment = blob.number()
-                    extent = blob.aligned(alignment, blob.number())
-                resources.append(Resource(key, kind, alignment, extent))
+            resources += _read_group(None, sizes, data)
         return resources
 
     def builtin(self, entry: Entry, kind: int) -> Cursor | None:
@@ -218,17 +212,31 @@ class Tables:
         return {_ENTRY_SIZES: (1, [varints(*numbers)]), _ENTRIES: (1, data)}
 
     def _resource_sections(self) -> dict[int, tuple[int, list[Piece]]]:
-        sizes: list[Piece] = [varints(0, self._builtin, len(self.resources)) if self.resources else varints(0)]
+        groups = [(provider, list(group)) for provider, group in groupby(self.resources, attrgetter("provider"))]
+        sizes: list[Piece] = [varints(sum([provider is not None for provider, _ in groups]))]
         data: list[Piece] = []
         position = 0
-        for key, kind, alignment, contents in self.resources:
-            head = b""
-            if alignment:
-                head = varints(alignment, size_of([contents]))
-                head += _PADDING * (-(position + len(head)) % alignment)
-            size = size_of([head, contents])
-            position += size
-            data += head, contents
-            sizes.append(varints(key, size) + bytes([kind]))
+        for provider, group in groups:
+            sizes.append(varints(self._builtin if provider is None else provider, len(group)))
+            for key, kind, alignment, contents, _ in group:
+                head = b""
+                if alignment:
+                    head = varints(alignment, size_of([contents]))
+                    head += _PADDING * (-(position + len(head)) % alignment)
+                size = size_of([head, contents])
+                position += size
+                data += head, contents
+                sizes.append(varints(key, size) + bytes([kind]))
         alignment = max([1, *[resource.alignment for resource in self.resources]])
         return {_RESOURCE_SIZES: (1, sizes), _RESOURCES: (alignment, data)}
+
+
+def _read_group(provider: int | None, sizes: Cursor, data: Cursor) -> Iterator[Resource]:
+    for _ in range(sizes.number()):
+        key, extent, kind = sizes.number(), data.skip(sizes.number()), sizes.take(1)[0]
+        alignment = 0
+        if kind == _BLOB and extent.size:
+            blob = Cursor(extent)
+            alignment = blob.number()
+            extent = blob.aligned(alignment, blob.number())
+        yield Resource(key, kind, alignment, extent, provider)

@@ -19,8 +19,8 @@ from tosashape.ir.formats.bytecode_tables import Extent, Piece, Resource, Tables
 from tosashape.ir.weights import HOLE, Weights
 
 # Kinds of attributes and of types in the builtin dialect's encoding.
-_DENSE_RESOURCE, _DENSE, _DENSE_STRINGS = 16, 18, 19
-_RANKED_TENSOR = 13
+_DENSE_RESOURCE, _DENSE, _DENSE_STRINGS, _SPARSE = 16, 18, 19, 20
+_INDEX, _RANKED_TENSOR = 1, 13
 _SMALLEST = 4096  # bytes of a constant that is left in the file
 _PIPE_ALIGNMENT = 8  # the tool refuses a resource that needs more than its copy of standard input has
 _FIRST_OFFSET = 1 << 60  # of our holes, beyond those of any file
@@ -55,12 +55,13 @@ class Marks:
         return self.stored[int.from_bytes(mark[-4:], "big")] if mark.startswith(self._stem) else None
 
     def take_out(self, tables: Tables) -> None:
-        for index, (key, kind, alignment, data) in enumerate(tables.resources):
+        for index, resource in enumerate(tables.resources):
+            alignment, data = resource.alignment, resource.data
             if alignment and isinstance(data, Extent) and (data.size >= _SMALLEST or alignment > _PIPE_ALIGNMENT):
-                tables.resources[index] = Resource(key, kind, 1, self._store(alignment, data))
-        counts = dict(_element_counts(tables))
-        for entry in tables.attributes:
-            if entry.extent.size >= _SMALLEST and (fields := tables.builtin(entry, _DENSE)):
+                tables.resources[index] = resource._replace(alignment=1, data=self._store(alignment, data))
+        counts, parts = dict(_element_counts(tables)), set(_parts_of_sparse_constants(tables))
+        for index, entry in enumerate(tables.attributes):
+            if entry.extent.size >= _SMALLEST and index not in parts and (fields := tables.builtin(entry, _DENSE)):
                 type, data = fields.number(), fields.skip(fields.number())
                 # Booleans are stored as bits, but not every release prints them so.
                 if type in counts and data.size >= counts[type]:
@@ -99,26 +100,38 @@ class Marks:
         """For the tables that the tool wrote from `as_resources`."""
         marked = [self._marked(each.data) for each in tables.resources]
         kept: list[Resource] = []
+        external = sum([each.provider is not None for each in tables.resources])  # these have no handles
         handles = []  # the new one of each
         for resource, stored in zip(tables.resources, marked):
-            handles.append(len(kept))
+            handles.append(len(kept) - external)
             if stored is None or stored.alignment:
                 kept.append(resource._replace(alignment=stored.alignment, data=stored.data) if stored else resource)
         tables.resources = kept
         for entry in tables.attributes:
             if fields := tables.builtin(entry, _DENSE_RESOURCE):
-                type, handle = fields.number(), fields.number()
-                if (stored := marked[handle]) and not stored.alignment:
+                type, index = fields.number(), external + fields.number()
+                if (stored := marked[index]) and not stored.alignment:
                     entry.pieces = [varints(_DENSE, type, stored.data.size), stored.data]
                 else:
-                    entry.pieces = [varints(_DENSE_RESOURCE, type, handles[handle])]
+                    entry.pieces = [varints(_DENSE_RESOURCE, type, handles[index])]
+
+
+def _parts_of_sparse_constants(tables: Tables) -> Iterator[int]:
+    """The attributes that hold their indices and their values."""
+    for entry in tables.attributes:
+        if fields := tables.builtin(entry, _SPARSE):
+            _, indices, values = fields.number(), fields.number(), fields.number()
+            yield from (indices, values)
 
 
 def _element_counts(tables: Tables) -> Iterator[tuple[int, int]]:
-    """Of each ranked tensor type, by its index. A dim is stored with its sign in the lowest bit."""
+    """Of each ranked tensor type, by its index, but for those of `index`: `tosa.const_shape` takes no resource."""
+    indices = {index for index, entry in enumerate(tables.types) if tables.builtin(entry, _INDEX)}
     for index, entry in enumerate(tables.types):
         if fields := tables.builtin(entry, _RANKED_TENSOR):
-            yield index, prod([fields.number() >> 1 for _ in range(fields.number())])
+            count = prod([fields.number() >> 1 for _ in range(fields.number())])  # a dim's lowest bit is its sign
+            if fields.number() not in indices:
+                yield index, count
 
 
 class StoredWeights(Weights):

@@ -7,7 +7,7 @@ import os
 from typing import BinaryIO, cast
 
 from tosashape.ir.errors import Location, ReadError
-from tosashape.ir.formats.detection import HEAD_LENGTH, refuse_other_kinds, suffix_of
+from tosashape.ir.formats.detection import head_of, needs_extra, refuse_other_kinds, suffix_of
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.program import Module
 from tosashape.ir.source import Source
@@ -19,7 +19,7 @@ _OPEN_FILES_ARE_LOCKED = os.name == "nt"  # Windows refuses to replace a file th
 def open_module(file: BinaryIO, name: str, mlir_opt: str | None = None) -> tuple[Module, JobShapes]:
     """The module keeps the file, to copy the weights from. Only a job file has shapes to give."""
     file = _holdable(file)
-    if suffix_of(_head(file)) != ".json":
+    if suffix_of(head_of(file)) != ".json":
         return _read(file, name, mlir_opt), {}
     from tosashape.ir.formats.job import by_position, read_job
 
@@ -41,22 +41,19 @@ def _holdable(file: BinaryIO) -> BinaryIO:
     return cast(BinaryIO, copy)
 
 
-def _head(file: BinaryIO) -> bytes:
-    file.seek(0)
-    head = file.read(HEAD_LENGTH)
-    file.seek(0)
-    return head
-
-
 def _read(file: BinaryIO, name: str, mlir_opt: str | None) -> Module:
-    head = _head(file)
+    head = head_of(file)
     match suffix_of(head):
         case ".mlirbc":
             from tosashape.ir.formats.bytecode import read_bytecode
 
-            return read_module(read_bytecode(file, name, head, mlir_opt))
+            return read_module(read_bytecode(file, name, mlir_opt))
         case ".tosa":
             return read_module(_read_flatbuffer(file, name))
+        case ".tflite":
+            from tosashape.ir.formats.tflite import read_tflite
+
+            return read_module(read_tflite(file, name))
         case ".json":
             file.close()
             raise ReadError("a job file must name a model, but this is another job file", Location(name))
@@ -74,6 +71,5 @@ def _read_flatbuffer(file: BinaryIO, name: str) -> Source:
         if error.name != "flatbuffers":
             raise
         file.close()
-        advice = """pip install flatbuffers, or pip install ".[tosa]" in a clone of tosashape"""
-        raise ReadError(f"reading a .tosa file takes the flatbuffers package: {advice}", Location(name)) from None
+        raise needs_extra("a .tosa file", "flatbuffers", "tosa", name) from None
     return read_flatbuffer(file, name)

@@ -7,17 +7,23 @@ import os
 import stat
 from collections.abc import Iterable
 
+from tosashape.ir.errors import Location, UsageError
+from tosashape.ir.formats.detection import UNWRITTEN_SUFFIXES, head_of, no_conversion, suffix_in, suffix_of
+
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def write_whole(path: str | os.PathLike[str], chunks: Iterable[bytes], origin: str | None = None) -> None:
     """Write beside the target, then rename. A link is followed, and an existing file keeps its permissions.
 
-    If the target is `origin`, the file that the content came from, the new bytes reach the disk before the old ones
-    go, so that not even a power cut loses both. Any other output can be made again, and is not worth that wait.
+    A model comes with its `origin`, the file that it was read from. If that is the target, the new bytes reach the
+    disk before the old ones go, so that not even a power cut loses both. Any other output can be made again, and is
+    not worth that wait.
     """
     path = os.fspath(path)
     try:
+        if origin is not None:
+            _refuse_other_formats(path)
         if _is_stream(path):
             with open(path, "ab") as stream:
                 stream.writelines(chunks)
@@ -25,6 +31,16 @@ def write_whole(path: str | os.PathLike[str], chunks: Iterable[bytes], origin: s
             _replace(path, chunks, origin)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
+
+
+def _refuse_other_formats(path: str) -> None:
+    """TOSA takes neither another format's suffix, nor the place of a TensorFlow Lite model of whatever name."""
+    if suffix_in(path) in UNWRITTEN_SUFFIXES:
+        raise no_conversion(suffix_in(path), path)
+    if os.path.isfile(path) and os.access(path, os.R_OK) and not _is_stream(path):
+        with open(path, "rb") as file:
+            if suffix_of(head_of(file)) == ".tflite":
+                raise UsageError("TOSA would replace this TensorFlow Lite model: name another file", Location(path))
 
 
 def _is_stream(path: str) -> bool:

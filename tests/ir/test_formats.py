@@ -6,11 +6,12 @@ import os
 import random
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
 import tosashape
-from support import MODELS, cli, needs_shared, one_op, tool
+from support import MODELS, cli, needs_shared, one_op, tool, verified
 
 TEXT = one_op("add", ["?x3xf32", "2x?xf32"], "?x?xf32").replace(">)\n  return", '>) loc("layer/add")\n  return')
 
@@ -132,11 +133,79 @@ def test_the_converters_bytecode_gives_its_text_twins_answer():
     assert repr(tosashape.solve(ours)) == repr(tosashape.solve(twin))
 
 
+def holding(*lines, metadata=""):
+    return TEXT.replace("%r0 =", "\n".join([*lines, "%r0 ="])) + (metadata and f"{{-# {metadata} #-}}")
+
+
+def constant(literal, type, op="tosa.const", result=None):
+    return f'%c{len(literal)} = "{op}"() {{values = {literal} : {type}}} : () -> {result or type}'
+
+
+BLOB = f'"0x40000000{bytes(range(200)).hex()}"'
+ALIGNED = constant("dense_resource<a>", "tensor<50xf32>")
+LARGE = constant(f"dense<{list(range(2000))}>", "tensor<2000xi32>")
+SPARSE = f"sparse<{[[at] for at in range(1100)]}, {list(range(1100))}>"
+RARE = {
+    "sparse": holding(LARGE, constant(SPARSE, "tensor<2000xi32>")),
+    "long shape": holding(
+        ALIGNED,
+        constant(f"dense<{list(range(600))}>", "tensor<600xindex>", "tosa.const_shape", "!tosa.shape<600>"),
+        metadata=f"dialect_resources: {{builtin: {{a: {BLOB}}}}}",
+    ),
+    "external resources": holding(
+        LARGE,
+        ALIGNED,
+        metadata=f"""dialect_resources: {{builtin: {{a: {BLOB}}}}},
+            external_resources: {{mine: {{note: "hello", blob: {BLOB}, flag: true}}, yours: {{note: "bye"}}}}""",
+    ),
+}
+
+
+@pytest.mark.parametrize("version", [1, 6])
+@pytest.mark.parametrize("name", RARE)
+def test_rare_constants_and_resources_arrive_as_they_were(name, version, tmp_path):
+    path = bytecode("mlir-opt-22", RARE[name], tmp_path / "m.mlirbc", f"--emit-bytecode-version={version}")
+    model = tosashape.load(path)
+    assert verified(model.text) == verified(RARE[name])
+    model.save(path)
+    assert verified(tosashape.load(path).text) == verified(RARE[name])
+
+
+def test_a_byte_order_mark_does_not_reach_the_tool(tmp_path):
+    tool("mlir-opt-22")
+    tosashape.parse("\ufeff" + TEXT).save(tmp_path / "marked.mlirbc")
+    assert "tosa.add" in printed("mlir-opt-22", tmp_path / "marked.mlirbc")
+
+
+def zipped(name):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo(name), b"")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("m.pt2", "PyTorch"), ("m.ONNX", "ONNX"), ("m.pte", "ExecuTorch"), ("m.vgf", "VGF")]
+)
+def test_where_the_first_bytes_say_too_little_the_suffix_names_the_format(name, kind):
+    with pytest.raises(tosashape.ReadError, match=f"this is an? {kind}"):
+        tosashape.parse(zipped("other"), name)
+
+
+@pytest.mark.parametrize("suffix", [".vgf", ".VGF", ".tflite", ".pte", ".pt2", ".onnx", ".vmfb", ".npz"])
+@pytest.mark.parametrize("is_own", [False, True])
+def test_a_model_is_not_written_under_another_formats_suffix(suffix, is_own, tmp_path):
+    with pytest.raises(tosashape.UsageError, match=f"cannot be written as {suffix.lower()}"):
+        tosashape.parse(TEXT, f"in{suffix * is_own}").save(tmp_path / f"out{suffix}")
+    assert not os.listdir(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("data", "kind"),
     [
-        (b"\x1c\0\0\0TFL3\x14\0 \0", "TensorFlow Lite"),
-        (b"\x08\x08\x12\x07pytorch\x1a\x052.1.0:", "ONNX"),
+        (b"\x1c\0\0\0ET12eh00\0", "ExecuTorch program.*docs/exporters/executorch.md"),
+        (b"VGF1\0\0\0\0", "VGF file.*give the TOSA file"),
+        (zipped("model/data/weights/weight_0"), "PyTorch model.*docs/exporters/torch-mlir.md"),
+        (b"\x08\x08\x12\x07pytorch\x1a\x052.1.0:", "ONNX.*docs/exporters/onnx.md"),
         (TEXT.encode("utf-16"), "UTF-16"),
         (TEXT.encode("utf-16-be"), "UTF-16"),
         (gzip.compress(TEXT.encode(), mtime=0), "gzip"),

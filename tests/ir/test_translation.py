@@ -173,12 +173,12 @@ def test_the_tool_is_found_in_its_package_or_named(tmp_path, monkeypatch):
     model, path = tosashape.parse(function(ABS)), tmp_path / "m.tosa"
     done = cli("infer", "-", "-o", path, "--tosa-translate", tmp_path / "absent", stdin=model.text)
     assert (done.returncode, "there is no program" in done.stderr) == (2, True)
-    with pytest.raises(tosashape.UsageError, match="true says 'nothing'"):
+    with pytest.raises(tosashape.UsageError, match="true wrote nothing"):
         model.save(path, tosa_translate="true")
     monkeypatch.setenv("PATH", str(tmp_path))
     model.save(path)
     assert names(path) == ["TosaInput_0", "TosaOutput_0"]
-    monkeypatch.setattr("tosashape.ir.formats.translation.find_spec", lambda name: None)
+    monkeypatch.setattr("tosashape.ir.formats.tools.find_spec", lambda name: None)
     with pytest.raises(tosashape.UsageError, match="pip install tosa-tools"):
         model.save(path)
 
@@ -187,3 +187,97 @@ def test_a_note_about_the_whole_graph_names_no_operator(saved):
     path = saved(of_type("tensor<1x4xf32>", "abs"))
     done = cli("infer", path, "--resize", "-i", "arg0:2x4", "-o", path)
     assert (done.returncode, done.stderr) == (0, f"{path}: note: each sample is run as the model ran its one\n")
+
+
+def as_text(path):
+    return b"".join(tosashape.load(path).chunks_as(".mlir", None, None)).decode()
+
+
+def holding(literal, type, metadata=""):
+    return function(f'%0 = "tosa.const"() {{values = {literal} : {type}}} : () -> {type}', type=type) + metadata
+
+
+def blob(data):
+    return f'{{-# dialect_resources: {{builtin: {{w: "0x08000000{data}"}}}} #-}}'
+
+
+@pytest.mark.parametrize("copies", [1, 100])
+@pytest.mark.parametrize("element", ["i4", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "i8"])
+def test_a_resource_gives_the_same_file_as_a_dense_constant(element, copies, saved):
+    type, data = f"tensor<{5 * copies}x{element}>", "01020F0709" * copies
+    expected = as_text(saved(holding(f'dense<"0x{data}">', type)))
+    assert as_text(saved(holding("dense_resource<w>", type, blob(data)))) == expected
+
+
+def test_int4_weights_in_a_resource_compute_what_they_say(saved):
+    operands = ["1x1x1x1xi8", ("4x1x1x1xi4", "W"), ("4xi32", 0), ("1xi8", 0), ("1xi4", 0)]
+    window = "acc_type = i32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
+    text = one_op("conv2d", operands, "1x1x1x4xi32", window).replace("dense<W>", "dense_resource<w>")
+    (output,) = reference_outputs(saved(text + blob("01020FFD")), np.ones((1, 1, 1, 1), np.int8))
+    assert output.ravel().tolist() == [1, 2, -1, -3]
+
+
+def test_a_resource_that_is_too_short_for_its_type_is_refused(saved):
+    with pytest.raises(tosashape.UsageError, match="tensor<2xf32> has 4 bytes in place of 8"):
+        saved(holding("dense_resource<w>", F32, blob("0000803F")))
+
+
+def test_an_unranked_tensor_does_not_come_back_with_rank_0(saved):
+    path = saved(of_type("tensor<*xf32>", "abs"))
+    assert tosashape.solve(tosashape.load(path)).results[0].rank is None
+    with pytest.raises(tosashape.UsageError, match=r"ABS 'TosaOutput_0'.*unranked"):
+        as_text(path)
+    assert "-> tensor<2xf32>" in cli("infer", path, "-i", "arg0:2", "--generic").stdout
+
+
+def reading(declaration, type):
+    return f"{declaration}\n" + function(f"%0 = tosa.variable_read @v : {type}", type=type)
+
+
+BITS, FLAGS = 'dense<"0x0F01">', "tensor<16xi1>"
+LISTED = f"dense<{[True] * 4 + [False] * 4 + [True] + [False] * 7}>".lower()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        reading(f"tosa.variable @v = {BITS} : {FLAGS}", FLAGS),
+        reading(
+            f'#bits = {BITS} : {FLAGS}\n"tosa.variable"() <{{sym_name = "v", type = i1, initial_value = #bits, '
+            "var_shape = dense<16> : tensor<1xindex>}> : () -> ()",
+            FLAGS,
+        ),
+        f"!flags = {FLAGS}\n" + holding(BITS, "!flags"),
+        function(f"%0 = arith.constant {BITS} : {FLAGS}", type=FLAGS),
+    ],
+    ids=["variable", "alias", "type alias", "arith"],
+)
+def test_booleans_in_hex_reach_every_tool(text, saved):
+    assert LISTED in verified(text)
+    assert LISTED in tosashape.solve(tosashape.parse(text)).apply(generic=True).text
+    assert LISTED in as_text(saved(text))
+
+
+def test_a_variable_may_have_no_value_or_one_in_a_resource(saved):
+    declarations = f"tosa.variable @u : {F32}\ntosa.variable @v = dense_resource<w> : {F32}\n"
+    ops = f"tosa.variable_write @u, %x : {F32}", f"%0 = tosa.variable_read @v : {F32}"
+    back = verified(as_text(saved(declarations + function(*ops) + blob("0000803F00000040"))), "tosa-opt")
+    assert f"tosa.variable @u : {F32}\n" in back
+    assert f"tosa.variable @v = dense<[1.000000e+00, 2.000000e+00]> : {F32}\n" in back
+
+
+def test_a_byte_order_mark_changes_nothing(saved):
+    text = "// a comment\n" + function(ABS)
+    clean = saved(text).read_bytes()
+    assert saved("\ufeff" + text).read_bytes() == clean
+    assert cli("infer", "-", "--generic", stdin="\ufeff" + text).stdout.startswith("// a comment")
+
+
+def test_names_with_a_nul_stay_apart(saved):
+    text = one_op("sub", ["2xf32", "2xf32"], "2xf32")
+    for at, name in enumerate(["a\\00b", "a\\00c"]):
+        text = text.replace(f"%v{at}: {F32}", f'%v{at}: {F32} {{tosa.tensor_name = "{name}"}}')
+    (output,) = evaluated(saved(text), {"a_b": np.float32([5, 7]), "a_c": np.float32([1, 2])})
+    assert output.tolist() == [4, 5]
+    with pytest.raises(tosashape.UsageError, match="a NUL in a variable's name"):
+        saved(reading(f"tosa.variable @v : {F32}", F32).replace("@v", '@"v\\00"'))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from math import prod
 from mmap import mmap
 
 from tosashape.ir.errors import shorten
@@ -63,6 +64,15 @@ def entries_of(block: Record) -> dict[str, Record]:
 
 def is_variable(entry: Record) -> bool:
     return bool(entry.get("variable"))
+
+
+def name_of_variable(entry: Record) -> str:
+    return str(entry["variable_name"] or entry["name"])
+
+
+def data_size(type: Type) -> int:
+    """The bytes of a constant. Elements of 4 or 6 bits are packed, but a boolean has a byte."""
+    return -(-prod(type.sizes) * (8 if type.element == "i1" else type.storage_bits) // 8)
 
 
 def type_of(entry: Record) -> Type:

@@ -5,22 +5,23 @@ from __future__ import annotations
 import io
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import BinaryIO
 
 from tosashape.ir.errors import Location, ReadError, UsageError, shorten
-from tosashape.ir.formats.flatbuffer.contents import Graph, describe
+from tosashape.ir.formats.flatbuffer.contents import Graph, data_size, describe, type_of
 from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Outline
 from tosashape.ir.formats.flatbuffer.rebuilding import Rebuilder
-from tosashape.ir.formats.flatbuffer.tables import Malformed, new_head
-from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH
+from tosashape.ir.formats.flatbuffer.tables import Edit, Malformed, new_head
+from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH, op_name
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.limits import MAX_INT32
 from tosashape.ir.source import Source
 from tosashape.ir.weights import Weights
 
 _VALUE = re.compile(r"%[A-Za-z0-9_$.-]++")
+_DATA_ALIGNMENT = 8  # Arm's tools pad a constant to a multiple of it
 _OP = re.compile(r'"tosa\.(\w++)"')
 
 
@@ -78,14 +79,28 @@ class OutlineSource(Source):
         words += [f"'{shorten(self.shown(name), 200)}'" for name in names[-1:]]
         return Location(self.name, excerpt=" ".join(words))
 
+    def check_data(self) -> None:
+        """Raises `ReadError` unless each constant has as many bytes as its type takes."""
+        graph = self.outline.graph
+        for block in graph.blocks.values():
+            names = {name for each in block["operators"] if op_name(each["op"]) == "const" for name in each["outputs"]}
+            for entry in block["tensors"]:
+                if entry["name"] in names and (type := type_of(entry)).is_static:
+                    span, needed = graph.data(entry), data_size(type)
+                    if not needed <= (size := span.stop - span.start) <= needed + -needed % _DATA_ALIGNMENT:
+                        raise ReadError(f"a constant of type {type} has {size} bytes in place of {needed}")
+
     def file_chunks(self) -> Iterator[bytes]:
+        return self.chunks_with_root(lambda: Rebuilder(self.outline, read_module(self)).root())
+
+    def chunks_with_root(self, new_root: Callable[[], Edit]) -> Iterator[bytes]:
         graph = self.outline.graph
         data = graph.tables.data
         # Taking the first piece checks that the file is still the one whose tables we hold.
         original = self._file.read(0, len(data))
         first = next(original)
         try:
-            root = Rebuilder(self.outline, read_module(self)).root()
+            root = new_root()
             head = new_head(data, root, GRAPH, b"TOSA") if root.changes else b""
         except Malformed as error:
             raise UsageError(str(error), Location(self.name)) from None

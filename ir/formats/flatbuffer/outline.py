@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from tosashape.ir.constants import Dense
 from tosashape.ir.errors import shorten
-from tosashape.ir.formats.flatbuffer.contents import Graph, describe, entries_of, in_running_order, is_variable, type_of
+from tosashape.ir.formats.flatbuffer.contents import (
+    Graph,
+    describe,
+    entries_of,
+    in_running_order,
+    is_variable,
+    name_of_variable,
+    type_of,
+)
 from tosashape.ir.formats.flatbuffer.tables import Malformed, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ENUMS, REGIONS, op_name
 from tosashape.ir.formats.text.op_printer import array, dense, signature
@@ -144,7 +152,7 @@ class _BlockPrinter:
 
     def _variable(self, value: Typed) -> str:
         entry = self.outline.entries[value[0]]
-        name = quote(entry["variable_name"] or entry["name"])
+        name = quote(name_of_variable(entry))
         self.outline.variables.setdefault(name, value[1])
         return f"<{{name = {name}}}>"
 

@@ -10,25 +10,26 @@ from collections.abc import Iterable, Iterator
 
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import read_constant
-from tosashape.ir.dialect import values_attribute
 from tosashape.ir.eras import version_of
 from tosashape.ir.errors import ReadError
 from tosashape.ir.formats.text.attribute_edits import value_of
 from tosashape.ir.formats.text.op_printer import array, dense, signature
 from tosashape.ir.formats.text.patching import finish_for_tosa_opt
+from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.formats.text.scanner import Scanner
 from tosashape.ir.formats.text.splicer import Splice, Splicer
 from tosashape.ir.formats.text.unread import unread_tosa_ops
 from tosashape.ir.program import Block, Form, Function, Module, Operation, Span
-from tosashape.ir.source import Source
-from tosashape.ir.syntax import BLANK, COMMENT, STRING, SYMBOL, VERBATIM, compiled, quote, without_comments
+from tosashape.ir.source import BOM, Source
+from tosashape.ir.syntax import BLANK, COMMENT, STRING, SYMBOL, VERBATIM, compiled, quote, spliced, without_comments
 from tosashape.ir.variables import variable_name
 
 _ENUMS = {name: name for name in ("nan_mode", "rounding_mode", "block_size")} | {"mode": "resize_mode"}
 _CASE = r'["<]?\s*+([A-Z][A-Z0-9_]*+)\s*+[">]?'
 _CLAUSE = rf"(\w++)(?={BLANK}[(<])"
 _TOKEN = rf"{STRING}|->|\w++|\S"
-_HEX_BOOLEANS = r'dense\s*+<\s*+"0x[^"]*+"\s*+>\s*+:\s*+tensor\s*+<[0-9x\s]*+i1\s*+>'
+_IN_HEX = r'(dense\s*+<\s*+"0x[^"]*+"\s*+>)\s*+:\s*+(tensor\s*+<[0-9x\s]*+(?:i1|![\w$.]++)\s*+>|![\w$.]++)'
+_BOOLEANS = r"tensor\s*+<[0-9x\s]*+i1\s*+>"
 
 
 def generic_form(module: Module, keep_places: bool = False) -> Source:
@@ -38,8 +39,24 @@ def generic_form(module: Module, keep_places: bool = False) -> Source:
     for function in module.functions:
         writer.ops(function.body.walk(), function)
     if any(form.written_name.startswith("tensor.") and not form.generic for form in module.forms):
-        return finish_for_tosa_opt(writer.splicer, keep_places)
-    return writer.splicer.finish(keep_places)
+        source = finish_for_tosa_opt(writer.splicer, keep_places)
+    else:
+        source = writer.splicer.finish(keep_places)
+    edits = [(0, len(BOM), "")] * source.text.startswith(BOM) + list(_listed_booleans(module, source.text))
+    if not edits:
+        return source
+    portable = source.with_text(spliced(source.text, edits))
+    portable.edited_from = (source, edits) if keep_places else None
+    return portable
+
+
+def _listed_booleans(module: Module, text: str) -> Iterator[Splice]:
+    """In hex, booleans are bits up to LLVM 22, and bytes after it. Constants, variables and aliases all hold them."""
+    for found in compiled(_IN_HEX).finditer(text):
+        if compiled(_BOOLEANS).fullmatch(type := module.definitions.resolved(found[2])):
+            alone = read_module(module.source.with_text(f"%c = arith.constant {found[1]} : {type}"))
+            if contents := read_constant(alone, alone.ops[0].results[0]):
+                yield *found.span(), dense(contents)
 
 
 class _Writer:
@@ -96,12 +113,6 @@ class _Writer:
             is_own = name in attributes and (name != "mode" or op.name == "tosa.resize")
             if is_own and (case := compiled(_CASE).fullmatch(attributes[name])):
                 yield name, f"#tosa.{enum}<{case[1]}>"
-        if op.name == "tosa.const" and op.results and op.results[0].type.element == "i1":
-            # In hex, booleans are bits up to LLVM 22, and bytes after it.
-            name = values_attribute(op.form)
-            is_hex = compiled(_HEX_BOOLEANS).fullmatch(attributes[name])
-            if is_hex and (contents := read_constant(self._module, op.results[0])):
-                yield name, dense(contents)
 
     def _clauses(self, start: int) -> dict[str, Span]:
         """The keyword clauses from here on, by name. The scanner stops after them."""

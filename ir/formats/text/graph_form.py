@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from math import prod
 
+from tosashape.ir.attributes import ALIGNMENT_BYTES
 from tosashape.ir.constants import storage
 from tosashape.ir.eras import is_before_1_0, stamped_version, version_of
 from tosashape.ir.errors import Location, UsageError, shorten
@@ -18,6 +20,7 @@ from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.source import Source
 from tosashape.ir.syntax import COMMENT, STRING, compiled, group_end, quote, spliced, unquote
 from tosashape.ir.types import Type
+from tosashape.ir.variables import declarations, variable_name
 
 _ELEMENTS_OF_1_0 = r"i(?:1|4|8|16|32|48)|b?f16|f32|f8E4M3FN|f8E5M2"
 _ELEMENTS_OF_1_1 = r"i64|f8E8M0FNU|f6E2M3FN|f6E3M2FN|f4E2M1FN|!tosa\..*"
@@ -27,8 +30,10 @@ _SIGN_BLIND = (
     r"tosa\.(?:const|identity|reshape|transpose|slice|concat|tile|reverse|pad|gather|scatter|select|equal"
     r"|yield|cond_if|while_loop|variable\w*|custom)"
 )
-_RESOURCE = rf"dense_resource\s*+<\s*+([\w$.-]++|{STRING})"
+_RESOURCE = rf"dense_resource\s*+<\s*+([\w$.-]++|{STRING})\s*+>"
+_PACKED_BITS = (4, 6)  # a flatbuffer packs such elements, while MLIR gives each a byte
 _LISTS = ("kernel", "stride", "dilation", "pad", "out_pad")
+_CUSTOM_NAMES = ("operator_name", "domain_name")
 _SIGNED_TYPE = rf"{STRING}|{COMMENT}|(?P<quantised>!quant\.\w++)\s*+(?=<)|(?<=[x<= ])u(?=i[0-9]++\b)"
 _TOOLS_OWN_NAME = r"(?:layer|TosaInput|TosaOutput)_[0-9]+"
 
@@ -39,9 +44,12 @@ def graph_form(module: Module) -> Source:
     _check(module, function)
     splicer, terminator = Splicer(module), function.body.ops[-1]
     for op in function.body.walk():
-        if op.name == "arith.constant":
-            values = f"{{values = {op.form.attributes['value']}}}"
-            splicer.replace((module.place(op), op.end), f'"tosa.const"() {values} : () -> {op.results[0].type}')
+        if op.name == "arith.constant" or (op.name == "tosa.const" and _is_packed(op.form)):
+            type, values = op.results[0].type, op.form.attributes["values" if op.name == "tosa.const" else "value"]
+            values = _unpacked(module, values, type) if _is_packed(op.form) else values
+            splicer.replace((module.place(op), op.end), f'"tosa.const"() {{values = {values}}} : () -> {type}')
+        elif op.name == "tosa.variable":
+            splicer.replace((op.start, op.end), _declaration(module, op))
         elif op.name == "tensor.cast":
             splicer.replace((module.place(op), op.end), _identity(op.operands[0], op.results[0].type))
     for item in module.top_level:
@@ -52,6 +60,30 @@ def graph_form(module: Module) -> Source:
         else:
             splicer.replace(item.span, "")
     return splicer.finish(keep_places=True)
+
+
+def _is_packed(form: Form) -> bool:
+    return any(type.storage_bits in _PACKED_BITS and type.block_size == 1 for type in form.result_types)
+
+
+def _unpacked(module: Module, values: str, type: Type) -> str:
+    """The tool packs a `dense` constant, but copies a resource as it is."""
+    resource, count = compiled(_RESOURCE).match(values), prod(type.sizes)
+    if resource is None or len(data := module.definitions.literal(values, count) or b"") != count:
+        return values
+    assert isinstance(data, bytes)
+    low_bits = bytes([byte % 2**type.storage_bits for byte in range(256)])  # the others may repeat a sign
+    return f'dense<"0x{data.translate(low_bits).hex()}">{values[resource.end() :]}'
+
+
+def _declaration(module: Module, variable: Operation) -> str:
+    """The tool takes no resource for an initial value."""
+
+    def inline(resource: re.Match[str]) -> str:
+        blob = b"".join(module.source.filled(module.definitions.resources[unquote(resource[1])])).decode()
+        return f'dense<"0x{blob[len("0x") + 2 * ALIGNMENT_BYTES :]}">'
+
+    return compiled(_RESOURCE).sub(inline, module.source.text[variable.start : variable.end])
 
 
 def with_storage_types(text: str) -> str:
@@ -66,6 +98,15 @@ def with_storage_types(text: str) -> str:
         elif found.start() >= done and found[0] == "u":
             edits.append((*found.span(), ""))
     return spliced(text, edits)
+
+
+def without_initial_values(module: Module, variables: dict[str, Type]) -> Source:
+    """On the way back from a flatbuffer, for the variables that were lent a value."""
+    splicer = Splicer(module)
+    for name, (op, _) in declarations(module).items():
+        if name in variables:
+            splicer.replace((op.start, op.end), f"tosa.variable @{quote(name)} : {variables[name]}")
+    return splicer.finish()
 
 
 def _signless(element: str) -> str:
@@ -115,8 +156,12 @@ def _objection_to_op(op: Operation) -> str | None:
 def _objections_to_contents(module: Module, op: Operation) -> Iterator[str]:
     form = op.form
     yield from filter(None, map(_objection_to_type, form.operand_types + form.result_types))
-    if op.name in ("tosa.const", "arith.constant"):
-        resource = compiled(_RESOURCE).search(form.text)
+    if op.name == "tosa.variable" and "\0" in variable_name(form):
+        yield "a NUL in a variable's name"
+    if op.name == "tosa.custom" and any("\0" in unquote(form.attributes.entries.get(key, "")) for key in _CUSTOM_NAMES):
+        yield "a NUL in a custom op's name"
+    if op.name in ("tosa.const", "arith.constant", "tosa.variable"):
+        resource = compiled(_RESOURCE).search(module.source.text, op.start, op.end)
         if resource and unquote(resource[1]) not in module.definitions.resources:
             yield "a constant whose data is not in the file"
     for name in _LISTS if "conv" in op.name or "pool" in op.name else ():
@@ -157,16 +202,16 @@ def _opening(module: Module, function: Function) -> str:
     outputs = _named(function.result_types, function.result_names, "TosaOutput", taken)
     target = f'specification_version = "{_version(module)}", level = none, profiles = [], extensions = []'
     lines = [f"module attributes {{tosa.target_env = #tosa.target_env<{target}>}} {{"]
-    lines += [module.source.text[op.start : op.end] for op in module.ops]
+    lines += [_declaration(module, op) for op in module.ops]
     declared = ", ".join([f"{value.name}: {text}" for value, text in zip(arguments, inputs)])
     return "\n".join([*lines, f"func.func @main({declared}) -> ({', '.join(outputs)}) {{"])
 
 
 def _named(types: Sequence[Type], names: Sequence[str | None], stem: str, taken: set[str]) -> list[str]:
-    """A name that another tensor has, or may get from the tool, is lengthened."""
+    """A name that another tensor has, or may get from the tool, is lengthened. The tool ends a name at a NUL."""
     texts = []
     for index, (type, given) in enumerate(zip(types, names)):
-        name = given or f"{stem}_{index}"
+        name = given.replace("\0", "_") if given else f"{stem}_{index}"
         while name in taken or (name != f"{stem}_{index}" and re.fullmatch(_TOOLS_OWN_NAME, name)):
             name += "_"
         taken.add(name)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.limits import MAX_ALIAS_GROWTH
-from tosashape.ir.source import Source
+from tosashape.ir.source import BOM, Source
 from tosashape.ir.syntax import BLANK, BadSyntax, compiled, group_end, without_comments
 from tosashape.ir.type_text import TYPE_NAME, parse_dims, parse_type
 from tosashape.ir.types import Type, shape_type
@@ -22,7 +22,7 @@ class Scanner:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text = source.text
-        self.position = 1 if source.text.startswith("\ufeff") else 0
+        self.position = 1 if source.text.startswith(BOM) else 0
         self.types: dict[str, Type] = {}  # by their text, aliases included
         self.aliased_signatures: list[Mention] = []  # where an alias stands for all the types of an op or a function
         self._function_types: dict[Type, int] = {}  # where each is spelled out
