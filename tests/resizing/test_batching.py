@@ -262,6 +262,26 @@ def test_a_region_takes_the_batch_from_its_own_argument(rows, tmp_path):
     assert str(tosashape.solve(tosashape.load(tmp_path / "out.tosa")).inputs[0][1]) == "4"
 
 
+def test_a_loop_may_change_a_sample_s_shape():
+    loose = "tensor<1x?xf32>"
+    text = f"""
+func.func @main(%x: tensor<1x4xf32>, %c: tensor<i1>) -> {loose} {{
+  %a = tosa.abs %x : (tensor<1x4xf32>) -> {loose}
+  %d, %r = tosa.while_loop (%go = %c, %b = %a) : (tensor<i1>, {loose}) -> (tensor<i1>, {loose}) {{
+    tosa.yield %go : tensor<i1>
+  }} do {{
+  ^bb0(%e: tensor<i1>, %f: {loose}):
+    %s = tosa.reduce_sum %f {{axis = 1 : i32}} : ({loose}) -> tensor<1x1xf32>
+    %n = tosa.logical_not %e : (tensor<i1>) -> tensor<i1>
+    tosa.yield %n, %s : tensor<i1>, tensor<1x1xf32>
+  }}
+  return %r : {loose}
+}}"""
+    written, x = tosashape.solve(tosashape.parse(text), "x:3x4", resize=True).apply().text, sample((3, 4))
+    np.testing.assert_array_equal(Interpreter(written).run(x, np.array(True))[0], abs(x).sum(1, keepdims=True))
+    verified(written)
+
+
 def per_axis(axis):
     return f"!quant.uniform<i8:f32:{axis}, {{0.5, 0.25, 0.125}}>"
 

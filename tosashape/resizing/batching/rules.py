@@ -293,6 +293,12 @@ class Batching(Samples):
         for value in [*[value for region in op.regions for value in region.arguments], *op.results]:
             if value in self._batched:
                 self.hold(value, self.merged(self.dims(value)))
+        # In a loop's custom form, the first region's arguments have the operands' types, which must fit every round.
+        for index, value in enumerate(() if op.regions[0].argument_spans else op.regions[0].arguments):
+            if value in self.held and op.name == "tosa.while_loop":
+                given, type = self.patch.operands(op)[index], self.patch.type(value)
+                if self.patch.type(given) != type:
+                    self.new.set_operand(index, self.new.op("tensor.cast", [given], type))
         # The specification's regions see only their own arguments, so those that did so stay that way.
         outer, is_isolated = self.run_time, len(op.inputs()) == len(op.operands)
         for region in op.regions:
