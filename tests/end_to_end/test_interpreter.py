@@ -85,9 +85,10 @@ def test_scatter_replaces_rows():
     assert run(text, np.ones((1, 3, 1)))[0].ravel().tolist() == [8, 1, 7]
 
 
-def test_a_foreign_op_is_the_callers_or_the_identity():
+def test_a_foreign_op_is_the_callers_to_define():
     text = one_op("my.op", ["*xf32"])
-    assert run(text, [1])[0].tolist() == [1]
+    with pytest.raises(Unreadable, match=r"what my\.op computes"):
+        run(text, [1])
     assert run(text, [1], foreign={"my.op": np.negative})[0].tolist() == [-1]
 
 

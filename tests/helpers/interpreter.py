@@ -44,7 +44,7 @@ class Interpreter:
     """A program that is read once, to be run many times.
 
     `foreign` maps the name of an op of an unknown dialect, or the `operator_name` of a `tosa.custom`, to a function of
-    its operands. One that is not listed gives its operands back. The other options relax what is required:
+    its operands. One that is not listed is `Unreadable`. The other options relax what is required:
     `floor_division` lets strides leave a remainder, `equalize_ranks` lets ranks differ in a broadcast, and `forget`
     ignores the declared shapes of all but the inputs.
     """
@@ -160,4 +160,6 @@ class Interpreter:
             name = op.word("operator_name")
         elif name.startswith(_KNOWN_DIALECTS) or op.regions:
             raise Unreadable(f"line {op.line}: {name} cannot be run")
-        return self.foreign[name](*operands) if name in self.foreign else operands[: len(op.results)]
+        if name not in self.foreign:
+            raise Unreadable(f"line {op.line}: nothing says what {name} computes")
+        return self.foreign[name](*operands)

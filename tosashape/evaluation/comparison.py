@@ -57,8 +57,8 @@ def compare(got: Array, wanted: Array, type: Type, tolerance: float | None = Non
         step, steps = float(quantisation.scale.max()), _STEPS + 0.5  # the data itself lies between two steps
     else:
         require_whole(wanted, type, label)
-        if got.dtype.kind == "u" and wanted.dtype == f"i{got.itemsize}":
-            wanted = as_unsigned(wanted)  # saved as TOSA's tools hold it, without a sign
+        if type.element.startswith("ui"):  # Arm's tools hold the same bits in a signed type
+            got, wanted = as_unsigned(got), as_unsigned(wanted) if wanted.itemsize == got.itemsize else wanted
         error, scale, fault = _distance(got, wanted)
         error = error or float(not is_floating(wanted.dtype) and (got != wanted).any())  # past a float's 53 bits
         step, steps = 1, _STEPS if type.storage_bits in (8, 16) else 0

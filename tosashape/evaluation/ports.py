@@ -43,7 +43,7 @@ def port_labels(function: Function, kind: str) -> list[str]:
 
 
 def result_types(function: Function) -> list[Type]:
-    """TOSA's integers have no sign. One that a rescale has made unsigned is given so."""
+    """To compare by. TOSA's integers have no sign, and one that a rescale has made unsigned counts so."""
     types = []
     for value in function.results:
         source = value

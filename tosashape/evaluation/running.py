@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from tosashape.analyses.warnings import has_broken_means
 from tosashape.conflict import ShapeConflict
-from tosashape.evaluation.elements import Array, dtype_of
+from tosashape.evaluation.elements import Array
 from tosashape.evaluation.machine import Machine, Watcher
 from tosashape.evaluation.memory import require_room_to_run
-from tosashape.evaluation.ports import arguments_of, function_to_run, layout_advice, result_types
+from tosashape.evaluation.ports import arguments_of, function_to_run, layout_advice
 from tosashape.ir.dialect import has_tflite_ops
 from tosashape.ir.errors import UsageError
 from tosashape.ir.program import Function
@@ -57,8 +57,7 @@ def outputs_of(
     answer = solution.answer
     require_room_to_run(solution, keeps_all)
     results = Machine(answer.module, answer.options, watch).call(answer.function, arguments)
-    types = result_types(answer.function)
-    return [np.array(array, dtype_of(type.element), order="C") for array, type in zip(results, types)]
+    return [np.array(array, order="C") for array in results]
 
 
 def _shapes(function: Function, arguments: Sequence[Array]) -> list[tuple[int, ...] | None]:

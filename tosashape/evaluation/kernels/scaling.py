@@ -27,6 +27,12 @@ def apply_scale(x: Array, multiplier: Array, shift: Array, rounds_twice: bool = 
     return np.asarray(product)
 
 
+def _scaled_as_floats(x: Array, multiplier: Array, shift: Array, zero_point: Array) -> Array:
+    """TOSA leaves the last bits of an inexact rescale open. These are those of Arm's reference model."""
+    scale = np.ldexp(multiplier.astype(np.float32), -shift.astype(np.int32))
+    return np.asarray(np.rint(x.astype(np.float32) * scale + zero_point.astype(np.float32)), np.float64)
+
+
 def _checked(multiplier: Array, shift: Array) -> tuple[Array, Array]:
     require_within("a multiplier", multiplier, 0, 2**31 - 1)
     require_within("a shift", shift, 2, 62)
@@ -42,7 +48,7 @@ def scale(step: Step, x: Array, multiplier: Array, shift: Array) -> Array:
 def rescale(step: Step, x: Array, multiplier: Array, shift: Array, input_zp: Array, output_zp: Array) -> Array:
     require(x.dtype.kind in "iu" and step.dtype.kind in "iu", "it takes and gives integers")
     multiplier, shift = _checked(multiplier, shift)
-    rounds_twice = step.has_case("rounding_mode", "DOUBLE_ROUND")
+    rounds_twice, is_inexact = (step.has_case("rounding_mode", case) for case in ("DOUBLE_ROUND", "INEXACT_ROUND"))
     rows, result = x.reshape(-1, len(shift)), np.empty((x.size // len(shift), len(shift)), step.dtype)
     if step.attributes.flag("input_unsigned") or x.dtype.kind == "u":
         rows, input_zp = as_unsigned(rows), as_unsigned(input_zp)
@@ -51,7 +57,10 @@ def rescale(step: Step, x: Array, multiplier: Array, shift: Array, input_zp: Arr
     limits, count = np.iinfo(result.dtype), max(_PIECE // len(shift), 1)
     for start in range(0, len(rows), count):
         piece = np.subtract(rows[start : start + count], input_zp, dtype=np.int64)
-        piece = apply_scale(piece, multiplier, shift, rounds_twice)
-        piece += output_zp.item()
+        if is_inexact:
+            piece = _scaled_as_floats(piece, multiplier, shift, output_zp)
+        else:
+            piece = apply_scale(piece, multiplier, shift, rounds_twice)
+            piece += output_zp.item()
         result[start : start + count] = np.clip(piece, limits.min, limits.max, out=piece)
     return result.view(step.dtype).reshape(x.shape)
