@@ -10,10 +10,12 @@ import experiments
 import plots
 import targets
 from features import features
+from running import running
 from tables import table
 
 _POOLED = {"precision": (experiments.precision, "tool"), "ablation": (experiments.ablation, "stage")}
-PARTS = [*targets.GROUPS, "features", *_POOLED, "dynamism"]
+_GROUPS = targets.GROUPS | {"running": running}
+PARTS = [*_GROUPS, "features", *_POOLED, "dynamism"]
 
 
 def main() -> None:
@@ -25,7 +27,7 @@ def main() -> None:
     out, models = args.out, args.models
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        groups = [group for name, group in targets.GROUPS.items() if name in args.only]
+        groups = [group for name, group in _GROUPS.items() if name in args.only]
         table(out / "targets.csv", (ratio.row() for group in groups for ratio in group(Path(folder), models)))
         if "features" in args.only:
             table(out / "features.csv", features(Path(folder), models))

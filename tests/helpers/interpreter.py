@@ -14,6 +14,12 @@ __all__ = ["Interpreter", "Refused", "Unreadable", "run"]
 
 _KNOWN_DIALECTS = ("tosa.", "tensor.", "arith.", "func.", "scf.")
 _TERMINATORS = ("func.return", "tosa.yield", "scf.yield", "scf.condition")
+# The ops of other dialects that the random programs use. They make up "blur" and "halve".
+_FOREIGN = {
+    **dict.fromkeys(("bufferization.to_buffer", "sparse_tensor.convert", "my.blur", "blur"), lambda x: x),
+    **dict.fromkeys(("my.halve", "halve"), lambda x: x[::2]),
+    **dict.fromkeys(("memref.load", "flow.tensor.load"), lambda x, *indices: x[indices]),
+}
 _MOST_ROUNDS = 10_000
 
 
@@ -51,7 +57,7 @@ class Interpreter:
 
     def __init__(self, text, foreign=None, floor_division=False, equalize_ranks=False, forget=False):
         self.functions = dict(_functions(parse(text)))
-        self.foreign = foreign or {}
+        self.foreign = _FOREIGN | (foreign or {})
         self._computed = {}  # for each shape, by name: which entries came from arithmetic
         self.floor_division, self.equalize_ranks, self.forget = floor_division, equalize_ranks, forget
 
