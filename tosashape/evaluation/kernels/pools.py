@@ -6,7 +6,7 @@ import numpy as np
 
 from tosashape.evaluation.elements import Array, DType, integer_range
 from tosashape.evaluation.kernels.elementwise import greatest
-from tosashape.evaluation.kernels.scaling import apply_scale
+from tosashape.evaluation.kernels.scaling import Scale
 from tosashape.evaluation.kernels.windows import Window, rows_within
 from tosashape.evaluation.step import Step, kernel
 
@@ -47,7 +47,7 @@ def avg_pool2d(step: Step, x: Array, input_zp: Array, output_zp: Array, *window:
         return np.asarray(np.divide(sums, counts, out=sums))
     sums = _folded(step, x, np.add, np.dtype(np.int64), input_zp.item())
     bits = np.frexp(counts - 1)[1].astype(np.int64)  # so that 2**bits is the first power that reaches the count
-    means = apply_scale(sums, ((2**30 + 1) << bits) // counts, 30 + bits)
+    means = Scale(((2**30 + 1) << bits) // counts, 30 + bits).apply(sums)
     return np.asarray(np.clip(means + output_zp.item(), *integer_range(step.type)))
 
 
