@@ -15,12 +15,15 @@ from targets import Ratio
 import tosashape
 
 _ONE_THREAD = ["env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"]
-_PEAKS = 8  # times `peak_bytes` that memory may reach, beyond twice the weights and a run of almost nothing
+_PEAKS = 5  # times `peak_bytes` that memory may reach, beyond twice the weights and a run of almost nothing
 _NETWORKS = {
     "f32 ResNet-50": (classifiers.resnet50, 1 / 8),
     "int8 MobileNetV2": (classifiers.mobilenet_v2, 1),
 }
-_TINY = "func.func @main(%x: tensor<*xf32>) -> tensor<*xf32> {\n  return %x : tensor<*xf32>\n}\n"
+_TINY = """func.func @main(%x: tensor<1x1x1xf32>) -> tensor<1x1x1xf32> {
+  %y = "tosa.abs"(%x) : (tensor<1x1x1xf32>) -> tensor<1x1x1xf32>
+  return %y : tensor<1x1x1xf32>
+}"""
 
 
 def _reference_model() -> Path | None:
@@ -38,8 +41,9 @@ def running(scratch: Path, models: Path | None) -> Iterator[Ratio]:
     text, binary, image, data = (scratch / name for name in ("net.mlir", "net.tosa", "image.npy", "data.npz"))
     ours = [*_ONE_THREAD, TOSASHAPE, "run"]
     text.write_text(_TINY)
-    np.save(image, np.ones(1))
-    (idle,) = processes([*ours, text, image], rounds=1)
+    tosashape.load(text).save(binary)
+    np.save(image, np.ones((1, 1, 1)))
+    idle = processes([*ours, binary, image], [*ours, text, image], rounds=1)
     for name, (network, target) in _NETWORKS.items():
         text.write_text(network())
         tosashape.load(text).save(binary)
@@ -54,7 +58,7 @@ def running(scratch: Path, models: Path | None) -> Iterator[Ratio]:
         exactly = [] if is_float else ["--tolerance", "0"]
         *costs, beside = processes([*ours, binary, data, *exactly], [*ours, text, data, *exactly], theirs, rounds=3)
         budget = 2 * solution.cost.weight_bytes + _PEAKS * solution.cost.peak_bytes
-        for path, cost in zip((binary, text), costs):
+        for path, cost, least in zip((binary, text), costs, idle):
             work = f"run, {name} as {path.suffix}"
             yield Ratio(work, "ms", cost.seconds * 1e3, beside.seconds * 1e3, target)
-            yield Ratio(f"{work}: added memory", "MB", (cost.memory - idle.memory) / 1e6, budget / 1e6, 1)
+            yield Ratio(f"{work}: added memory", "MB", (cost.memory - least.memory) / 1e6, budget / 1e6, 1)

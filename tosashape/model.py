@@ -93,7 +93,7 @@ class Model:
         The model keeps its format, unless the path's suffix asks for another. The two programs convert it.
         """
         wanted, own = (os.path.splitext(name)[1].lower() for name in (os.fspath(path), self.source.name))
-        if wanted != own and wanted in UNWRITTEN_SUFFIXES:
+        if wanted in UNWRITTEN_SUFFIXES:
             raise no_conversion(wanted, os.fspath(path))
         suffix = wanted if wanted != own and wanted in SUFFIXES else self.suffix
         write_whole(path, self.chunks_as(suffix, mlir_opt, tosa_translate), origin=self.source.name)

@@ -7,6 +7,7 @@ from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.model import Model, load, parse
 from tosashape.rules.op import Op
 from tosashape.rules.registry import rule
+from tosashape.running import run
 from tosashape.shape import Shape, declared_shape
 from tosashape.solution import Solution
 from tosashape.solving import solve
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "parse",
     "rule",
+    "run",
     "solve",
     "symbol",
 ]

@@ -30,6 +30,11 @@ BATCHES = {
 UNDEFINED = "the reference model gives no result"
 
 
+def graphs_of(folder, arguments):
+    """The generator also makes graphs of TOSA 1.1's draft. Of those, the block-scaled ones are not run."""
+    return [graph for graph in generate(folder, arguments) if not re.search("block_scaled|_bs32", graph.name)]
+
+
 def reference(graph, *flags):
     command = [tool("tosa_reference_model"), "--test_desc", graph / "desc.json", *flags]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
@@ -40,14 +45,8 @@ def save(path, array):
     np.save(path, array.view("u1") if array.dtype.name == "float8_e5m2" else array)
 
 
-def load(path, element):
-    if element != "f8E5M2":
-        return np.load(path)
-    import ml_dtypes
-
-    content = path.read_bytes().replace(b"<f1", b"|u1", 1)
-    path.with_suffix(".bits.npy").write_bytes(content)
-    return np.load(path.with_suffix(".bits.npy")).view(ml_dtypes.float8_e5m2)
+def load(path, type):
+    return np.load(path).view("V1") if type.element == "f8E5M2" else np.load(path)
 
 
 def judge(graph):
@@ -55,12 +54,12 @@ def judge(graph):
     test = json.loads((graph / "desc.json").read_text())
     model = tosashape.load(graph / "test.tosa")
     function = model.module.functions[0]
-    elements = dict(zip(function.input_names, (type.element for type in function.input_types)))
+    types = dict(zip(function.input_names, function.input_types))
     is_float = any("FP" in each or "BF" in each for each in test["test_details"]["output_types"])
     if not reference(graph, *["--precise_mode=1"] * is_float):
         return UNDEFINED
     try:
-        inputs = {name: load(graph / file, elements[name]) for name, file in zip(test["ifm_name"], test["ifm_file"])}
+        inputs = {name: load(graph / file, types[name]) for name, file in zip(test["ifm_name"], test["ifm_file"])}
         outputs = dict(zip(function.result_names, model.run(**inputs)))
     except tosashape.Error as error:
         return f"refused: {error.message}"
@@ -81,7 +80,7 @@ def judge(graph):
 def main(folder, batches):
     judged, faults, examples = Counter(), Counter(), {}
     for batch in batches:
-        for graph in generate(folder / batch, BATCHES[batch]):
+        for graph in graphs_of(folder / batch, BATCHES[batch]):
             op = re.sub(r"_[0-9x]+$", "", graph.parent.name)
             judged[op] += 1
             if fault := judge(graph):

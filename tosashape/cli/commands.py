@@ -77,23 +77,40 @@ def run_command(words: list[str]) -> int:
         raise
     except OSError as error:
         with suppress(OSError):  # it may be standard error that failed
-            report(Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None))
+            report(_as_error(error))
         return USAGE
+
+
+def _as_error(error: OSError) -> Error:
+    return Error(error.strerror or str(error), Location(str(error.filename)) if error.filename else None)
 
 
 def _status(args: Namespace) -> int:
     try:
         return int(args.run(args))
-    except ShapeConflict as conflict:
-        report(conflict)
-        if getattr(args, "json", False):
-            print_json(conflict.to_json())
+    except Objected as objection:  # which follows the answer
+        report(objection)
         return CONFLICT
-    except Undecided as error:
-        report(error)
-        if getattr(args, "json", False):
-            print_json(json_document("undecided", functions=[], conflicts=[], reason=error.message))
-        return UNDECIDED
     except Error as error:
-        report(error)
-        return CONFLICT if isinstance(error, Objected) else USAGE
+        return _failed(args, error)
+    except OSError as error:
+        if error.filename is None or isinstance(error, BrokenPipeError):  # no answer can be written
+            raise
+        return _failed(args, _as_error(error))
+
+
+def _failed(args: Namespace, error: Error) -> int:
+    report(error)
+    if getattr(args, "json", False):
+        print_json(_document(error))
+    return CONFLICT if isinstance(error, ShapeConflict) else UNDECIDED if isinstance(error, Undecided) else USAGE
+
+
+def _document(error: Error) -> dict[str, object]:
+    if isinstance(error, ShapeConflict):
+        return error.to_json()
+    fields: dict[str, object] = {"functions": [], "conflicts": [], "reason": error.message}
+    if isinstance(error, Undecided):
+        return json_document("undecided", **fields)
+    file, line, column = error.location[:3] if error.location else (None, None, None)
+    return json_document("error", **fields, file=file, line=line, column=column)

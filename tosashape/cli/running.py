@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import math
-import tempfile
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-
-import numpy as np
 
 from tosashape.cli import progress
 from tosashape.cli.common import CONFLICT, OK, load_model
 from tosashape.cli.diagnostics import diagnose, report_warnings
 from tosashape.conflict import ShapeConflict
 from tosashape.evaluation.comparison import compare
-from tosashape.evaluation.data import Case, cases_of
+from tosashape.evaluation.data import Case, cases_of, npz_chunks
 from tosashape.evaluation.elements import Array
 from tosashape.evaluation.ports import function_to_run, port_labels, result_types
 from tosashape.evaluation.running import outputs_of, runnable
 from tosashape.ir.errors import Error, Location, UsageError, shorten
 from tosashape.ir.formats.output import write_whole
-from tosashape.ir.program import Function, Operation
-from tosashape.ir.weights import CHUNK
+from tosashape.ir.program import Function, Operation, Value
 from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
 from tosashape.solver.problem import format_shape
@@ -34,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     add("model", metavar="MODEL", help="the model's file, or - for standard input")
     add("data", metavar="DATA", help="an .npz of in0, in1, ... and, to compare, out0, ...; or one .npy")
     add("-o", "--output", metavar="OUT.npz", help="save the outputs, as out0, out1, ...")
-    add("--all", action="store_true", help="also save every tensor that is computed, by its name")
+    add("--all", action="store_true", help="also save every tensor, by its name")
     add("--tolerance", type=_tolerance, help="a share of each output's scale; for integers, 1 or more counts steps")
     add("--mlir-opt", metavar="PATH", help="the tool for MLIR bytecode; default: one on PATH")
     add = parser.add_argument_group("solving, as for infer").add_argument
@@ -77,7 +73,7 @@ def _run(args: Namespace) -> int:
         status = max(status, _report(case, outputs, function, args))
     if saved:
         progress.begin("writing")
-        write_whole(args.output, _npz(saved))
+        write_whole(args.output, npz_chunks(saved))
     return status
 
 
@@ -122,22 +118,19 @@ class _Watcher:
 
     def __init__(self, solution: Solution, case: Case, saved: dict[str, Array] | None) -> None:
         self._source, self._case, self._saved = solution.model.source, case, saved
-        self._places = {op: place for place, op in enumerate(solution.answer.function.body.walk(), 1)}
+        body = solution.answer.function.body
+        self._places = {op: place for place, op in enumerate(body.walk(), 1)}
         self._stage = f"running {shorten(case.name, 30)}".rstrip()
         progress.begin(self._stage)
+        self._keep(body.arguments, case.inputs)
 
     def __call__(self, op: Operation, results: Sequence[Array]) -> None:
         if op in self._places:
-            progress.begin(f"{self._stage}, op {self._places[op]} of {len(self._places)}")
-            for value, array in zip(op.results, results):
-                if self._saved is not None and value.type.kind == "tensor":
-                    self._saved[self._case.key(f"%{self._source.shown(value.name).removeprefix('%')}")] = array
+            self._keep(op.results, results)
+            if op.operands:  # a constant is read out of its turn
+                progress.begin(f"{self._stage}, op {self._places[op]} of {len(self._places)}")
 
-
-def _npz(arrays: Mapping[str, Array]) -> Iterator[bytes]:
-    """NumPy cannot read bf16 or fp8 back, so those are saved as float32."""
-    with tempfile.TemporaryFile() as file:
-        np.savez(file, **{key: x if x.dtype.isbuiltin == 1 else x.astype(np.float32) for key, x in arrays.items()})
-        file.seek(0)
-        while chunk := file.read(CHUNK):
-            yield chunk
+    def _keep(self, values: Sequence[Value], arrays: Sequence[Array]) -> None:
+        for value, array in zip(values, arrays):
+            if self._saved is not None and value.type.kind == "tensor":
+                self._saved[self._case.key(self._source.shown(value.name))] = array

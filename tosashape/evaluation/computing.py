@@ -33,7 +33,7 @@ def compute(module: Module, op: Operation, operands: Sequence[Array], options: O
     try:
         if op.name in CONSTANT_OPS:
             return [constant_array(module, op.results[0])]
-        kernel = _kernel(op)
+        kernel = _kernel(module, op)
         step = _step(module, op, operands, options)
         with np.errstate(all="ignore"):
             outcome = kernel(step, *map(widened, operands))
@@ -41,11 +41,14 @@ def compute(module: Module, op: Operation, operands: Sequence[Array], options: O
             return [np.asarray(array, dtype_of(value.type.element)) for array, value in zip(arrays, op.results)]
     except MemoryError:
         raise failure(module, op, "there is not enough memory") from None
-    except (CannotCompute, BadAttribute, Blocked) as error:
-        if isinstance(error, CannotCompute) and error.location:
-            raise
-        reason = "its form is from before TOSA 1.0" if _is_old(op, error) else error.args[0]
-        raise failure(module, op, reason) from None
+    except CannotCompute as error:
+        raise error if error.location else failure(module, op, error.message) from None
+    except Blocked as blocked:
+        raise failure(module, op, blocked.reason) from None
+    except BadAttribute as fault:
+        raise failure(
+            module, op, "its form is from before TOSA 1.0" if is_before_1_0(op.form) else str(fault)
+        ) from None
     except (TypeError, ValueError, IndexError) as error:  # rules judge shapes, and leave element types to us
         elements = shorten(", ".join(value.type.element for value in op.operands), 100)
         raise failure(module, op, f"it is not defined for these operands, of {elements}") from error
@@ -56,14 +59,16 @@ def failure(module: Module, op: Operation, reason: str) -> CannotCompute:
     return CannotCompute(message, module.locate(op))
 
 
-def _is_old(op: Operation, error: Exception) -> bool:
-    return isinstance(error, BadAttribute) and is_before_1_0(op.form)
-
-
-def _kernel(op: Operation) -> Kernel:
+def require_kernel(module: Module, op: Operation) -> None:
     if op.name not in KERNELS:
         is_custom = op.name == "tosa.custom"
-        raise CannotCompute("the file does not say what it does" if is_custom else "tosashape does not run this op")
+        raise failure(
+            module, op, "the file does not say what it does" if is_custom else "tosashape does not run this op"
+        )
+
+
+def _kernel(module: Module, op: Operation) -> Kernel:
+    require_kernel(module, op)
     if not _takes(KERNELS[op.name], len(op.operands)):
         raise BadAttribute(f"it does not take {len(op.operands)} operands")
     return KERNELS[op.name]

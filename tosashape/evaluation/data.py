@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 import re
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from tokenize import TokenError
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tosashape.evaluation.elements import Array
+from tosashape.evaluation.elements import Array, widened
 from tosashape.evaluation.ports import arguments_of, numbers_of, port_keys, port_labels
 from tosashape.ir.errors import Location, ReadError, UsageError, shorten
 from tosashape.ir.program import Function, Module
+from tosashape.ir.weights import CHUNK
 
 Data: TypeAlias = str | os.PathLike[str] | Mapping[str, ArrayLike]
 _NUMBERED = re.compile(r"(?:in|out)[0-9]+")
@@ -35,16 +37,18 @@ class Case(NamedTuple):
 def cases_of(data: Data, module: Module, function: Function) -> list[Case]:
     """In the order of the file. Raises `ReadError`, `UsageError`, or `OSError` if the file cannot be opened."""
     arrays = dict(data) if isinstance(data, Mapping) else _load(os.fspath(data))
-    inputs, outputs = (port_keys(module, function, kind) for kind in ("input", "result"))
+    ports = port_keys(module, function, "input") | port_keys(module, function, "result")
     count = len(function.body.arguments)
     if count and list(arrays) == [f"arr_{index}" for index in range(count)]:  # saved without names
         arrays = {f"in{index}": array for index, array in enumerate(arrays.values())}
     groups: dict[str, dict[str, ArrayLike]] = {}
     for key, array in arrays.items():
-        name, port = _split(str(key), inputs | outputs)
+        name, port = _split(str(key), ports)
         groups.setdefault(name, {})[port] = array
     # Arrays that the model has no use for may lie beside the cases.
-    cases = {name: group for name, group in groups.items() if not group.keys().isdisjoint(inputs | outputs)}
+    cases = {
+        name: group for name, group in groups.items() if any(key in ports or _NUMBERED.fullmatch(key) for key in group)
+    }
     try:
         return [_case(*each, module, function) for each in (cases or groups or {"": {}}).items()]
     except UsageError as error:
@@ -71,11 +75,17 @@ def _split(key: str, ports: Mapping[str, int]) -> tuple[str, str]:
     return key[: max(start - 1, 0)], key[start:]
 
 
+def _among(arrays: Mapping[str, ArrayLike], keys: Mapping[str, int], prefix: str) -> dict[str, ArrayLike]:
+    """`out0` goes before another name of that result, as `run --all` saves both."""
+    numbered = {key: f"{prefix}{keys[key]}" for key in arrays if key in keys}
+    return {key: arrays[key] for key, twin in numbered.items() if key == twin or twin not in arrays}
+
+
 def _case(name: str, arrays: Mapping[str, ArrayLike], module: Module, function: Function) -> Case:
     input_keys, output_keys = (port_keys(module, function, kind) for kind in ("input", "result"))
-    inputs = {key: array for key, array in arrays.items() if key in input_keys}
-    outputs = {key: array for key, array in arrays.items() if key in output_keys and key not in inputs}
-    unused = arrays.keys() - inputs.keys() - outputs.keys()
+    inputs = _among(arrays, input_keys, "in")
+    outputs = _among({key: array for key, array in arrays.items() if key not in input_keys}, output_keys, "out")
+    unused = arrays.keys() - input_keys.keys() - output_keys.keys()
     takes, gives = port_labels(function, "input"), port_labels(function, "result")
     where = f"the case '{shorten(name)}'" if name else "the data"
     # An unused array in a case without outputs may be an output under a wrong name, which would go unchecked.
@@ -92,3 +102,15 @@ def _case(name: str, arrays: Mapping[str, ArrayLike], module: Module, function: 
         return Case(name, arguments_of(module, function, (), inputs), wanted or None)
     except UsageError as error:
         raise UsageError(f"in {where}, {error.message}" if name else error.message) from None
+
+
+def npz_chunks(arrays: Mapping[str, Array]) -> Iterator[bytes]:
+    """As `numpy.savez` writes them, but under any key. It cannot read bf16 or fp8 back, so those become float32."""
+    with tempfile.TemporaryFile() as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            for key, array in arrays.items():
+                with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array if array.dtype.type.__module__ == "numpy" else widened(array))
+        file.seek(0)
+        while chunk := file.read(CHUNK):
+            yield chunk

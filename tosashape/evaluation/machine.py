@@ -7,11 +7,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tosashape.evaluation.computing import compute, failure
+from tosashape.evaluation.computing import compute, failure, require_kernel
 from tosashape.evaluation.constants import initial_array
 from tosashape.evaluation.elements import Array, CannotCompute, as_unsigned
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import CONSTANT_OPS
+from tosashape.ir.dialect import WITH_REGIONS
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Block, Function, Module, Operation, Value
 from tosashape.ir.variables import declarations, variable_name
@@ -19,6 +20,7 @@ from tosashape.solver.problem import Options, format_shape
 
 Arrays: TypeAlias = dict[Value, Array]
 Watcher: TypeAlias = Callable[[Operation, Sequence[Array]], None]  # is told of each op that has run, and its results
+_OUR_OWN = (*WITH_REGIONS, "func.call", "tosa.variable_read", "tosa.variable_write")  # which have no kernel
 
 
 class Machine:
@@ -31,7 +33,9 @@ class Machine:
 
     def call(self, function: Function, arguments: Sequence[Array]) -> list[Array]:
         if function.body.terminator is None:
-            raise failure(self._module, function.body.ops[-1], "a function must end in a return")
+            raise CannotCompute(
+                "only a function of one block, which ends in a return, can be run", self._module.locate(function)
+            )
         return self._enter(function, function.body, arguments, {})
 
     def execute(self, function: Function, op: Operation, arrays: Arrays) -> list[Array]:
@@ -52,6 +56,8 @@ class Machine:
         if value not in arrays:
             assert isinstance(value.owner, Operation)
             (arrays[value],) = compute(self._module, value.owner, (), self._options)
+            if self._watch:
+                self._watch(value.owner, [arrays[value]])
         return arrays[value]
 
     def _enter(self, function: Function, block: Block, arguments: Sequence[Array], arrays: Arrays) -> list[Array]:
@@ -74,6 +80,10 @@ class Machine:
                     plan.append((op, [value for value in op.inputs() + op.results if value in unseen]))
                     unseen.difference_update(plan[-1][1])
             self._plans[block] = plan[::-1]
+            # Before any work is done, and with the op itself in place of a `tfl.no_value` that it takes.
+            for op, _ in sorted(self._plans[block], key=lambda planned: not planned[0].operands):
+                if op.name not in _OUR_OWN:
+                    require_kernel(self._module, op)
         return self._plans[block]
 
     def _results(self, function: Function, op: Operation, operands: list[Array], arrays: Arrays) -> list[Array]:

@@ -10,7 +10,6 @@ from math import prod
 from pathlib import Path
 
 from tosashape.evaluation.elements import CannotCompute
-from tosashape.ir.constants import is_constant
 from tosashape.ir.errors import Location
 from tosashape.ir.types import Type
 from tosashape.solution import Solution
@@ -48,8 +47,9 @@ def require_room_to_run(solution: Solution, keeps_all: bool) -> None:
         return
     cost = solution.cost
     weights, peak = (figure if isinstance(figure, int) else 0 for figure in (cost.weight_bytes, cost.peak_bytes))
-    kept = sum(size for value, size in sizes.items() if not is_constant(value)) if keeps_all else 0
-    if (needed := weights + kept + _WORKING_COPIES * peak) > memory_bytes():
+    kept = sum(sizes.values()) if keeps_all else 0
+    results = sum(sizes.get(value, 0) for value in answer.function.results)  # which the caller gets copies of
+    if (needed := weights + kept + results + _WORKING_COPIES * peak) > memory_bytes():
         place = cost.peaks[0].location if cost.peaks else module.locate(answer.function)
         raise _too_large(f"with a peak_bytes of {peak} here, this run would take about", needed, place)
 

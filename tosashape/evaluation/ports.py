@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from tosashape.evaluation.elements import Array, dtype_of, integer_range, is_floating, quantisation_of
 from tosashape.facts import Ports, entry_functions
 from tosashape.ir.errors import UsageError, shorten
-from tosashape.ir.program import Function, Module, Operation, Value, producer
+from tosashape.ir.program import Function, Module, Value, producer
 from tosashape.ir.types import DeclaredDims, Type
 from tosashape.solver.problem import format_shape
 
@@ -60,11 +60,12 @@ def _unsigned(type: Type) -> Type:
 
 def _is_read_as_unsigned(function: Function, value: Value) -> bool:
     moved = {value}
-    users: list[Operation] = []
     for op in function.body.walk():
         if op.operands and op.operands[0] in moved:
-            moved.update(op.results) if op.name in _KEEPING_BITS else users.append(op)
-    return any(op.form.attributes.flag("input_unsigned") for op in users)
+            if op.form.attributes.flag("input_unsigned"):
+                return True
+            moved.update(op.results if op.name in _KEEPING_BITS else ())
+    return False
 
 
 def arguments_of(
@@ -126,7 +127,7 @@ def require_whole(array: Array, type: Type, label: str) -> None:
     """For data that meets integers of no known scale."""
     if is_floating(array.dtype) and (broken := ~np.isfinite(array) | (array != np.floor(array))).any():
         found = f"{label} holds {array.dtype} numbers such as {array[broken][0]:.6g}"
-        missing = ": the file lacks its scale and zero point, so save the quantised integers instead"
+        missing = ": TOSA does not keep its scale and zero point, so save the quantised integers instead"
         advice = missing if type.storage_bits in (8, 16) and not type.element.startswith("!") else ""
         raise UsageError(f"{found}, and the model has {shorten(type.element)}{advice}")
 

@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tosashape.analyses.warnings import has_broken_means
 from tosashape.conflict import ShapeConflict
-from tosashape.evaluation.elements import Array
+from tosashape.evaluation.elements import Array, CannotCompute
 from tosashape.evaluation.machine import Machine, Watcher
 from tosashape.evaluation.memory import require_room_to_run
 from tosashape.evaluation.ports import arguments_of, function_to_run, layout_advice
-from tosashape.ir.dialect import has_tflite_ops
 from tosashape.ir.errors import UsageError
 from tosashape.ir.program import Function
 from tosashape.model import Model
+from tosashape.rewrites.table import BEFORE_FOLDING, BEFORE_TYPES, Asked
 from tosashape.solution import Solution
 from tosashape.solver.problem import format_shape
 from tosashape.solving import solve
@@ -41,9 +40,8 @@ def runnable(model: Model, arguments: Sequence[Array], **options: Any) -> Soluti
             if type.dims is not None and (advice := layout_advice(array.shape, type.dims)):
                 conflict.conflicts[0].advice.insert(0, f"for in{index}, {advice}")
         raise
-    module, spec = solution.model.module, solution.answer.options.spec
-    is_padded = spec.padding or not (spec.exact_division or spec.version == "0.80")
-    if not (is_padded or has_tflite_ops(module) or has_broken_means(module)):
+    asked = Asked(solution.answer, keep_signature=False, fold=True)
+    if not any(repair.is_wanted(asked) for repair in BEFORE_TYPES + BEFORE_FOLDING):
         return solution
     repaired = solution.apply()
     kept = {name: options[name] for name in ("function", "spec", "equalize_ranks", "rules") if name in options}
@@ -57,7 +55,12 @@ def outputs_of(
     answer = solution.answer
     require_room_to_run(solution, keeps_all)
     results = Machine(answer.module, answer.options, watch).call(answer.function, arguments)
-    return [np.array(array, order="C") for array in results]
+    try:
+        return [np.array(array, order="C") for array in results]
+    except MemoryError:
+        raise CannotCompute(
+            "there is not enough memory for its results", answer.module.locate(answer.function)
+        ) from None
 
 
 def _shapes(function: Function, arguments: Sequence[Array]) -> list[tuple[int, ...] | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tosashape.evaluation.elements import Array, CannotCompute, as_unsigned, integer_range, quantisation_of
+from tosashape.evaluation.elements import Array, CannotCompute, as_unsigned, dtype_of, integer_range, quantisation_of
 from tosashape.evaluation.step import Step, kernel, require
 
 
@@ -29,8 +29,8 @@ def identity(step: Step, x: Array) -> Array:
 def conversion(step: Step, *operands: Array) -> list[Array]:
     """Exporters use it to give integers a sign or a quantised type. Any other can mean anything."""
     for source, target, x in zip(step.op.operands, step.op.results, operands):
-        widths = source.type.storage_bits, target.type.storage_bits
-        keeps_bits = x.dtype.kind in "iu" and not target.type.element.startswith(("f", "bf")) and widths[0] <= widths[1]
+        is_as_wide = source.type.storage_bits == target.type.storage_bits or target.type.element in ("index", "i64")
+        keeps_bits = is_as_wide and x.dtype.kind in "iu" and dtype_of(target.type.element).kind in "iu"
         require(keeps_bits or source.type.element == target.type.element, "the file does not say how it converts")
     return list(operands)
 

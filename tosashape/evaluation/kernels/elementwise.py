@@ -41,6 +41,12 @@ def _sigmoid(x: Array) -> Array:
     return np.asarray(np.where(x < 0, small, 1) / (1 + small))
 
 
+def _leading_zeros(x: Array) -> Array:
+    bits = as_unsigned(x)
+    leading = bits & ~(bits >> 1)  # without neighbouring ones, no rounding to a float can carry
+    return np.asarray(8 * x.itemsize - np.frexp(leading.astype(np.float64))[1])
+
+
 def truncated_quotient(a: Array, b: Array) -> Array:
     require(b.all(), "it divides by 0")
     return np.asarray((a - np.fmod(a, b)) // b)
@@ -50,12 +56,13 @@ UNARY: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("abs", "ceil", "cos", "exp", "floor", "log", "sin", "tanh")},
     "bitwise_not": np.invert,
     "logical_not": np.logical_not,
-    "reciprocal": lambda x: np.divide(1, x, dtype=x.dtype),
-    "rsqrt": lambda x: np.divide(1, np.sqrt(x), dtype=x.dtype),
-    "clz": lambda x: 8 * x.itemsize - np.frexp(as_unsigned(x).astype(np.longdouble))[1],
+    "reciprocal": np.reciprocal,
+    "rsqrt": lambda x: np.reciprocal(np.sqrt(x)),
+    "clz": _leading_zeros,
     "erf": erf,
     "sigmoid": _sigmoid,
 }
+_OF_INTEGERS = ("abs", "bitwise_not", "logical_not", "clz", "ceil", "floor")
 _BINARY: dict[str, Callable[[Array, Array], Array]] = {
     **{
         f"{kind}_{name}": getattr(np, f"{kind}_{name}")
@@ -71,7 +78,11 @@ _BINARY: dict[str, Callable[[Array, Array], Array]] = {
 
 @kernel(*[f"tosa.{name}" for name in UNARY])
 def unary(step: Step, x: Array) -> Array:
-    return UNARY[step.name.removeprefix("tosa.")](x)
+    name = step.name.removeprefix("tosa.")
+    require(
+        x.dtype.kind == "f" or name in _OF_INTEGERS, f"it takes floats, and is given {step.op.operands[0].type.element}"
+    )
+    return UNARY[name](x)
 
 
 @kernel(*[f"tosa.{name}" for name in _BINARY])

@@ -25,11 +25,11 @@ class Scale:
         self._multiplier, self._shift = multiplier, shift
         away = (shift > 31) * (rounds_twice << 30)  # from zero, before the rounding that the shift does
         self._rounding = (1 << (shift - 1)) + away
-        self._if_negative = 2 * away if away.any() else None
+        self._if_negative, self._needs_signs = 2 * away, away.any()
 
     def apply(self, x: Array) -> Array:
         """`x` is int64, and is overwritten."""
-        signs = None if self._if_negative is None else x >> 63
+        signs = x >> 63 if self._needs_signs else None
         x *= self._multiplier
         x += self._rounding
         if signs is not None:
@@ -53,7 +53,8 @@ def _checked(multiplier: Array, shift: Array) -> tuple[Array, Array]:
 
 @kernel("tosa.apply_scale")
 def apply_scale(step: Step, x: Array, multiplier: Array, shift: Array) -> Array:
-    return Scale(*_checked(multiplier, shift), step.has_case("rounding_mode", "DOUBLE_ROUND")).apply(x.astype(np.int64))
+    rounds_twice = step.attributes.word("rounding_mode") == "DOUBLE_ROUND"
+    return Scale(*_checked(multiplier, shift), rounds_twice).apply(x.astype(np.int64))
 
 
 @kernel("tosa.rescale")
