@@ -20,7 +20,7 @@ BLOCKS = {
 
 
 def axis_of(op: Op, rank: int, name: str = "axis") -> int:
-    axis = op.attributes.integer(name)
+    axis = op.axis(name)
     require_axis(op, axis, rank)
     return axis
 

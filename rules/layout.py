@@ -70,7 +70,7 @@ def concat(op: Op) -> Dims | Known:
         return shape
     from tosashape.rules.contents import concatenated
 
-    return Known(shape, concatenated(op, op.attributes.integer("axis"), shape))
+    return Known(shape, concatenated(op, op.axis(), shape))
 
 
 @rule("tosa.pad", operands="input padding pad_const?", requires=SINGLE | {"amount": "padding must not be negative"})

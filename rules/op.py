@@ -121,7 +121,15 @@ class Op(ABC):
         """As `entries`, where -1 is an ordinary number."""
         if self.operand_index(name) is not None:
             return as_values(self.entries(name, length))
-        return self._of_length(name, self.form.attributes.integers(OLD_ATTRIBUTES.get(name, name)), length)
+        return self._of_length(name, self.listed(OLD_ATTRIBUTES.get(name, name)), length)
+
+    def listed(self, attribute: str) -> Dims:
+        """An attribute that is a list of integers."""
+        return self.form.attributes.integers(attribute)
+
+    def axis(self, attribute: str = "axis") -> int:
+        """An attribute that names an axis, which is yet to be checked."""
+        return self.form.attributes.integer(attribute)
 
     def _of_length(self, name: str, found: _List, length: int | None) -> _List:
         if length is not None and len(found) != length:

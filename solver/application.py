@@ -88,6 +88,18 @@ class Application(RuleRun):
             return None
         return tuple([None if entry is None else self.scope.store.resolve(entry) for entry in state.entries])
 
+    def listed(self, attribute: str) -> Dims:
+        tried = self.scope.shared.attributes
+        if tried and (self.operation, attribute) in tried:
+            return tuple(map(self.scope.store.resolve, tried[self.operation, attribute]))
+        return self.form.attributes.integers(attribute)
+
+    def axis(self, attribute: str = "axis") -> int:
+        tried = self.scope.shared.attributes
+        if tried and isinstance(axis := tried.get((self.operation, attribute), (None,))[0], int):
+            return axis
+        return self.form.attributes.integer(attribute)
+
     def _invented(self, index: int, count: int) -> Entries:
         self.repeatable = False
         return tuple(map(self.scope.store.resolve, self.scope.invent(self.operation.operands[index], count)))

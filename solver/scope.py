@@ -128,6 +128,7 @@ class Shared:
         self.supposed: dict[Block, list[Callable[[Scope], None]]] = {}  # users' facts about a region's values
         self.changing: dict[Operation, Changing] = {}  # by each loop that is being walked
         self.origins: dict[Function, dict[Value, int]] = {}  # what each value's contents depend on, if a body asked
+        self.attributes: dict[tuple[Operation, str], Dims] = {}  # what an explanation tries in their place
         self.callees = Callees()
         self.most_walked = MAX_NESTING  # calls in a chain; a longer one goes through summaries
         self.summarizing: set[Function] = set()  # begun, or put off until a deeper one is done

@@ -8,6 +8,7 @@ from __future__ import annotations
 from tosashape.ir.dialect import BRANCHES
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.substitution import Substitution
+from tosashape.solver.explanation.constants import constant_advice
 from tosashape.solver.explanation.premises import Premises, is_structural
 from tosashape.solver.explanation.records import Blame, Conflict
 from tosashape.solver.explanation.refitting import refit_inputs
@@ -28,30 +29,37 @@ def find_conflicts(problem: Problem, fact: Fact) -> list[Conflict]:
     """`fact` is the one at which the solve stopped."""
     faults = KnownFaults()
     found: dict[object, Conflict] = {}
-    free = _until_it_passes(problem._replace(givens=[]), faults, found)
+    causes: list[Cause] = []
+    free = _until_it_passes(problem._replace(givens=[]), faults, found, causes)
+    constants = constant_advice(problem, causes[0].core, causes[0].story.path) if causes else []
     if problem.givens and not free.failure:
-        _until_it_passes(problem, faults, found)
+        _until_it_passes(problem, faults, found, causes)
     # The rerun always propagates, so it may leave undecided what `engine="z3"` has settled.
     conflicts = list(found.values()) or [Cause(free, Stated(fact, free.walker, None)).conflict()]
     if free.answer and all(conflict.blame == "override" for conflict in conflicts):
         conflicts = list(map(Alternatives(problem, free.answer).added_to, conflicts))
     elif all(conflict.blame == "program" for conflict in conflicts):
         conflicts = refit_inputs(problem, conflicts)
+    conflicts[0].advice[:0] = constants
     conflicts[0].advice.extend(option_advice(problem, conflicts))
     inputs = problem.function.body.arguments
     stale = [each for each in conflicts if any(f.kind == "declared" and f.site not in inputs for f in each.core)]
     if stale:
-        stale[-1].advice.append("--forget ignores the types that ops and results declare")
+        caveat = ", so if that constant is wrong, its model computes other values" * bool(constants)
+        stale[-1].advice.append(f"--forget ignores the types that ops and results declare{caveat}")
     if len(conflicts) == MOST_CONFLICTS:
         conflicts[-1].advice.append(f"the search stopped here, after {MOST_CONFLICTS} conflicts")
     return conflicts
 
 
-def _until_it_passes(problem: Problem, faults: KnownFaults, found: dict[object, Conflict]) -> Rerun:
+def _until_it_passes(
+    problem: Problem, faults: KnownFaults, found: dict[object, Conflict], causes: list[Cause]
+) -> Rerun:
     rerun = Rerun(problem, faults)
     while rerun.failure and len(found) < MOST_CONFLICTS:
         cause, known = Cause(rerun, rerun.failure), len(faults)
         conflict = cause.conflict()
+        causes += [] if causes else [cause]  # the first alone, since each holds a whole walk
         found.setdefault((cause.failing.fact.site, conflict.message), conflict)
         if cause.blame == "override":
             problem = problem._replace(givens=cause.other_givens())

@@ -19,6 +19,8 @@ from tosashape.solver.scope import Observer, Scope
 from tosashape.solver.search.oracle import Oracle
 from tosashape.solver.search.space import Empty, Space
 
+Meddler = Callable[[Scope, Operation, Callable[[Operation], bool]], bool]
+
 
 class Stated(NamedTuple):
     fact: Fact
@@ -43,7 +45,9 @@ class KnownFaults:
 class Rerun(Observer):
     """It has a `failure`, or none. Only a model that passes as it is, with no facts, is worth a whole `answer`."""
 
-    def __init__(self, problem: Problem, faults: KnownFaults | None = None) -> None:
+    def __init__(self, problem: Problem, faults: KnownFaults | None = None, meddle: Meddler | None = None) -> None:
+        """`meddle` applies each op in the walk's place."""
+        self._meddle = meddle
         self.problem = problem
         self.faults = KnownFaults() if faults is None else faults
         self.inner: dict[tuple[Scope, Operation], list[Scope]] = {}  # the walks of each op's regions or callee
@@ -101,7 +105,7 @@ class Rerun(Observer):
             faults.ops.update(op for value, type in uses if value in faults.misused and type != value.type)
         if op not in faults.ops:
             try:
-                return apply(op)
+                return self._meddle(scope, op, apply) if self._meddle else apply(op)
             except Contradiction as contradiction:
                 if not any((contradiction.fact.name, value) in faults.constants for value in op.operands):
                     raise
