@@ -47,14 +47,18 @@ def plain_count(text):
             weights += sizes[name] * (op == "tosa.const")
         ops.append((name, op, operands))
         for operand in operands:
-            users.setdefault(operand, []).append(op)
+            users.setdefault(operand, []).append((op, name))
+
+    def read_by(name):
+        """Past any reshapes."""
+        return [op for user, own in users.get(name, ()) for op in (read_by(own) if user == "tosa.reshape" else [user])]
 
     buffers = {name: {name} for name in inputs}  # those that each activation keeps alive
     born, last = dict.fromkeys(inputs, 0), dict.fromkeys(inputs, 0)
     steps = 0
     for name, op, operands in ops:
         if read := {buffer for operand in operands for buffer in buffers.get(operand, ())}:
-            if op == "tosa.reshape" or users.get(name) in (["tosa.rescale"], ["tosa.clamp"]):
+            if op == "tosa.reshape" or read_by(name) in (["tosa.rescale"], ["tosa.clamp"]):
                 buffers[name] = read
                 continue
             last.update(dict.fromkeys(read, steps))

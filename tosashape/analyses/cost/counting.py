@@ -15,7 +15,7 @@ from tosashape.ir.dialect import BRANCHES
 from tosashape.ir.errors import Undecided, UsageError, shorten
 from tosashape.ir.program import Block, Function, Operation, Value
 from tosashape.ir.stack import one_level_deeper
-from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, symbol, total
+from tosashape.ir.symbolic.dims import Dim, Symbol, maximum, minimum, symbol, total
 from tosashape.ir.symbolic.substitution import Substitution, symbols_in
 from tosashape.rules.op import Dims
 from tosashape.solver.facts import Contradiction, Site
@@ -65,7 +65,7 @@ class Count:
         self._macs: dict[Hashable, Dim | None] = {}
         remainders = static_twin.Remainders(answer)
         self._cuts, self._dims = remainders.cuts, dict[Value, Dims | None](remainders.shortened)
-        stand_ins = static_twin.stand_ins(answer.function, original) if original else ()
+        stand_ins, self._tiles = static_twin.new_ops(answer.function, original) if original else (set(), set())
         self._lifetimes = Lifetimes(answer.function, stand_ins)
 
     def steps(self, with_inputs: bool) -> list[CountedLayer]:
@@ -102,7 +102,7 @@ class Count:
         held = [value for op in ops if op.name in CONSTANTS for value in op.results if value.type.kind == "tensor"]
         sizes: dict[Value, set[Dim]] = defaultdict(set)
         if self._original:
-            for old, new in static_twin.constants(self._answer.function, self._original):
+            for old, new in static_twin.constants(self._answer, self._original):
                 sizes[old].add(self._size(new, "weight_bytes") if new else 0)
         return total(size for value in held for size in sizes.get(value) or [self._size(value, "weight_bytes")])
 
@@ -127,6 +127,11 @@ class Count:
                 waiting[op] = CountedLayer(ops, macs, 0)
             elif macs or (op in lifetimes.active and (op is not block.terminator or not steps)):
                 made = allocate(op.results)
+                if op in self._tiles:  # for a batch of 1 there is no copy, so two buffers are one while both live
+                    shared = self._size(op.operands[0]) * (1 - minimum(1, made - self._size(op.operands[0])))
+                    last = ends[op.results[0]]
+                    freed[min(last, ends.get(lifetimes.buffer_of(op.operands[0]), last))].append(-shared)
+                    made -= shared
                 copied: Dim = 0
                 if cut := self._cuts.get(ops[0]):
                     source = ops[0].operands[0]

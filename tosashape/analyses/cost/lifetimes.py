@@ -20,7 +20,6 @@ class Lifetimes:
     def __init__(self, function: Function, stand_ins: Collection[Operation] = ()) -> None:
         """`stand_ins` are ops that count as part of their users."""
         self._graph = graph = dataflow_graph(function, attributes=False)
-        self._stand_ins = stand_ins
         ops = list(function.body.walk())
         # What follows from constants and sizes alone is folded once the sizes are known, so it is no activation.
         sources: list[Value | Operation] = [op for op in ops if op.name == "tosa.variable_read"]
@@ -28,26 +27,33 @@ class Lifetimes:
         graph.remove_nodes_from([op for op in ops if op.name in _READING_ONLY_SHAPES])
         self.active = {node for layer in nx.bfs_layers(graph, sources) for node in layer}
         self.fused: dict[Operation, Operation] = {}  # for a rescale or a clamp, the op that it is one step with
-        self._passing = {op for op in ops if op.name in _RESHAPES or op in stand_ins}
+        self._see_through = {op for op in ops if op.name in _RESHAPES or op in stand_ins}
         for op in ops:
             if op.name in _FUSING and op in self.active and (feeding := self._feeding_only(op)):
                 self.fused[op] = feeding
-        self._passing.update(self.fused.values())
+        self._passing = self._see_through | set(self.fused.values())
 
     def _feeding_only(self, op: Operation) -> Operation | None:
         feeding = op.operands[0].owner
-        while isinstance(feeding, Operation) and feeding in self._stand_ins and feeding.operands:
+        while isinstance(feeding, Operation) and feeding in self._see_through and feeding.operands:
             feeding = feeding.operands[0].owner
-        if not isinstance(feeding, Operation) or feeding in self._passing or feeding.regions:
+        if not isinstance(feeding, Operation) or feeding in self._see_through or feeding.regions:
             return None
         is_plain = len(feeding.results) == 1 and feeding.name != "func.call"
         return feeding if is_plain and self._users(feeding.results[0]) == {op} else None
 
     def _users(self, value: Value) -> set[Operation]:
-        users: set[Operation] = set()
-        for user in self._graph.successors(value):
-            assert isinstance(user, Operation)
-            users |= self._users(user.results[0]) if user in self._stand_ins else {user}
+        """Up to two of them, which is enough to tell whether there is just one."""
+        users, work = set[Operation](), [value]
+        while work and len(users) < 2:
+            for user in self._graph.successors(work.pop()):
+                assert isinstance(user, Operation)
+                if user in self._see_through:
+                    work += user.results
+                else:
+                    users.add(user)
+                if len(users) > 1:
+                    break
         return users
 
     def is_step(self, op: Operation) -> bool:

@@ -21,15 +21,17 @@ from tosashape.rules.op import Dims
 from tosashape.solver.result import Result
 
 
-def stand_ins(resized: Function, original: Function) -> set[Operation]:
-    """A tile of an activation is for a batch, and the static model has it too."""
+def new_ops(resized: Function, original: Function) -> tuple[set[Operation], set[Operation]]:
+    """The stand-ins, and the tiles. The static model, too, tiles an activation for a batch above 1."""
     named = original.values_by_name
-    new = [op for op in resized.body.walk() if len(op.results) == 1 and op.results[0].name not in named]
-    return {op for op in new if op.name != "tosa.tile"}
+    new = {op for op in resized.body.walk() if len(op.results) == 1 and op.results[0].name not in named}
+    tiles = {op for op in new if op.name == "tosa.tile"}
+    return new - tiles, tiles
 
 
-def constants(resized: Function, original: Function) -> Iterator[tuple[Value, Value | None]]:
+def constants(answer: Result, original: Function) -> Iterator[tuple[Value, Value | None]]:
     """For each use of a constant in the original: that constant, and what has its new size, unless the use went."""
+    resized = answer.function
     for op in original.body.walk():
         twins = resized.values_by_name.get(op.results[0].name, []) if op.results else []
         twin = producer(twins[0], op.name) if len(twins) == 1 else None
@@ -37,10 +39,20 @@ def constants(resized: Function, original: Function) -> Iterator[tuple[Value, Va
             if producer(old, *CONSTANTS) and op.results and not twins:
                 yield old, None
             elif producer(old, *CONSTANTS):
-                source = new
+                source = new = _for_one_sample(answer, original, new)
                 while copying := producer(source, "tosa.reshape", "tosa.tile"):
                     source = copying.operands[0]
                 yield old, old if source.name == old.name else new
+
+
+def _for_one_sample(answer: Result, original: Function, value: Value) -> Value:
+    """The static model, too, tiles a constant for a batch as it runs."""
+    if not (tile := producer(value, "tosa.tile")) or value.name in original.values_by_name:
+        return value
+    inputs = zip(original.input_types, answer.function.body.arguments)
+    batches = [dims[0] for type, new in inputs if (type.dims or ())[:1] == (1,) and (dims := answer.dims(new))]
+    one, many = answer.dims(tile.operands[0]), answer.dims(value)
+    return tile.operands[0] if one and any(many == (batch * one[0], *one[1:]) for batch in batches) else value
 
 
 class Cut(NamedTuple):
