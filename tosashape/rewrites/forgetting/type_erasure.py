@@ -13,8 +13,11 @@ from tosashape.ir.passages import Passage, passages
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation, Value
 from tosashape.ir.types import Type
+from tosashape.readings import Reading
+from tosashape.rewrites.building.coverage import covered
 from tosashape.rules.registry import Rule, rule
 from tosashape.solver.problem import Options
+from tosashape.solver.result import Result
 
 # In MLIR's own dialects few ops take an unranked tensor, and a type may be part of what an op means.
 _MEANINGFUL_TYPES = (
@@ -42,6 +45,29 @@ def forget_types(entries: Sequence[Function], options: Options, patch: Patch) ->
         erased |= eraser.erase(keep_inputs=function in entries or function in fixed)
     rules = {**options.rules, **dict(_retyping_rules(patch.module, erased, options))}
     return options._replace(rules=rules, forgotten=True)
+
+
+def changed_types(declared: Module, answers: Sequence[Result]) -> list[Reading]:
+    """A note on the types that the answers contradict, if there are any. One that is only refined does not count."""
+    changed: list[tuple[Value, Type]] = []
+    originals = dict(zip(answers[0].module.functions, declared.functions))
+    for answer in covered(answers, "called"):
+        for name, values in originals[answer.function].values_by_name.items():
+            for old, new in zip(values, answer.function.values_by_name.get(name, ())):
+                solved = old.type.with_dims(answer.owner(new).sizes(new))
+                if (
+                    old.type.kind == "tensor"
+                    and isinstance(old.owner, Operation)
+                    and not solved.is_compatible(old.type)
+                ):
+                    changed.append((old, solved))
+    if not changed:
+        return []
+    first, type = min(changed, key=lambda each: each[0].owner.start)
+    count = f"{len(changed)} types, first" if len(changed) > 1 else "1 type,"
+    text = f"--forget changed {count} {shorten(first.name)} from {shorten(str(first.type))} to {shorten(str(type))}"
+    assert isinstance(first.owner, Operation)
+    return [Reading("forget", declared.source.shown(text), [(declared, first.owner)])]
 
 
 def _reach(module: Module, entries: Sequence[Function]) -> tuple[set[Function], set[Function]]:
