@@ -14,7 +14,7 @@ MAX_COEFFICIENT = 2**512
 MAX_DIM = 2**63 - 1  # MLIR stores a dim as an int64
 MAX_INT32 = 2**31 - 1  # of a dim, an attribute or an offset in a flatbuffer
 MAX_FOLLOWED = 64  # entries of a constant that rules get to see: the padding of a tensor of TOSA's highest rank
-# An outside program may hang on a damaged file. Real conversions take under a second, and under one more for each MB.
+# An outside program may hang on a damaged file. These are many times what a conversion takes.
 TOOL_SECONDS = 20
 TOOL_SECONDS_PER_MB = 20
 MAX_TOOL_SECONDS = 24 * 3600

@@ -80,14 +80,14 @@ def printed_by(command: Sequence[str], given: BinaryIO) -> BinaryIO:
     return output
 
 
-def written_by(command: Sequence[str], chunks: Iterable[bytes], unfolded: int = 0) -> BinaryIO:
+def written_by(command: Sequence[str], chunks: Iterable[bytes], extra_seconds: int = 0) -> BinaryIO:
     """A file with what the command writes to `-o`, for a program that prints remarks. Raises `Failure`.
 
-    `unfolded` is how many bytes the program has to make of short spellings such as splats.
+    `extra_seconds` are for work that the input's size does not show.
     """
     with tempfile.TemporaryDirectory() as folder, scratch_file(chunks) as given, scratch_file() as remarks:
         path = os.path.join(folder, "output")
-        _run([*command, "-o", path], given, remarks, unfolded)
+        _run([*command, "-o", path], given, remarks, extra_seconds)
         _require_output(command[0], os.path.getsize(path) if os.path.isfile(path) else 0)
         with open(path, "rb") as output:
             return scratch_file(pieces_of(output))
@@ -98,9 +98,13 @@ def _require_output(program: str, size: int) -> None:
         raise Failure(program, "wrote nothing")
 
 
-def _run(command: Sequence[str], given: BinaryIO, output: BinaryIO, unfolded: int) -> None:
-    program, size = command[0], os.fstat(given.fileno()).st_size + unfolded
-    seconds = min(limits.TOOL_SECONDS + limits.TOOL_SECONDS_PER_MB * size // 10**6, limits.MAX_TOOL_SECONDS)
+def seconds_for(size: int) -> int:
+    return limits.TOOL_SECONDS_PER_MB * size // 10**6
+
+
+def _run(command: Sequence[str], given: BinaryIO, output: BinaryIO, extra_seconds: int) -> None:
+    program, size = command[0], os.fstat(given.fileno()).st_size
+    seconds = min(limits.TOOL_SECONDS + seconds_for(size) + extra_seconds, limits.MAX_TOOL_SECONDS)
     os.lseek(given.fileno(), 0, os.SEEK_SET)
     try:
         # In a session of its own, so that a launcher can be stopped with the program that it started.

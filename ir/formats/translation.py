@@ -20,6 +20,7 @@ from tosashape.ir.formats.tools import (
     installed_program,
     pieces_of,
     scratch_file,
+    seconds_for,
     written_by,
 )
 from tosashape.ir.program import Module
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from tosashape.ir.formats.flatbuffer.file import OutlineSource
 
 _NAME = "tosa-translate"
+_OPS_IN_A_SECOND = 4000  # it serialises 20,000 ops in about a second, but takes nearly a minute for 100,000
 
 
 def _program(chosen: str | None) -> str:
@@ -40,21 +42,27 @@ def _program(chosen: str | None) -> str:
     raise UsageError(f"converting between MLIR and a flatbuffer takes Arm's {_NAME}: {advice}")
 
 
-def _translated(program: str, direction: str, chunks: Iterable[bytes], unfolded: int = 0) -> BinaryIO:
-    return written_by([program, direction, "--retain-graph-input-output-names", ANY_DIALECT], chunks, unfolded)
+def _translated(program: str, direction: str, chunks: Iterable[bytes], extra_seconds: int = 0) -> BinaryIO:
+    return written_by([program, direction, "--retain-graph-input-output-names", ANY_DIALECT], chunks, extra_seconds)
 
 
 def as_flatbuffer(source: Source, tosa_translate: str | None) -> Iterator[bytes]:
     graph = read_module(graph_form(read_module(source)))
     generic = generic_form(graph, keep_places=True)
     program, text = _program(tosa_translate), with_storage_types(generic.text)
-    weights = sum([count * prod(type.sizes) * type.element_bytes for type, count in constant_types(graph).items()])
     try:
-        with _translated(program, "--serialize", generic.with_text(text).chunks(), weights) as output:
+        with _translated(program, "--serialize", generic.with_text(text).chunks(), _extra_seconds(graph)) as output:
             read_back(program, lambda: _whole_flatbuffer(output, source.name), graph)
             yield from pieces_of(output)
     except Failure as failure:
         raise UsageError(f"cannot write a flatbuffer: {failure}", _place_of(failure.line, generic)) from None
+
+
+def _extra_seconds(graph: Module) -> int:
+    """The tool writes splats out in full, and its time grows with the square of the number of ops."""
+    weights = sum([count * prod(type.sizes) * type.element_bytes for type, count in constant_types(graph).items()])
+    ops = sum([1 for _ in graph.functions[0].body.walk()])
+    return seconds_for(weights) + (ops // _OPS_IN_A_SECOND) ** 2
 
 
 def _whole_flatbuffer(file: BinaryIO, name: str) -> Module:
