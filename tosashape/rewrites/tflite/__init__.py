@@ -12,7 +12,7 @@ from tosashape.readings import Reading
 from tosashape.rewrites.building.coverage import covered
 from tosashape.rewrites.building.new_ops import NewOps, new_ops
 from tosashape.rewrites.building.sites import NotKnown, sites
-from tosashape.rewrites.tflite import images, lstm, shapes, sparse, windows
+from tosashape.rewrites.tflite import images, lists, lstm, shapes, sparse, windows
 from tosashape.rewrites.tflite.lowering import CannotLower, Lowering
 from tosashape.rules import tflite
 from tosashape.solver.problem import Options
@@ -33,7 +33,7 @@ _LOWERINGS: dict[str, Callable[[Lowering], Value]] = {
         (tflite.lstm, lstm.lstm),
     )
     for name in rule.names
-}
+} | {"tosa.concat": lists.store}
 _FRESH_STATE = "each call of a lowered LSTM starts afresh, as TFLite does after reset_all_variables()"
 
 
@@ -41,16 +41,20 @@ def rewrite(result: Result, patch: Patch) -> list[Reading]:
     lowered = []
     with new_ops(patch, result.function, result.options.spec.version) as new:
         for site in sites(result):
-            if site.runs and _is_ours(site.op, result.options):
+            if site.runs and _is_ours(patch.module, site.op, result.options):
                 try:
                     _lower(new.at(site.op, site.block), site.op)
                     lowered.append(site.op)
                 except (CannotLower, BadAttribute, NotKnown):
                     if site.op.name in tflite.lstm.names:
                         lstm.fit_states(new, site.op)
-    counts = ", ".join(f"{count} {name}" for name, count in Counter(op.name for op in lowered).items())
+    counts = ", ".join(f"{count} {name}" for name, count in Counter(map(_label, lowered)).items())
     notes = {f"lowered {counts} to TOSA": lowered, _FRESH_STATE: [op for op in lowered if op.name in tflite.lstm.names]}
     return [Reading("lowering", text, [(patch.module, op) for op in ops]) for text, ops in notes.items() if ops]
+
+
+def _label(op: Operation) -> str:
+    return "concat of tfl.slice" if op.name == "tosa.concat" else op.name
 
 
 def obstacles(refined: Module, answers: Sequence[Result], fold: bool) -> Iterator[tuple[Operation, str]]:
@@ -62,9 +66,9 @@ def obstacles(refined: Module, answers: Sequence[Result], fold: bool) -> Iterato
             if op.name.startswith("tfl.") and options.rule_for(op.form) is None:
                 if not all(value.type.is_static for value in op.results if value.type.kind == "tensor"):
                     yield op, "there is no rule for it"
-            elif _is_ours(op, options) and old not in solved:
+            elif _is_ours(refined, op, options) and old not in solved:
                 yield op, "its function was not solved"
-            elif _is_ours(op, options) and (reason := _obstacle(trial.at(op), op, fold)):
+            elif _is_ours(refined, op, options) and (reason := _obstacle(trial.at(op), op, fold)):
                 yield op, reason
 
 
@@ -78,7 +82,9 @@ def _obstacle(trial: NewOps, op: Operation, fold: bool) -> str | None:
     return "its region cannot run" if fold else "nothing is lowered under --no-fold, or for supposed contents"
 
 
-def _is_ours(op: Operation, options: Options) -> bool:
+def _is_ours(module: Module, op: Operation, options: Options) -> bool:
+    if op.name == "tosa.concat":
+        return "tfl.slice" not in options.rules and lists.store_at(module, op) is not None
     return op.name in _LOWERINGS and op.name not in options.rules
 
 

@@ -16,7 +16,7 @@ from tosashape.rules import BUILTIN_RULES
 _LARGEST_F32 = float.fromhex("0x1.fffffep127")
 _RANGES = {"RELU": (0, _LARGEST_F32), "RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1)}
 _SCALES_LOST = "it is quantised, and the exporter dropped its scales and zero points"
-_REMOVABLE = {*BUILTIN_RULES, "arith.constant", "tfl.shape", "tfl.no_value"}
+_REMOVABLE = {*BUILTIN_RULES, "arith.constant", "tfl.shape", "tfl.no_value", "tfl.slice"}
 
 
 class CannotLower(Exception):

@@ -1,6 +1,6 @@
-"""Writes the files beside it. It needs ai-edge-litert and tosa-converter-for-tflite.
+"""Writes the files beside it. It needs TensorFlow, Keras 3, ai-edge-litert and tosa-converter-for-tflite.
 
-Each model is built op by op, since no converter writes all of these options. NAME.mlir is its TOSA at the first size,
+Most models are built op by op, since no converter writes all of these options. NAME.mlir is the TOSA at the first size,
 and outputs.npz has what LiteRT computes at each size, as NAME.SIZE.in and NAME.SIZE.out.
 """
 
@@ -10,7 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import flatbuffers
+import keras
 import numpy as np
+import tensorflow as tf
 import tosa_converter_for_tflite as converter
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
@@ -125,6 +127,19 @@ def sparse(graph, shape, order, sparse_levels, blocks, dtype="float32", densifie
     return graph.op(OPS.FULLY_CONNECTED, inputs, graph.tensor([shape[0], 24]), options)
 
 
+def from_keras(shape):
+    """Keras 3 writes its recurrent layers as loops."""
+    keras.utils.set_random_seed(0)
+    layer = keras.layers.Bidirectional(keras.layers.LSTM(2, return_sequences=True))
+    model = keras.Sequential([keras.Input(batch_shape=shape), layer])
+    return tf.lite.TFLiteConverter.from_keras_model(model).convert()
+
+
+def op_by_op(build, shape):
+    graph = Graph(shape)
+    return graph.packed(build(graph, shape))
+
+
 SEQUENCES, IMAGES, ROWS = [(1, 5, 3), (3, 7, 3)], [(1, 4, 6, 3), (3, 5, 7, 3)], [(1, 8), (3, 8)]
 MODELS = {
     "lstm_stacked": (partial(lstm, layers=2, cellClip=10.0), [*SEQUENCES, (1, 70, 3)]),
@@ -160,12 +175,12 @@ def convert(model, name):
 
 if __name__ == "__main__":
     arrays = {}
-    for name, (build, shapes) in MODELS.items():
+    makers = {name: (partial(op_by_op, build), shapes) for name, (build, shapes) in MODELS.items()}
+    for name, (make, shapes) in (makers | {"keras_loops": (from_keras, [(2, 5, 3)])}).items():
         for shape in shapes:
-            graph = Graph(shape)
-            model = graph.packed(build(graph, shape))
+            model, random = make(shape), np.random.default_rng(1)
             if shape == shapes[0]:
                 convert(model, name)
-            case, given = f"{name}.{'x'.join(map(str, shape))}", graph.random.normal(size=shape).astype("f4")
+            case, given = f"{name}.{'x'.join(map(str, shape))}", random.normal(size=shape).astype("f4")
             arrays |= {f"{case}.in": given, f"{case}.out": computed(model, given)}
     np.savez_compressed(HERE / "outputs.npz", **arrays)
