@@ -75,8 +75,6 @@ def todays_name(head: re.Match[str]) -> str:
 def rule_name(form: Form) -> str:
     """Forms whose result size an attribute set have rules of their own. On a later form it means nothing."""
     match form.name:
-        case "tosa.custom" if f"{form.name}:{form.attributes.string('operator_name')}" == MEDIAPIPE_CONVOLUTION:
-            return MEDIAPIPE_CONVOLUTION
         case "tosa.transpose_conv2d" if len(form.operand_types) == 3 and "out_shape" in form.attributes:
             return "tosa.sized_transpose_conv2d"
         case "tosa.resize" if len(form.operand_types) == 1 and "scale" not in form.attributes:
@@ -84,8 +82,15 @@ def rule_name(form: Form) -> str:
     return form.name
 
 
+def operator_name(form: Form) -> str:
+    """An op's name, with its operator's after it if it is a `tosa.custom`."""
+    return f"{form.name}:{form.attributes.string('operator_name')}" if form.name == "tosa.custom" else form.name
+
+
 def has_tflite_ops(module: Module) -> bool:
-    return any(name.startswith(("tfl.", MEDIAPIPE_CONVOLUTION)) for name in module.forms_by_name)
+    named = module.forms_by_name
+    customs = map(operator_name, named.get("tosa.custom", []))
+    return any(name.startswith("tfl.") for name in named) or MEDIAPIPE_CONVOLUTION in customs
 
 
 def has_place_for_attributes(op: Operation) -> bool:

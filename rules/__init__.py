@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cache
 from importlib import import_module
 
-from tosashape.ir.dialect import MEDIAPIPE_CONVOLUTION
 from tosashape.ir.program import Form, Operation
 from tosashape.rules import (
     block_scaled,
@@ -14,6 +13,7 @@ from tosashape.rules import (
     indexing,
     layout,
     matrices,
+    mediapipe,
     reductions,
     shape_values,
     windows,
@@ -21,7 +21,7 @@ from tosashape.rules import (
 from tosashape.rules.registry import Rule, by_name, rules_in
 
 BUILTIN_RULES = by_name(
-    rules_in(block_scaled, casts, elementwise, indexing, layout, matrices, reductions, shape_values, windows)
+    rules_in(block_scaled, casts, elementwise, indexing, layout, matrices, mediapipe, reductions, shape_values, windows)
 )
 
 # The module for each dialect's remaining ops, which is loaded when the first of them is met.
@@ -41,8 +41,7 @@ def _rules_of(module: str) -> dict[str, Rule]:
 def fallback_rule(form: Form) -> Rule | None:
     """The rule of an op outside today's TOSA: its own, else its dialect's, else that of any op with `outs`."""
     dialect = form.name.partition(".")[0]
-    module = "tflite" if form.name == MEDIAPIPE_CONVOLUTION else _MODULES.get(dialect)
-    rules = _rules_of(module) if module else {}
+    rules = _rules_of(_MODULES[dialect]) if dialect in _MODULES else {}
     found = rules.get(form.name) or rules.get(f"{dialect}.*")
     return found or (_rules_of("linalg")["linalg.*"] if form.outs else None)
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Sequence
 
-from tosashape.ir.attributes import Attributes, BadAttribute
-from tosashape.ir.dialect import MEDIAPIPE_CONVOLUTION
+from tosashape.ir.attributes import Attributes
 from tosashape.ir.symbolic.conditions import at_least, equal, multiple_of
 from tosashape.ir.symbolic.dims import Dim, ceildiv, product
-from tosashape.rules.op import Blocked, Dims, Known, Op
+from tosashape.rules.op import Dims, Known, Op
 from tosashape.rules.registry import rule
 from tosashape.rules.windows import DILATION, KERNEL, STEP, extents_of
 
@@ -20,7 +18,6 @@ _WINDOW = STEP | {
 }
 _BIAS = {"bias": "the bias must have one entry for each output channel"}
 _CONVOLUTION = _WINDOW | _BIAS | DILATION
-GAPS = "its kernel is smaller than its stride, where runtimes disagree on the result's size"
 LSTM_GATES = ("input", "forget", "cell", "output")
 
 
@@ -38,19 +35,6 @@ def filter_of(attributes: Attributes) -> tuple[int, int]:
 
 def batch_axis(attributes: Attributes) -> int:
     return int(attributes.flag("time_major"))
-
-
-def mediapipe_window(attributes: Attributes) -> tuple[bool, tuple[int, int]]:
-    """Whether the padding is SAME, and the strides. The op holds the bytes of a C struct, with the width's first."""
-    data = (attributes.string("implementation_attrs") or "").encode()
-    padding, stride_w, stride_h = struct.unpack_from("<3i", data) if len(data) >= 12 else (0, 0, 0)
-    if padding not in (1, 2) or not all(1 <= stride < 128 for stride in (stride_h, stride_w)):
-        raise BadAttribute("'implementation_attrs' must hold a padding of 1 or 2, and two strides from 1 to 127")
-    return padding == 1, (stride_h, stride_w)
-
-
-def leaves_gaps(kernel: Sequence[Dim], strides: Sequence[int]) -> bool:
-    return any(not isinstance(size, int) or size < stride for size, stride in zip(kernel, strides))
 
 
 def _is_given(op: Op, name: str) -> bool:
@@ -142,22 +126,6 @@ def transpose_conv(op: Op) -> Dims:
     for found, size in zip((N, *_slide_window(op, (OH, OW), (KH, KW)), IC), _image(op, 2)):
         op.require("inverse", equal(found, size), ("it has {} where the input has {}", found, size))
     return N, OH, OW, OC
-
-
-@rule(
-    MEDIAPIPE_CONVOLUTION,
-    operands="input weights bias",
-    requires=_BIAS | {"channels": "the input and the weights must have the same number of channels"},
-)
-def transpose_conv_with_bias(op: Op) -> Dims:
-    N, IH, IW, IC = _image(op)
-    OC, KH, KW, weight_IC = op.operand(1, rank=4)
-    op.require("channels", equal(IC, weight_IC), ("the input has {} and the weights have {}", IC, weight_IC))
-    _require_bias(op, OC)
-    is_same, (SH, SW) = mediapipe_window(op.attributes)
-    if leaves_gaps((KH, KW), (SH, SW)):
-        raise Blocked(GAPS, (N, None, None, OC))
-    return (N, IH * SH, IW * SW, OC) if is_same else (N, (IH - 1) * SH + KH, (IW - 1) * SW + KW, OC)
 
 
 @rule("tfl.resize_bilinear", "tfl.resize_nearest_neighbor", operands="input size")

@@ -129,6 +129,20 @@ def test_slices_that_do_not_store_one_row_stay(change):
     assert "'tfl.slice' cannot be lowered" in reason_of(source("keras_loops").replace(*change))
 
 
+@pytest.mark.parametrize("case", ["lstm_stacked.1x5x3", "mediapipe_same.1x4x6x3", "sparse_rows.1x8"])
+def test_forgotten_types_do_not_stop_a_lowering(case):
+    assert_right(lowered := solve(source(case), facts(case), forget=True).apply(static=True).text, case)
+    assert not re.search('"tfl|custom', lowered)
+
+
+@pytest.mark.parametrize("case", ["lstm_stacked.1x5x3", "mediapipe_same.1x4x6x3", "sparse_blocks.1x8"])
+def test_a_static_model_takes_another_batch(case):
+    given, wanted = (ARRAYS[f"{case}.{side}"] for side in ("in", "out"))
+    batch = np.concatenate([-given, given, 2 * given])
+    text = solve(source(case), [batch.shape], resize=True).apply(static=True).text
+    np.testing.assert_allclose(run(text, batch)[0][1:2], wanted, atol=2e-5)
+
+
 LSTM, ROWS, BLOCKS = source("lstm_stacked"), source("sparse_rows"), source("sparse_blocks")
 
 

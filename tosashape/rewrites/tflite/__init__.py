@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.dialect import operator_name
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Module, Operation, Value
 from tosashape.readings import Reading
@@ -14,7 +15,7 @@ from tosashape.rewrites.building.new_ops import NewOps, new_ops
 from tosashape.rewrites.building.sites import NotKnown, sites
 from tosashape.rewrites.tflite import images, lists, lstm, shapes, sparse, windows
 from tosashape.rewrites.tflite.lowering import CannotLower, Lowering
-from tosashape.rules import tflite
+from tosashape.rules import BUILTIN_RULES, fallback_rule, mediapipe, tflite
 from tosashape.solver.problem import Options
 from tosashape.solver.result import Result
 
@@ -25,7 +26,7 @@ _LOWERINGS: dict[str, Callable[[Lowering], Value]] = {
         (tflite.conv_2d, windows.conv_2d),
         (tflite.depthwise_conv_2d, windows.depthwise_conv_2d),
         (tflite.transpose_conv, windows.transpose_conv),
-        (tflite.transpose_conv_with_bias, windows.transpose_conv_with_bias),
+        (mediapipe.transpose_conv_with_bias, windows.transpose_conv_with_bias),
         (tflite.pool_2d, windows.pool_2d),
         (tflite.resize, images.resize),
         (tflite.sparse_constant, sparse.sparse_constant),
@@ -54,7 +55,7 @@ def rewrite(result: Result, patch: Patch) -> list[Reading]:
 
 
 def _label(op: Operation) -> str:
-    return "concat of tfl.slice" if op.name == "tosa.concat" else op.name
+    return "concat of tfl.slice" if op.name == "tosa.concat" else operator_name(op.form)
 
 
 def obstacles(refined: Module, answers: Sequence[Result], fold: bool) -> Iterator[tuple[Operation, str]]:
@@ -85,7 +86,11 @@ def _obstacle(trial: NewOps, op: Operation, fold: bool) -> str | None:
 def _is_ours(module: Module, op: Operation, options: Options) -> bool:
     if op.name == "tosa.concat":
         return "tfl.slice" not in options.rules and lists.store_at(module, op) is not None
-    return op.name in _LOWERINGS and op.name not in options.rules
+    if (name := operator_name(op.form)) not in _LOWERINGS:
+        return False
+    # An op stays if the user has a rule for it. The copies of ours that `--forget` makes are not the user's.
+    used, ours = options.rule_for(op.form), BUILTIN_RULES.get(name) or fallback_rule(op.form)
+    return bool(used and ours and used.function is ours.function)
 
 
 def _lower(new: NewOps, op: Operation) -> None:
@@ -94,7 +99,7 @@ def _lower(new: NewOps, op: Operation) -> None:
         raise CannotLower("it is in a custom form: print the model with --mlir-print-op-generic")
     if new.version == "0.80":
         raise CannotLower("the file is older than TOSA 1.0")
-    value = _LOWERINGS[op.name](Lowering(new, op))
+    value = _LOWERINGS[operator_name(op.form)](Lowering(new, op))
     # The op itself takes the last step, and so keeps its name and its location.
     last, patch = value.owner, new.patch
     assert isinstance(last, Operation)

@@ -9,7 +9,7 @@ from tosashape.ir.patch import Attribute
 from tosashape.ir.program import Value
 from tosashape.ir.types import DeclaredDims, Type, scalar_type
 from tosashape.rewrites.tflite.lowering import CannotLower, Lowering, height_and_width, known_sizes
-from tosashape.rules import tflite
+from tosashape.rules import mediapipe, tflite
 from tosashape.rules.windows import same_start
 
 _MOST_GROUPS = 4096
@@ -54,9 +54,9 @@ def transpose_conv(at: Lowering) -> Value:
 def transpose_conv_with_bias(at: Lowering) -> Value:
     """Its margins are the same at every size, so they are those of a single cell, and the size may stay open."""
     at.require_floats(*at.operands)
-    kernel, (is_same, strides) = height_and_width(at.operands[1].type), tflite.mediapipe_window(at.attributes)
-    if tflite.leaves_gaps(kernel, strides):
-        raise CannotLower(tflite.GAPS)
+    kernel, (is_same, strides) = height_and_width(at.operands[1].type), mediapipe.window_of(at.attributes)
+    if mediapipe.leaves_gaps(kernel, strides):
+        raise CannotLower(mediapipe.GAPS)
     return _transposed(at, at.operands, _margins(strides if is_same else kernel, (1, 1), kernel, strides), strides)
 
 
