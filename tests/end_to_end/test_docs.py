@@ -53,6 +53,14 @@ def test_command_examples(page):
             )
 
 
+@pytest.mark.parametrize("page", sorted((ROOT / "docs" / "exporters").glob("*.md")), ids=lambda page: page.name)
+def test_an_exporters_page_is_well_formed(page):
+    """Running it takes the exporter."""
+    compile("".join(blocks(page, "python")), page.name, "exec")
+    shell = shutil.which("bash") or pytest.skip("bash is absent")
+    subprocess.run([shell, "-n"], input="".join(blocks(page, "sh")), text=True, check=True)
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
