@@ -44,6 +44,7 @@ class Asked(NamedTuple):
     static: bool = False
     stamp: bool = False
     generic: bool = False
+    narrow: bool = False
 
     @property
     def spec(self) -> Spec:
@@ -87,6 +88,7 @@ BEFORE_FOLDING = (
 AFTER_FOLDING = (
     Rewrite("ranks", "all", lambda asked: asked.equalize_ranks or asked.lacks(asked.spec.equal_ranks)),
     Rewrite("reshapes.reassociating", "called", lambda asked: asked.reassociate),
+    Rewrite("narrowing", "solved", lambda asked: asked.narrow),
     Rewrite("annotation", "solved", lambda asked: asked.annotate, can_join=_keeps_wording),
 )
 _MOST_ROUNDS = 4  # of write-back
@@ -96,6 +98,8 @@ def apply(model: Model, answers: Sequence[Result], asked: Asked) -> Model:
     """Write these answers into their model, with each rewrite that is asked for or needed."""
     if asked.keep_signature and asked.answer.options.forgotten:
         raise UsageError("--forget drops the result types that --keep-signature would keep: give only one of them")
+    if asked.keep_signature and asked.narrow:
+        raise UsageError("--narrow changes the types that --keep-signature would keep: give only one of them")
     if supposed := any(each.supposes_contents for each in answers):
         warnings.warn("the output holds only for the supposed contents; nothing was folded", stacklevel=3)
     asked = asked._replace(fold=asked.fold and not supposed)
