@@ -26,6 +26,7 @@ def _conflict(model: Model) -> None:
 Feature = tuple[list[str], Callable[[Model], object], int]
 _FEATURES: dict[str, Feature] = {
     "show": (["show"], lambda model: str(solve(model)), 0),
+    "infer": (["infer"], lambda model: solve(model).apply(), 0),
     "conflict": (["show", "-i", f"0:{INVALID}"], _conflict, 1),
     "why": (["why", "%v99[1]", "-i", f"0:{VALID}"], lambda model: solve(model, [VALID]).why("%v99[1]"), 0),
     "prove": (["prove", "H * W % 2 == 1"], lambda model: solve(model).prove("H * W % 2 == 1"), 0),
@@ -52,6 +53,8 @@ _FEATURES: dict[str, Feature] = {
         lambda model: solve(model, [INVALID], padding="symmetric").apply(),
         0,
     ),
+    "--to": (["infer", "--to", "%v99"], lambda model: model.cut("%v99"), 0),
+    "--from": (["infer", "--from", "%v5"], lambda model: model.cut(from_="%v5"), 0),
     "--generic": (["infer", "--generic"], lambda model: solve(model).apply(generic=True), 0),
     "--static --spec 1.0": (
         ["infer", "-i", f"0:{VALID}", "--static", "--spec", "1.0"],
@@ -59,7 +62,7 @@ _FEATURES: dict[str, Feature] = {
         0,
     ),
 }
-_INFER: Feature = ["infer"], lambda model: solve(model).apply(), 0
+_INFER = _FEATURES["infer"]
 _ON_REAL_MODELS: dict[str, tuple[Feature, str, str]] = {
     "--reassociate": (
         (["infer", "--reassociate"], lambda model: solve(model).apply(reassociate=True), 0),

@@ -41,6 +41,19 @@ class Stamp(NamedTuple):
     level: str | None  # None for the one that it has
 
 
+class Port(NamedTuple):
+    """An input or a result of a function."""
+
+    value: Value
+    name: str | None  # the tensor's, for callers
+    position: int | None  # where the function had it, if it is to stay as it was written there
+
+
+class Signature(NamedTuple):
+    inputs: Sequence[Port]  # a new one is a new value that the function's body owns
+    results: Sequence[Port]
+
+
 class Patch:
     """Edits compose: each may apply to an op or a value that an earlier one made or changed."""
 
@@ -57,6 +70,7 @@ class Patch:
         self.after: dict[Operation | Block, list[Operation]] = {}  # for a block, the ops that come first in it
         self.inserted: set[Operation] = set()
         self.removed: set[Operation] = set()
+        self.signatures: dict[Function, Signature] = {}
         self.stamp: Stamp | None = None
 
     def __bool__(self) -> bool:
@@ -155,6 +169,14 @@ class Patch:
 
     def remove(self, op: Operation) -> None:
         self.removed.add(op)
+
+    def set_signature(self, function: Function, signature: Signature) -> None:
+        """The function returns these results. What only removed ops referred to, such as a resource, goes too.
+
+        Its attributes can then only be dropped, and the ports that stay keep their types.
+        """
+        self.signatures[function] = signature
+        self.remove(function.body.ops[-1])
 
     def ops(self, block: Block) -> list[Operation]:
         """Those that the block now has, in order."""

@@ -6,19 +6,22 @@ networkx takes longer to import than most solves, so a plain `show` or `infer` m
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import networkx as nx
 
 from tosashape.ir.attributes import Attributes, BadAttribute
 from tosashape.ir.errors import ReadError
 from tosashape.ir.program import Function, Module, Operation, Value
+from tosashape.ir.types import Type
+from tosashape.ir.variables import variable_name
 from tosashape.ir.weights import HOLE
 
 Dataflow: TypeAlias = "nx.DiGraph[Value | Operation]"
+Dependencies: TypeAlias = "nx.DiGraph[object]"
 CallGraph: TypeAlias = "nx.DiGraph[Function]"
 
 
@@ -65,6 +68,62 @@ def _attribute(attributes: Attributes, name: str) -> object:
         with suppress(BadAttribute):
             return read(name)
     return re.sub(HOLE, "...", text)
+
+
+class State(NamedTuple):
+    """A variable or a global by its name, or a buffer by its value."""
+
+    key: str | Value
+
+
+def dependency_graph(module: Module, function: Function) -> Dependencies:
+    """Of the function's own ops, in which an op with regions is one node. Edges run to each node from what it needs.
+
+    An op that reads a `State` needs all that write it, also the later ones, since it lasts from one run to the next.
+    """
+    graph: Dependencies = nx.DiGraph()
+    ops = function.body.ops[:-1] if function.body.terminator else function.body.ops
+    graph.add_nodes_from([*function.body.arguments, *ops])
+    graph.add_edges_from([(value, op) for op in ops for value in (op.inputs() if op.regions else op.operands)])
+    graph.add_edges_from([(op, value) for op in ops for value in op.results])
+    calls = call_graph(module) if module.has_calls else None
+
+    def touched(op: Operation, caller: Function) -> Iterator[tuple[State, bool]]:
+        for each in [op, *[inner for region in op.regions for inner in region.walk()]]:
+            yield from _touched(each)
+            if each.name == "func.call" and (callee := module.callee(caller, each)):
+                yield from touched_by_callee(callee)
+
+    @cache
+    def touched_by_callee(callee: Function) -> set[tuple[State, bool]]:
+        reached = [callee, *nx.descendants(calls, callee)] if calls else []
+        return {each for function in reached for op in function.body.walk() for each in _touched(op)}
+
+    stateful = {form for form in module.forms if _names_state(form.name) or form.name == "func.call"}
+    stateful.update(form for form in module.forms if any(map(_is_buffer, form.operand_types)))
+    for op in [op for op in ops if op.form in stateful or op.regions]:
+        graph.add_edges_from((op, state) if writes else (state, op) for state, writes in touched(op, function))
+    return graph
+
+
+def _names_state(name: str) -> bool:
+    return name.startswith("tosa.variable") or ".global" in name
+
+
+def _is_buffer(type: Type) -> bool:
+    return type.element.startswith("memref") or "resource" in type.element
+
+
+def _touched(op: Operation) -> Iterator[tuple[State, bool]]:
+    """Each with whether the op writes it. We cannot tell what an op does with a buffer, unless it has a result."""
+    if _names_state(op.name):
+        with suppress(BadAttribute):
+            name = variable_name(op.form) if op.name.startswith("tosa.") else op.form.attributes.symbol("global")
+            yield State(name or ""), not op.results
+    for value in op.operands:
+        if _is_buffer(value.type):
+            yield State(value), not op.results
+            yield State(value), False
 
 
 def call_graph(module: Module) -> CallGraph:

@@ -63,7 +63,9 @@ class OutlineSource(Source):
         main = {entry.position for entry in outline.main_entries.values()}
         names = sorted(outline.labels, key=lambda name: outline.entries[name].position not in main)
         named = {outline.labels[name]: name for name in reversed(names)}
-        return {f"arg{at}": named[name] for at, name in enumerate(outline.graph.main["inputs"])} | named
+        return {
+            f"arg{at}": named[name] for at, name in enumerate(outline.graph.main["inputs"]) if name in named
+        } | named
 
     def spelled(self, name: str) -> str:
         return self._spellings.get(name) or self._spellings.get(name.removeprefix("%"), name)

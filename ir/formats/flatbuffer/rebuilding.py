@@ -128,7 +128,8 @@ class _BlockBuilder:
     def _find_displaced(self, results: Sequence[Value]) -> None:
         """Callers know the graph's outputs by name, so those names stay."""
         for name, value in zip(self.original["outputs"], results):
-            entry = self.old_entries[name]
+            if (entry := self.old_entries.get(name)) is None:  # a cut may end at a value that an edit made
+                continue
             is_computed = not is_variable(entry) and name not in self.original["inputs"]
             if is_computed and value.type.kind == "tensor" and self._entry(value) is not entry:
                 source = _cast_of_identity(value)

@@ -199,6 +199,8 @@ class _HeadWriter:
             return builder.CreateSharedString(value.encode("utf-8", "surrogateescape"))
         if kind == "strings":
             return self._offsets([self._value(each, "string") for each in value])
+        if kind == "bytes" and isinstance(value, int):  # the position of a vector in what follows the head
+            return -value
         if kind == "bytes":
             builder.Prep(8, len(value))
             return builder.CreateByteVector(value)

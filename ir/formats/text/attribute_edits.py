@@ -15,17 +15,17 @@ from tosashape.ir.syntax import BLANK, STRING, group_end, unquote
 _TOKEN = re.compile(rf"{BLANK}({STRING}|->|[\w$.]++|\S)")
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+def pieces(text: str, start: int, end: int) -> Iterator[Span]:
     """The tokens of some text, where a bracket with all that it holds is one."""
     while token := _TOKEN.match(text, start, end):
         start = group_end(text, token.start(1)) if token[1] in ("(", "[", "{", "<") else token.end()
         yield token.start(1), start
 
 
-def _entries(text: str, dictionary: Span) -> Iterator[tuple[str, Span]]:
+def entries_in(text: str, dictionary: Span) -> Iterator[tuple[str, Span]]:
     """Each key, with all the text between the commas around its entry."""
     start, end = dictionary[0] + 1, dictionary[1] - 1
-    commas = [first for first, _ in _pieces(text, start, end) if text[first] == ","]
+    commas = [first for first, _ in pieces(text, start, end) if text[first] == ","]
     for before, after in pairwise([start - 1, *commas, end]):
         if key := _TOKEN.match(text, before + 1, after):
             yield unquote(key[1]), (before + 1, after)
@@ -34,7 +34,7 @@ def _entries(text: str, dictionary: Span) -> Iterator[tuple[str, Span]]:
 def _head(module: Module, op: Operation) -> list[Span]:
     """The pieces of an op from its name up to its types."""
     text = module.source.text
-    return list(takewhile(lambda piece: text[piece[0]] != ":", _pieces(text, module.place(op), op.end)))
+    return list(takewhile(lambda piece: text[piece[0]] != ":", pieces(text, module.place(op), op.end)))
 
 
 def value_of(module: Module, op: Operation, name: str) -> tuple[Span, Style] | None:
@@ -44,9 +44,9 @@ def value_of(module: Module, op: Operation, name: str) -> tuple[Span, Style] | N
         if text[start] in "(<" and text[first:last] == name:
             return (start + 1, end - 1), "clauses"
         if text[start] in "<{":
-            inside = next(_pieces(text, start + 1, end)) if text[start] == "<" else (start, end)
-            for key, span in _entries(text, inside) if text[inside[0]] == "{" else ():
-                if key == name and (value := list(_pieces(text, *span))[2:]):
+            inside = next(pieces(text, start + 1, end)) if text[start] == "<" else (start, end)
+            for key, span in entries_in(text, inside) if text[inside[0]] == "{" else ():
+                if key == name and (value := list(pieces(text, *span))[2:]):
                     return (value[0][0], value[-1][1]), "generic" if op.form.generic else "dictionary"
     return None
 
@@ -57,7 +57,7 @@ def dictionary_of(module: Module, op: Operation) -> tuple[Span, str] | None:
     if not has_place_for_attributes(op):
         return None
     if op.regions and not op.form.generic:
-        braces = [piece for piece in _pieces(text, op.start, op.end) if text[piece[0]] == "{"]
+        braces = [piece for piece in pieces(text, op.start, op.end) if text[piece[0]] == "{"]
         place = braces[-1] if len(braces) > len(op.regions) else (op.end, op.end)
         return place, "attributes " * (op.name == "tosa.while_loop")
     if op.name == "linalg.generic" and not op.form.generic:
@@ -74,7 +74,7 @@ def update_dictionary(
     `keyword` goes before a dictionary that was not there.
     """
     text, (start, end) = splicer.text, place
-    old = list(_entries(text, place)) if start < end else []
+    old = list(entries_in(text, place)) if start < end else []
     kept = [f" {key} = {changed[key]}" if key in changed else text[a:b] for key, (a, b) in old if key not in new]
     added = [f" {key} = {value}" for key, value in new.items() if value is not None]
     if not (added or changed) and len(kept) == len(old):

@@ -23,6 +23,10 @@ def apply_patch(patch: Patch, keep_places: bool = False) -> Source:
     patcher = _Patcher(patch, splicer)
     for function in patch.module.functions:
         patcher.function(function)
+    if patch.signatures:
+        from tosashape.ir.formats.text.orphans import remove_orphans
+
+        remove_orphans(splicer)
     if patch.stamp:
         from tosashape.ir.formats.text.stamping import write_stamp  # a plain `infer` never needs it
 
@@ -65,6 +69,11 @@ class _Patcher:
         patch, body = self._patch, function.body
         self._generic = function.generic
         self._block(body)
+        if function in patch.signatures:
+            from tosashape.ir.formats.text.signatures import write_signature  # only a cut needs it
+
+            write_signature(self._splicer, patch, function, self._name)
+            return
         for span, old, value in zip(function.input_spans, function.input_types, body.arguments):
             self._mention(span, old, value, value)
         if terminator := body.terminator:
