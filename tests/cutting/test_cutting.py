@@ -85,6 +85,11 @@ def test_a_middle_part_with_several_results():
     verified(part.text)
 
 
+def test_line_ends_stay():
+    part = tosashape.parse(LAYERS.replace("\n", "\r\n")).cut("%3", from_="%2").text
+    assert part == tosashape.parse(LAYERS).cut("%3", from_="%2").text.replace("\n", "\r\n")
+
+
 def test_a_result_goes_by_its_name():
     assert ports(tosashape.parse(LAYERS).cut("scores", from_="%3"))[1] == [f"scores: {T}"]
 

@@ -231,6 +231,24 @@ def test_data_outside_the_buffer_moves_with_it(tmp_path):
         model.save(out)
 
 
+def test_a_cut_takes_along_only_its_data_from_outside_the_buffer(tmp_path):
+    graph, start = tiling(), 8 << 20
+    constant = main_block(graph)["tensors"][-1]
+    data = bytes(constant.pop("data"))
+    constant |= {"offset": start, "size": len(data)}
+    path = from_json(tmp_path / "m.tosa", graph)
+    path.write_bytes(path.read_bytes().ljust(start, b"\0") + data)
+    tosashape.solve(tosashape.load(path).cut(from_="a/b"), {"a/b": (3, 2)}).apply().save(out := tmp_path / "out.tosa")
+    assert out.stat().st_size < 1000
+    assert evaluated(out, {"a/b": np.ones((3, 2), np.int32)})[0].tolist() == [[6, 8]] * 3
+
+
+def test_a_cut_keeps_what_a_job_file_says(tiled):
+    (job := tiled.with_name("job.json")).write_text(json.dumps({"tosa_file": "m.tosa", "shapes": {ODD: [4, 2]}}))
+    assert tosashape.solve(tosashape.load(job).cut("a/b")).results == [(12, 2)]
+    assert tosashape.solve(tosashape.load(job).cut(from_="a/b")).inputs == [(12, 2)]
+
+
 def test_regions_and_variables(tmp_path):
     out = refined(serialized(tmp_path / "m.tosa", STATEFUL), {"arg1": (3,)})
     results = evaluated(out, {"TosaInput_0": np.array(True), "TosaInput_1": np.float32([-1, 2, -3])})
