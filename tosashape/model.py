@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -80,6 +80,16 @@ class Model:
         from tosashape.evaluation.running import run
 
         return run(self, inputs, named)
+
+    def cut(self, to: str | Iterable[str] = (), *, from_: str | Iterable[str] = (), **solving: Any) -> Model:
+        """The part that computes the values `to`, or else the results, from the values `from_`, with solved types.
+
+        Its inputs are the old ones that it still needs, and then the new ones. `solving` takes the keywords of
+        `solve` that are no facts, such as `function` and `rules`. Raises `UsageError` for a value that will not do.
+        """
+        from tosashape.cutting import cut_with_types
+
+        return cut_with_types(self, to, from_, **solving)
 
     def chunks(self) -> Iterator[bytes]:
         """The file's bytes, a piece at a time."""

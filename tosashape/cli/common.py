@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from tosashape.cli import progress
+from tosashape.cli.cutting import add_cut, cut_as_asked
 from tosashape.findings import Note
 from tosashape.ir.errors import Error, UsageError, shorten
 from tosashape.model import Model, load, read
@@ -21,6 +22,7 @@ OK, CONFLICT, USAGE, UNDECIDED = range(4)
 def add_model_and_facts(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="the model's file, or - for standard input")
     parser.add_argument("--mlir-opt", metavar="PATH", help="the tool for MLIR bytecode; default: one on PATH")
+    add_cut(parser)
     facts = parser.add_argument_group("facts, each repeatable")
     for flags, metavar, text in (
         (["-i", "--input"], "NAME:SHAPE", "an input's shape: arg0:1x224x224x3, 'arg0:?xHxWx3' or 'x:[b, 3, 32*k, W]'"),
@@ -63,7 +65,7 @@ def solve_model(args: Namespace) -> Solution:
     for path in args.rules if getattr(args, "output", "-") != "-" else ():
         refuse_to_replace(args.output, path, "the rules")
     return solve(
-        load_model(args.model, args.mlir_opt),
+        cut_as_asked(load_model(args.model, args.mlir_opt), args),
         ",".join(args.input),
         results=",".join(args.result),
         shapes=",".join(args.shape),

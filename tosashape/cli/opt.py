@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from tosashape.cli.common import CONFLICT, OK, USAGE, load_model
+from tosashape.cli.cutting import add_cut, cut_as_asked
 from tosashape.cli.diagnostics import diagnose, report
 from tosashape.cli.expectations import Expectation, read_expectations
 from tosashape.cli.passes import Passes, PassFailure
@@ -59,6 +60,7 @@ def respell(words: Iterable[str]) -> Iterator[str]:
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("model", nargs="?", default="-", metavar="MODEL", help="default: standard input")
     parser.add_argument("-o", dest="output", metavar="OUT", default="-", help="default: standard output")
+    add_cut(parser)
     passes = parser.add_argument_group("passes, which run in the order given")
     for name, (_, text) in _PASSES.items():
         passes.add_argument(f"--{name}", action="store_true", default=SUPPRESS, help=text)
@@ -146,7 +148,7 @@ def _run(args: Namespace) -> int:
     for read_part, expected in _parts(args):
         try:
             on_conflict = partial(_on_conflict, expected=expected, is_test=bool(args.verify_diagnostics))
-            passes = Passes(_as_mlir(read_part()), on_conflict)
+            passes = Passes(cut_as_asked(_as_mlir(read_part()), args), on_conflict)
             for step in steps:
                 step(passes)
             models.append(_without_comments(passes.model))

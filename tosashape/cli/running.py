@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from tosashape.cli import progress
 from tosashape.cli.common import CONFLICT, OK, load_model
+from tosashape.cli.cutting import add_cut, cut_as_asked
 from tosashape.cli.diagnostics import diagnose, report_warnings
 from tosashape.conflict import ShapeConflict
 from tosashape.evaluation.comparison import compare
@@ -33,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="also save every tensor, by its name")
     add("--tolerance", type=_tolerance, help="a share of each output's scale; for integers, 1 or more counts steps")
     add("--mlir-opt", metavar="PATH", help="the tool for MLIR bytecode; default: one on PATH")
+    add_cut(parser)
     add = parser.add_argument_group("solving, as for infer").add_argument
     options = [  # each is the keyword of `solve` that has its name
         add("--function", metavar="NAME", help="default: main, or else the one public function"),
@@ -53,7 +55,7 @@ def _tolerance(text: str) -> float:
 
 def _run(args: Namespace) -> int:
     _check_output(args)
-    model = load_model(args.model, args.mlir_opt)
+    model = cut_as_asked(load_model(args.model, args.mlir_opt), args)
     function = function_to_run(model.module, args.function)
     cases = cases_of(args.data, model.module, function)
     saved: dict[str, Array] = {}
