@@ -87,7 +87,7 @@ class Model:
         Its inputs are the old ones that it still needs, and then the new ones. `solving` takes the keywords of
         `solve` that are no facts, such as `function` and `rules`. Raises `UsageError` for a value that will not do.
         """
-        from tosashape.cutting import cut_with_types
+        from tosashape.cutting.cut import cut_with_types
 
         return cut_with_types(self, to, from_, **solving)
 

@@ -7,7 +7,7 @@ import pytest
 
 import tosashape
 from support import SHARED, cli, needs_shared, tool, verified
-from tosashape.cutting import cut_before
+from tosashape.cutting.advice import cut_before
 
 T, OPEN = "tensor<2x512xf32>", "tensor<?x?xf32>"
 

@@ -84,6 +84,7 @@ def test_no_files_import_each_other():
     graph = nx.DiGraph({module: imports.find_modules_directly_imported_by(module) for module in imports.modules})
     assert len(graph) > 100
     graph.remove_edge("tosashape.model", "tosashape.evaluation.running")  # `Model.run` solves, which takes a Model
+    graph.remove_edge("tosashape.model", "tosashape.cutting.cut")  # and so does `Model.cut`
     assert [files for files in nx.strongly_connected_components(graph) if len(files) > 1] == []
 
 

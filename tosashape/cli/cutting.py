@@ -19,6 +19,6 @@ def add_cut(parser: ArgumentParser) -> None:
 def cut_as_asked(model: Model, args: Namespace) -> Model:
     if not (args.to or args.from_):
         return model
-    from tosashape.cutting import cut
+    from tosashape.cutting.cut import cut
 
     return cut(model, args.to, args.from_, **{name: getattr(args, name) for name in _READING if name in args})
