@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tosashape
-from support import SHARED, cli, needs_shared, tool, verified
+from support import EXAMPLES, SHARED, cli, needs_shared, tool, verified
 from tosashape.cutting.advice import cut_before
 
 T, OPEN = "tensor<2x512xf32>", "tensor<?x?xf32>"
@@ -257,6 +257,11 @@ def test_the_cut_before_an_op_near_the_end():
     assert cut_before(answer, [ops[36], ops[38]]) == ["%3", "%5", "%36"]
     assert cut_before(answer, [ops[20]]) is None
     assert cut_before(answer, []) is None
+
+
+def test_the_dense_layers_of_a_small_network_are_its_end():
+    answer = tosashape.solve(tosashape.load(EXAMPLES / "lenet.mlir")).answer
+    assert cut_before(answer, [answer.function.values_by_name["%19"][0].owner]) == ["%18"]
 
 
 @needs_shared

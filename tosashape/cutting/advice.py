@@ -10,7 +10,7 @@ from tosashape.ir.program import Operation, Value
 from tosashape.solver.graph import dependency_graph
 from tosashape.solver.result import Result
 
-_TAIL_SHARE, _SHORT_TAIL = 4, 4  # the end of a graph is a quarter of its ops, or this many
+_TAIL_SHARE, _SHORT_TAIL = 4, 12  # the end is a quarter of the ops, or as many as a few dense layers take
 _MOST_VALUES = 8
 
 
