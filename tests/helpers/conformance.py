@@ -25,7 +25,10 @@ VALID = "--tosa-version 1.0.0 --extension all --test-type positive --maximum-tes
 BATCHES = {
     "small": f"{VALID} --tensor-dim-range 1,8",
     "fft": f"{VALID} --filter ^r?fft2d$ --target-shape 2,32,16 1,8,128 4,256,1 1,64,64",
-    "larger": f"{VALID} --tensor-dim-range 9,24 --target-rank 2 3 4 --no-special-tests",
+    # It tests a sum of floats only where there are a thousand of them.
+    "sums": f"{VALID} --filter ^(matmul|reduce_sum)$ --target-shape 4,32,40 2,70,33",
+    "windows": f"{VALID} --filter ^(avg_pool2d|(depthwise_|transpose_)?conv2d)$ --target-shape 1,17,15,16 "
+    "--conv-kernel 3,3 --max-conv-dilation 1 --max-conv-stride 2 --max-pooling-kernel 2 --max-pooling-stride 2",
 }
 UNDEFINED = "the reference model gives no result"
 

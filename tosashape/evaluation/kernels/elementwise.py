@@ -13,7 +13,7 @@ from tosashape.evaluation.elements import Array, as_unsigned, integer_range, wid
 from tosashape.evaluation.kernels.scaling import rounded_shift
 from tosashape.evaluation.step import Step, kernel, require, require_within
 
-_ERF_GRID, _ERF_END = 1024, 4  # points per unit, up to where a float32's erf is 1
+_ERF_GRID, _ERF_END = 4096, 4  # points per unit, up to where a float32's erf is 1
 
 
 @cache
