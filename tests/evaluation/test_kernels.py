@@ -8,7 +8,7 @@ import pytest
 
 import tosashape
 from support import one_op
-from tosashape.evaluation.kernels import convolutions, pools, scaling
+from tosashape.evaluation.kernels import convolutions, pools, resize, scaling
 
 ZERO = ("1xf32", "0.0")
 
@@ -36,6 +36,7 @@ def assert_as_interpreted(text, *arrays):
 def pieces(request, monkeypatch):
     for module, name in ((convolutions, "_PATCHES"), (convolutions, "_CACHED"), (pools, "_BAND"), (scaling, "_PIECE")):
         monkeypatch.setattr(module, name, request.param)
+    monkeypatch.setattr(resize, "_BAND", request.param)
 
 
 @pytest.mark.parametrize("element", ["f32", "i8"])
@@ -68,6 +69,12 @@ def test_a_pool_is_the_same_in_any_pieces(pieces, operands, kernel):
         lists(kernel=[kernel] * 2, stride=(2, 1), pad=(2, 0, 1, 2)),
     )
     assert_as_interpreted(one_op(name, operands, operands[0], attributes), noise(operands[0][2:], 3, 13, 9, 4))
+
+
+@pytest.mark.parametrize("mode", ["BILINEAR", "NEAREST_NEIGHBOR"])
+def test_a_resize_is_the_same_in_any_pieces(pieces, mode):
+    text = one_op("resize", ["*xf32", [6, 2, 4, 2], [-2, -1], [2, 1]], attributes=f"mode = #tosa.resize_mode<{mode}>")
+    assert_as_interpreted(text, noise("f32", 2, 5, 4, 3))
 
 
 def test_a_rescale_is_the_same_in_any_pieces(pieces):

@@ -47,7 +47,8 @@ def dtype_of(element: str) -> DType:
         import ml_dtypes
     except ModuleNotFoundError:
         raise CannotCompute(f"computing in {stored} takes the ml_dtypes package: pip install ml_dtypes") from None
-    return np.dtype(getattr(ml_dtypes, _IN_ML_DTYPES[stored]))
+    scalar: type[np.generic] = getattr(ml_dtypes, _IN_ML_DTYPES[stored])
+    return np.dtype(scalar)
 
 
 def is_floating(dtype: DType) -> bool:
