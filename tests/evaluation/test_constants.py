@@ -91,6 +91,7 @@ def test_edited_models_share_their_decoded_weights_and_no_caller_can_change_them
     model = tosashape.parse(CONSTANTS[-1][0])
     edited = tosashape.solve(model).apply(annotate=True, stamp=True)
     assert edited.module is not model.module
+    assert not np.shares_memory(constant(model), constant(edited))  # the first is not kept
     assert np.shares_memory(constant(model), constant(edited))
     model.run()[0][:] = 0
     assert not constant(model).flags.writeable

@@ -8,7 +8,7 @@ import pytest
 
 import tosashape
 from support import one_op
-from tosashape.evaluation.kernels import convolutions, pools, resize, scaling
+from tosashape.evaluation.kernels import convolutions, matrices, pools, resize, scaling
 
 ZERO = ("1xf32", "0.0")
 
@@ -37,6 +37,8 @@ def pieces(request, monkeypatch):
     for module, name in ((convolutions, "_PATCHES"), (convolutions, "_CACHED"), (pools, "_BAND"), (scaling, "_PIECE")):
         monkeypatch.setattr(module, name, request.param)
     monkeypatch.setattr(resize, "_BAND", request.param)
+    monkeypatch.setattr(matrices, "_CONVERTED", request.param)
+    monkeypatch.setattr(matrices, "_LEAST_CHANNELS", 2)
 
 
 @pytest.mark.parametrize("element", ["f32", "i8"])
@@ -75,6 +77,11 @@ def test_a_pool_is_the_same_in_any_pieces(pieces, operands, kernel):
 def test_a_resize_is_the_same_in_any_pieces(pieces, mode):
     text = one_op("resize", ["*xf32", [6, 2, 4, 2], [-2, -1], [2, 1]], attributes=f"mode = #tosa.resize_mode<{mode}>")
     assert_as_interpreted(text, noise("f32", 2, 5, 4, 3))
+
+
+def test_a_product_is_the_same_in_any_pieces(pieces):
+    text = one_op("matmul", ["*xi8", "*xi8", ("1xi8", "-7"), ("1xi8", "3")], "*xi32")
+    assert_as_interpreted(text, noise("i8", 2, 3, 40), noise("i8", 2, 40, 7))
 
 
 def test_a_rescale_is_the_same_in_any_pieces(pieces):

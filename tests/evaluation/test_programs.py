@@ -97,15 +97,25 @@ def chain(count):
     )
 
 
-def test_a_tensor_is_let_go_after_its_last_use():
-    model, x = chain(50), np.ones(250_000, "float32")
-    model.run(x[:1])
+def most_allocated(work):
+    work()  # which imports what it needs
     tracemalloc.start()
     try:
-        model.run(x)
-        assert tracemalloc.get_traced_memory()[1] < 4 * x.nbytes
+        work()
+        return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def test_a_tensor_is_let_go_after_its_last_use():
+    model, x = chain(50), np.ones(250_000, "float32")
+    assert most_allocated(lambda: model.run(x)) < 4 * x.nbytes
+
+
+def test_int8_weights_are_not_widened_all_at_once():
+    model = tosashape.parse(one_op("matmul", ["*xi8", "*xi8", ("1xi8", "-7"), ("1xi8", "0")], "*xi32"))
+    weight = np.full((1, 2000, 4000), 100, "int8")
+    assert most_allocated(lambda: model.run(weight[:, :1, :2000], weight)) < weight.nbytes
 
 
 def test_a_run_is_refused_by_its_peak_and_not_by_its_total(monkeypatch):

@@ -22,8 +22,9 @@ from tosashape.ir.weights import HOLE, Weights
 _WORD = re.compile(r"[-+\w.]+")
 _RESOURCE = re.compile(r'dense_resource\s*+<\s*+"?([^">]*?)"?\s*+>')
 _DENSE = re.compile(r"(?<![\w@$.])dense(?:_resource)?\s*+<.*", re.DOTALL)
-# Edited models share their source's file, so its hex is decoded once for them all, and goes when they do.
-_DECODED: WeakKeyDictionary[Weights, dict[str, Array]] = WeakKeyDictionary()
+# Edited models share their source's file, and so what is decoded from it, which goes when they do.
+# A constant is kept only from its second decoding on, so that a single run never holds all the weights.
+_DECODED: WeakKeyDictionary[Weights, dict[str, Array | None]] = WeakKeyDictionary()
 
 
 def constant_array(module: Module, value: Value) -> Array:
@@ -119,16 +120,21 @@ def _left_in_file(module: Module, text: str) -> Array | None:
     if hole is None or weights is None or not text.startswith("dense"):
         return None
     decoded = _DECODED.setdefault(weights, {})
-    if hole[0] not in decoded:
-        data, end = np.empty(int(hole[2]) // 2, np.uint8), 0
-        for chunk in weights.read(int(hole[1]), int(hole[2])):
-            start, end = end, end + len(chunk) // 2
-            try:
-                data[start:end] = np.frombuffer(unhexlify(chunk), np.uint8)
-            except ValueError:
-                raise CannotCompute("its data is not hex") from None
-        decoded[hole[0]] = data
-    return decoded[hole[0]][ALIGNMENT_BYTES if resource else 0 :]
+    if (data := decoded.get(hole[0])) is None:
+        data = _from_hex(weights, int(hole[1]), int(hole[2]))
+        decoded[hole[0]] = data if hole[0] in decoded else None
+    return data[ALIGNMENT_BYTES if resource else 0 :]
+
+
+def _from_hex(weights: Weights, offset: int, length: int) -> Array:
+    data, end = np.empty(length // 2, np.uint8), 0
+    for chunk in weights.read(offset, length):
+        start, end = end, end + len(chunk) // 2
+        try:
+            data[start:end] = np.frombuffer(unhexlify(chunk), np.uint8)
+        except ValueError:
+            raise CannotCompute("its data is not hex") from None
+    return data
 
 
 def _from_flatbuffer(module: Module, text: str, name: str, type: Type) -> Array:

@@ -7,11 +7,11 @@ from math import prod
 import numpy as np
 
 from tosashape.evaluation.elements import Array
-from tosashape.evaluation.kernels.matrices import accumulator, as_result, centred
+from tosashape.evaluation.kernels.matrices import accumulator, as_result, centred, channel_groups
 from tosashape.evaluation.kernels.windows import Window, rows_within
 from tosashape.evaluation.step import Step, kernel
 
-_PATCHES = 1 << 19  # elements that one product takes: enough for BLAS, and no burden on memory
+_PATCHES = 1 << 18  # elements that one product takes: enough for BLAS, and no burden on memory
 _CACHED = 1 << 16  # elements that stay in the cache from one tap to the next
 
 
@@ -31,12 +31,13 @@ def _store(sums: Array, bias: Array, result: Array, step: Step) -> None:
 def convolution(step: Step, x: Array, weight: Array, bias: Array, input_zp: Array, weight_zp: Array) -> Array:
     depth = prod(weight.shape[1:])
     dtype = accumulator(x, input_zp, weight, weight_zp, depth)
-    filters = np.ascontiguousarray(centred(weight, weight_zp, dtype)).reshape(len(weight), depth).T
-    result = np.empty(step.shape, step.dtype)
-    rows = rows_within(max(_PATCHES, weight.size // 2), step.shape, max(depth, len(weight)))
-    for place, windows in _window(step, weight.shape[1:-1]).bands(x, step.shape, rows, dtype, input_zp.item()):
-        sums = np.ascontiguousarray(windows).reshape(-1, depth) @ filters
-        _store(sums.reshape(result[place].shape), bias, result[place], step)
+    window, result = _window(step, weight.shape[1:-1]), np.empty(step.shape, step.dtype)
+    for group in channel_groups(weight, len(weight), dtype):
+        filters = np.ascontiguousarray(centred(weight[group], weight_zp, dtype)).reshape(-1, depth).T
+        rows = rows_within(max(_PATCHES, filters.size // 2), step.shape, max(filters.shape))
+        for place, windows in window.bands(x, step.shape, rows, dtype, input_zp.item()):
+            sums, part = np.ascontiguousarray(windows).reshape(-1, depth) @ filters, result[*place, ..., group]
+            _store(sums.reshape(part.shape), bias[group] if len(bias) > 1 else bias, part, step)
     return result
 
 

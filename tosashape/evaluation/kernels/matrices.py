@@ -7,6 +7,9 @@ import numpy as np
 from tosashape.evaluation.elements import Array, DType
 from tosashape.evaluation.step import Step, kernel
 
+_CONVERTED = 1 << 18  # elements of a weight that are widened at a time
+_LEAST_CHANNELS = 32  # that keep BLAS busy
+
 
 def accumulator(a: Array, a_zp: Array, b: Array, b_zp: Array, count: int) -> DType:
     """The type in which to sum `count` products. BLAS has no integers, so they go as floats where that is exact."""
@@ -28,6 +31,12 @@ def centred(x: Array, zero_point: Array, dtype: DType) -> Array:
     return x.astype(dtype, copy=False)
 
 
+def channel_groups(weight: Array, channels: int, dtype: DType) -> list[slice]:
+    """Of a result. A weight that must be widened is taken in parts, since it would grow up to eight times."""
+    count = channels if weight.dtype == dtype else max(_CONVERTED * channels // weight.size, _LEAST_CHANNELS)
+    return [slice(start, start + count) for start in range(0, channels, count)]
+
+
 def as_result(sums: Array, step: Step) -> Array:
     """A sum of integers becomes one again. Where it overflows the result it wraps, as an integer would."""
     return sums.astype(np.int64) if step.dtype.kind in "iu" and sums.dtype == np.float64 else sums
@@ -41,8 +50,12 @@ def _for_blas(x: Array) -> Array:
 @kernel("tosa.matmul", "tosa.matmul_t")
 def matmul(step: Step, a: Array, b: Array, a_zp: Array, b_zp: Array) -> Array:
     dtype = accumulator(a, a_zp, b, b_zp, a.shape[-1])
-    a, b = _for_blas(centred(a, a_zp, dtype)), _for_blas(centred(b, b_zp, dtype))
-    return as_result(a @ (b.swapaxes(-1, -2) if step.name == "tosa.matmul_t" else b), step)
+    a, b = _for_blas(centred(a, a_zp, dtype)), b.swapaxes(-1, -2) if step.name == "tosa.matmul_t" else b
+    parts = [
+        as_result(a @ _for_blas(centred(b[..., group], b_zp, dtype)), step).astype(step.dtype, copy=False)
+        for group in channel_groups(b, b.shape[-1], dtype)
+    ]
+    return np.concatenate(parts, -1) if parts[1:] else parts[0]
 
 
 @kernel("tosa.fft2d")
