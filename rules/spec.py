@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from tosashape.ir.eras import Version
 
-# The modes of `--padding` that floor at some ops only. "equal" is `--floor-division`.
-Padding = Literal["symmetric", "same", "equal"]
+# The modes that floor at some ops only. "equal" is `--floor-division`, and under "marked" each op names its own.
+Padding = Literal["symmetric", "same", "ceil", "as-written", "equal", "marked"]
 
 
 class Level(NamedTuple):

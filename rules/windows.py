@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import operator
+from typing import get_args
 
 from tosashape.ir.attributes import Attributes
 from tosashape.ir.symbolic.conditions import at_least, at_most, equal, multiple_of, one_of
-from tosashape.ir.symbolic.dims import Dim, floordiv
+from tosashape.ir.symbolic.dims import Dim, floordiv, minimum
 from tosashape.rules.common import BLOCKS, SINGLE, require_scale, require_single
 from tosashape.rules.op import Detail, Dims, Op
 from tosashape.rules.registry import rule, tosa
@@ -31,10 +32,14 @@ _CONV_OPERANDS = "input weight bias input_zp? weight_zp?"
 # While a model is solved for a mode of padding, this attribute names the mode at each op that fits it.
 MARK = "tosashape.padding"
 PINNED = "pinned"  # the op fits, but must keep its remainder
+_MODES: dict[str | None, Padding] = {mode: mode for mode in get_args(Padding)}
 
 
-def floors(spec: Spec, attributes: Attributes) -> bool:
-    return not spec.exact_division or (spec.padding is not None and attributes.string(MARK) == spec.padding)
+def mode_at(spec: Spec, attributes: Attributes) -> Padding | None:
+    """How the source pads this op. None where the op must divide exactly."""
+    if not spec.exact_division:
+        return spec.padding or "as-written"
+    return spec.padding and _MODES.get(attributes.string(MARK))
 
 
 def extents_of(kernel: Dims, dilations: Dims) -> Dims:
@@ -57,13 +62,15 @@ def same_start(total: int) -> int:
 
 def source_end(mode: Padding | None, extent: Dim, stride: Dim, before: Dim, after: Dim) -> Dim:
     """The trailing padding under which a window that floors takes as many positions as in the source framework."""
-    if stride == 1 or mode not in ("symmetric", "same"):
+    if stride == 1 or mode not in ("symmetric", "same", "ceil"):
         return after
+    if mode == "ceil":  # a last window counts if it starts before the trailing padding
+        return minimum(before + stride - 1, extent - 1)
     return before if mode == "symmetric" else extent - 1 - before  # which gives ceil(size / stride)
 
 
 def _why_exact(op: Op) -> str:
-    if op.spec.padding is None:
+    if op.spec.padding in (None, "marked"):
         return ""
     if op.attributes.string(MARK) == PINNED:
         return "; the sizes that this model computes are right only where that divides"
@@ -77,7 +84,7 @@ def _why_exact(op: Op) -> str:
 def count_steps(op: Op, span: Dim, stride: Dim, detail: Detail) -> Dim:
     """How many positions a window takes when it can move by `span`."""
     op.require("window", at_least(span, 0), detail)
-    if (divides := multiple_of(span, stride)) is not True and not floors(op.spec, op.attributes):
+    if (divides := multiple_of(span, stride)) is not True and not mode_at(op.spec, op.attributes):
         op.require("stride", divides, (detail[0] + _why_exact(op), *detail[1:]))
     return floordiv(span, stride) + 1
 
@@ -88,7 +95,7 @@ def slide_window(op: Op, sizes: Dims, kernel: Dims) -> Dims:
     op.limit("stride", strides)
     op.require_range("pad", "padding", pad, 0)
     op.require_range("step", "stride", strides, 1)
-    mode = op.spec.padding if op.spec.padding and floors(op.spec, op.attributes) else None
+    mode = mode_at(op.spec, op.attributes)
     result = []
     for size, extent, before, after, stride in zip(sizes, kernel, pad[::2], pad[1::2], strides):
         after = source_end(mode, extent, stride, before, after)

@@ -34,7 +34,6 @@ class Options(NamedTuple):
     budget: int = DEFAULT_BUDGET
     stage: Stage = Stage.Z3
     forgotten: bool = False  # the declared types were erased first
-    interpolation: str | None = None  # for `--resize`: whether the source gave each `tosa.resize` a factor or a size
 
     def rule_for(self, form: Form) -> Rule | None:
         """The rule of a `tosa.custom` goes by its operator's name, as `tosa.custom:NAME`."""

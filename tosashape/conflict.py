@@ -12,20 +12,24 @@ from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
+    from tosashape.readings import OpenQuestion
     from tosashape.solver.explanation.explain import Conflict
 
 
 class ShapeConflict(Error):
     """`conflicts` has one entry for each independent cause. `message` and `location` are those of the first."""
 
-    def __init__(self, conflicts: Sequence[Conflict], problems: Sequence[Problem] = ()) -> None:
+    def __init__(
+        self, conflicts: Sequence[Conflict], problems: Sequence[Problem] = (), questions: Sequence[OpenQuestion] = ()
+    ) -> None:
         super().__init__(conflicts[0].message, conflicts[0].location)
         self.conflicts = list(conflicts)
+        self.questions = list(questions)  # under `resize`, those that are open
         self._problems = problems
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the explanation without the model, which may be large, or the rules, which are code."""
-        return type(self), ([conflict.detached() for conflict in self.conflicts],)
+        return type(self), ([conflict.detached() for conflict in self.conflicts], (), self.questions)
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -38,7 +42,8 @@ class ShapeConflict(Error):
         return "\n".join(map(str, self.conflicts))
 
     def to_json(self) -> dict[str, object]:
-        return json_document("conflict", functions=[], conflicts=[each.to_json() for each in self.conflicts])
+        conflicts, questions = ([each.to_json() for each in found] for found in (self.conflicts, self.questions))
+        return json_document("conflict", functions=[], conflicts=conflicts, questions=questions)
 
     def to_smtlib(self) -> str:
         """The rules' constraints and the given facts, as a script for an SMT solver. It is the first function's."""

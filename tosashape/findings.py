@@ -16,7 +16,7 @@ from tosashape.solver.problem import Problem
 from tosashape.solver.result import Result, Statistics
 
 if TYPE_CHECKING:
-    from tosashape.readings import Pin, Reading
+    from tosashape.readings import OpenQuestion, Pin, Reading
 
 
 class Note(NamedTuple):
@@ -105,6 +105,11 @@ class Findings:
     def pins(self) -> list[Pin]:
         """Under `resize`, what keeps each dim at its old size that was to be a symbol."""
         return list(self.model.pins)
+
+    @property
+    def questions(self) -> list[OpenQuestion]:
+        """Under `resize`, those that keep a symbol at its old size, and those that hold up only `apply`."""
+        return list(self.model.questions)
 
     def _notes(self, gaps: Iterable[Gap]) -> list[Note]:
         module = self.model.module

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.conflict import ShapeConflict, solved_each
-from tosashape.facts import entry_functions
+from tosashape.facts import GivenReader, entry_functions
 from tosashape.ir.errors import Error, UsageError
 from tosashape.ir.program import Function, Module
 from tosashape.model import Model
@@ -19,6 +19,7 @@ from tosashape.solver.problem import Given, GivenShape, Options, Problem
 from tosashape.solver.result import Result
 
 if TYPE_CHECKING:
+    from tosashape.evaluation.data import Data
     from tosashape.rewrites.padding.restoring import Export
 
 _SOURCES: dict[Padding, str] = {
@@ -28,15 +29,39 @@ _SOURCES: dict[Padding, str] = {
 _FORGET_ADVICE = "--forget is for stale types: for another size, give the model as it was exported, with --resize"
 
 
+class Resizing(NamedTuple):
+    """The options of `solve` that say how to resize."""
+
+    choose: Mapping[str, str] | str | Iterable[str] = ()
+    interpolation: str | None = None
+    padding: str | None = None
+    strict: bool = False
+    check: Data | None = None
+    tolerance: float | None = None
+    progress: Callable[[str], None] | None = None
+
+
 class Job(NamedTuple):
     model: Model
     function: str | None
     facts: Callable[[Module, Function], list[Given]]  # as they read for the function, or for an edited twin of it
     options: Options
-    resize: bool
+    resize: Resizing | None
     declared: Module | None  # under `--forget`, the module with its old types
 
     def run(self) -> Solution:
+        if self.resize and self.resize.padding and self._is_static():
+            # In a static file, the mode is an answer like any other.
+            spec = self.options.spec._replace(exact_division=True, padding=None)
+            return self._with(self.model, spec)._run()
+        return self._replace(resize=self.resize and self.resize._replace(padding=None))._run()
+
+    def _is_static(self) -> bool:
+        from tosashape.resizing.driver import is_static
+
+        return all(is_static(self.model.module, each) for each in entry_functions(self.model.module, self.function))
+
+    def _run(self) -> Solution:
         padded = self._padded()
         try:
             solution = padded._solve(explained=True)
@@ -84,12 +109,37 @@ class Job(NamedTuple):
         if len(problems) > 1:
             location = self.model.module.locate(problems[1].function)
             raise UsageError("--resize takes one function: name it with --function", location)
-        from tosashape.resizing.driver import resize
+        return self._resized(problems[0], self.resize, explained)
 
-        model, answer = resize(self.model, problems[0], self.facts, explained)
+    def _resized(self, problem: Problem, how: Resizing, explained: bool) -> Solution:
+        from tosashape.resizing.answers import Answers, read_answers
+        from tosashape.resizing.driver import Resizer
+        from tosashape.resizing.question import Odds
+
+        words = [f"{kind}={word}" for kind, word in (("resize", how.interpolation), ("padding", how.padding)) if word]
+        given = read_answers([*words, *map("=".join, read_answers(how.choose).items())])
+        answers, resizer = Answers(given, Odds(how.strict)), Resizer(self.model, problem, explained)
+        if how.check is None:
+            model, answer = resizer.resize(resizer.request(self.facts, answers))
+        else:
+            from tosashape.resizing.evidence import checked
+
+            progress = how.progress or (lambda stage: None)
+            model, answer = resizer.resize(*checked(resizer, self.facts, answers, how.check, how.tolerance, progress))
         if not all(type.is_static for type in answer.function.input_types):
-            model = model.replaced(resized_from=problems[0].function)
+            model = model.replaced(resized_from=problem.function)
+            if model.unfinished or not (problem.givens or how.check is not None):
+                model = model.replaced(finish=partial(self._finished, answer, bool(problem.givens)))
         return Solution(model, [answer])
+
+    def _finished(self, whole: Result, has_facts: bool, answer: Result) -> Solution | None:
+        """No model is made dynamic unasked. One that cannot be written with symbols is made again for numbers."""
+        if answer is whole:
+            return None if has_facts else self._replace(resize=None).run()
+        shapes = [answer.sizes(value) for value in answer.function.body.arguments]
+        if any(sizes is None or None in sizes for sizes in shapes):
+            return None
+        return self._replace(facts=lambda module, function: list(GivenReader(module, function).inputs(shapes)))._run()
 
     def _solution_if_any(self) -> Solution | None:
         with suppress(Contradiction, Error):
@@ -106,10 +156,10 @@ class Job(NamedTuple):
         is_stale = first.steps[0].rule == "forget.stale"
         if self.declared and (is_stale or _has_edited_inputs(self.declared)):
             first.advice.append(_FORGET_ADVICE)
-        if strided:
+        if strided and not error.questions:
             strided[0].advice.extend(self._padding_advice("", error))
-        elif not (self.resize or self.declared) and first.blame == "override" and self._may_be_baked(error):
-            resizing = self._replace(resize=True)
+        elif not (strided or self.resize or self.declared) and first.blame == "override" and self._may_be_baked(error):
+            resizing = self._replace(resize=Resizing())
             if resizing._padded()._solution_if_any():
                 first.advice.append("the shapes fit with --resize, which rewrites the model for them")
             else:
@@ -146,4 +196,8 @@ def _has_edited_inputs(module: Module) -> bool:
 
 
 def _accepted(solution: Solution) -> list[str]:
-    return [str((each.inputs, list(map(str, each.conditions)))) for each in solution.functions]
+    """A region that cannot run rules out data, where a condition rules out sizes."""
+    return [
+        str((each.inputs, list(map(str, each.conditions)), len(each.answer.dead_regions)))
+        for each in solution.functions
+    ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -18,8 +18,11 @@ from tosashape.ir.source import Source
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
+    from tosashape.ir.errors import Error
     from tosashape.ir.patch import Patch
-    from tosashape.readings import Pin, Reading
+    from tosashape.readings import OpenQuestion, Pin, Reading
+    from tosashape.solution import Solution
+    from tosashape.solver.result import Result
 
 
 class Model:
@@ -35,6 +38,9 @@ class Model:
         resized_from: Function | None = None,
         readings: Sequence[Reading] = (),
         pins: Sequence[Pin] = (),
+        questions: Sequence[OpenQuestion] = (),
+        unfinished: Error | None = None,
+        finish: Callable[[Result], Solution | None] | None = None,
         early_changes: Sequence[Reading] = (),
         changes: Sequence[Reading] = (),
     ) -> None:
@@ -44,7 +50,9 @@ class Model:
         self.placed = placed or source  # the same text, with its places told in the file that the user gave
         self.shapes = shapes or {}  # what a job file says of the inputs, by name
         self.resized_from = resized_from  # only if some of its dims became symbols
-        self.readings, self.pins = readings, pins  # of a model that was resized
+        self.readings, self.pins, self.questions = readings, pins, questions  # of a model that was resized
+        self.unfinished = unfinished  # why it has the right shapes, but cannot be written or run
+        self.finish = finish  # gives the solution that `apply` is to write instead, if there is one
         self.early_changes = early_changes  # those of `changes` that resizing had to make before `apply`
         self.changes = changes  # what `apply` repaired or lowered unasked, to make this model
 
@@ -63,7 +71,12 @@ class Model:
     @property
     def text(self) -> str:
         """The MLIR text, weights included. For a flatbuffer it is an outline without them."""
+        self.require_finished()
         return b"".join(self.source.chunks()).decode("utf-8", "surrogateescape")
+
+    def require_finished(self) -> None:
+        if self.unfinished:
+            raise self.unfinished
 
     def patched(self, patch: Patch, keep_places: bool = False) -> Model:
         """The model after these edits. With `keep_places`, its diagnostics go on pointing into this one."""
@@ -79,6 +92,7 @@ class Model:
         """
         from tosashape.evaluation.running import run
 
+        self.require_finished()
         return run(self, inputs, named)
 
     def cut(self, to: str | Iterable[str] = (), *, from_: str | Iterable[str] = (), **solving: Any) -> Model:
@@ -93,6 +107,7 @@ class Model:
 
     def chunks(self) -> Iterator[bytes]:
         """The file's bytes, a piece at a time."""
+        self.require_finished()
         return self.source.file_chunks()
 
     def save(
@@ -110,6 +125,7 @@ class Model:
 
     def chunks_as(self, suffix: str, mlir_opt: str | None, tosa_translate: str | None) -> Iterator[bytes]:
         """The bytes of the model in the format that has this suffix."""
+        self.require_finished()
         if suffix == self.suffix:
             return self.chunks()
         source = self.source

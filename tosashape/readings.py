@@ -1,4 +1,4 @@
-"""What a rewrite took a file to mean or changed in it, and what kept a dim as it was under `--resize`."""
+"""What a rewrite took a file to mean or changed in it; and under `--resize`, what is open and what holds a dim."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tosashape.ir.errors import Location
 from tosashape.ir.program import Module, Operation
+from tosashape.ir.symbolic.dims import Dim
 
 InputAxis = tuple[int, int]  # an input's position, and one of its axes
 _MOST_LISTED = 4
@@ -22,6 +23,7 @@ class Reading(NamedTuple):
     kind: str
     text: str
     ops: list[tuple[Module, Operation]]
+    is_notable: bool = True  # else it is what anyone would expect, and is not printed unasked
 
     @property
     def lines(self) -> list[int]:
@@ -69,3 +71,46 @@ class Pin(NamedTuple):
             "text": self.reason,
             "dims": dims,
         }
+
+
+class OpenOption(NamedTuple):
+    """One thing that the source may have meant."""
+
+    name: str
+    text: str  # the code that it stands for
+    results: list[tuple[Dim, ...] | None] | None  # the shapes that it gives; None if they were not worked out
+    flag: str  # to paste
+    obstacle: str  # why it cannot be written, if so
+
+    def to_json(self) -> dict[str, object]:
+        shapes = [dims and [dim if isinstance(dim, int) else str(dim) for dim in dims] for dims in self.results or ()]
+        results = None if self.results is None else [list(dims) if dims == () else dims for dims in shapes]
+        return {"name": self.name, "text": self.text, "results": results, "refused": self.obstacle or None}
+
+
+class OpenQuestion(NamedTuple):
+    """Ops that hold the old size, where the file does not say what the source does at the new one."""
+
+    id: str
+    kind: str
+    text: str
+    options: list[OpenOption]
+    location: Location  # of the first op
+    op: str
+    layer: str | None  # the name in its `loc(...)`
+    lines: list[int]
+    axes: tuple[InputAxis, ...]
+
+    @property
+    def message(self) -> str:
+        return f"{self.text}: give {' or '.join(option.flag for option in self.options if not option.obstacle)}"
+
+    def as_pin(self) -> Pin:
+        return Pin(self.location, self.op, self.message, self.axes)
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}"
+
+    def to_json(self) -> dict[str, object]:
+        options = [option.to_json() for option in self.options]
+        return {"id": self.id, "kind": self.kind, "lines": self.lines, "text": self.text, "options": options}

@@ -140,15 +140,20 @@ class Solution(Findings):
         static: bool = False,
         stamp: bool = False,
         generic: bool = False,
+        narrow: bool = False,
     ) -> Model:
         """A new model with these shapes written in, and with the rewrites of `tosashape.rewrites` that are asked for.
 
-        Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers.
+        Raises `MissingFacts` if `static`, or a repair that the file's version calls for, needs more numbers, and
+        `ShapeConflict` while a question is open.
         """
         from tosashape.rewrites.table import Asked, apply
 
-        asked = Asked(self.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic)
-        return apply(self.model, self.answers, asked)
+        solution = (self.model.finish and self.model.finish(self.answer)) or self
+        asked = Asked(
+            solution.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic
+        )
+        return apply(solution.model, solution.answers, asked._replace(narrow=narrow))
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""

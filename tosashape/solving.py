@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from math import inf
+from typing import TYPE_CHECKING
 
 from tosashape.facts import GivenReader, ShapeFacts, assumptions, entry_functions, exponent_limits, figures_in, settings
 from tosashape.ir.eras import version_of
 from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.conditions import Condition
-from tosashape.job import Job
+from tosashape.job import Job, Resizing
 from tosashape.model import Model
 from tosashape.rules.registry import RuleSource
 from tosashape.rules.spec import LEVELS, SPECS, Padding, Spec
 from tosashape.shape_syntax import ContentsLike, DimLike, ShapeLike, split_settings
 from tosashape.solution import Solution
 from tosashape.solver.problem import DEFAULT_BUDGET, Engine, Given, Options
+
+if TYPE_CHECKING:
+    from tosashape.evaluation.data import Data
 
 INTERPOLATIONS = ("factor", "size")
 PADDINGS: dict[str, Padding | None] = {"symmetric": "symmetric", "same": "same", "as-written": None}
@@ -33,6 +38,11 @@ def solve(
     set: Mapping[str, DimLike] | str = "",
     function: str | None = None,
     resize: bool = False,
+    choose: Mapping[str, str] | str | Iterable[str] = (),
+    check: Data | None = None,
+    tolerance: float | None = None,
+    strict: bool = False,
+    progress: Callable[[str], None] | None = None,
     interpolation: str | None = None,
     forget: bool = False,
     rules: RuleSource | Iterable[RuleSource] = (),
@@ -50,7 +60,9 @@ def solve(
     the declared types of all but inputs and constants. `rules` are the user's own, for this solve only.
     `padding` says how the source framework pads, so that strided ops take any size. With `resize`, `inputs` replace
     the declared dims that they contradict or name, and the solution is that of the model rewritten for them.
-    `interpolation` then says whether the source gave each `tosa.resize` a "factor" or a fixed "size".
+    Where the file leaves open what the source does at that size, `choose` answers, by a question's id or kind. So does
+    `check`, the source's inputs and outputs, to within `tolerance`; `progress` is told of each run. `strict` asks about
+    coincidences too. `interpolation` is an answer for the kind "resize".
 
     Raises `ShapeConflict` if there is no such run, `Undecided` if Z3 cannot tell within the budget, and
     `UsageError` for a malformed fact.
@@ -62,15 +74,18 @@ def solve(
     if not 0 < budget < 2**32:
         raise UsageError("the budget must lie between 1 and 2**32 - 1")
     options = options_for(model.module, spec, level, floor_division, equalize_ranks, padding)
-    options = options._replace(engine=engine, budget=budget, interpolation=interpolation)
+    options = options._replace(engine=engine, budget=budget)
     if rules:
         from tosashape.user_rules import with_builtin
 
         options = options._replace(rules=with_builtin(rules))
     if interpolation not in (None, *INTERPOLATIONS):
         raise UsageError("--interpolation is 'factor' or 'size'")
-    if interpolation and not resize:
-        raise UsageError("--interpolation says how to resize: give --resize too")
+    for flag, is_given in ("interpolation", interpolation), ("choose", choose), ("check", check is not None):
+        if is_given and not resize:
+            raise UsageError(f"--{flag} says how to resize: give --resize too")
+    if tolerance is not None and (check is None or not 0 <= tolerance < inf):
+        raise UsageError("--tolerance is for --check, and must be a number from 0")
     if forget and resize:
         raise UsageError("--resize reads the old sizes from the types that --forget would drop: give only one of them")
     model_shapes, declared = model.shapes, model.module if forget else None
@@ -91,7 +106,13 @@ def solve(
         givens += [given for given in conditions if not figures_in(given.condition.dims, givens)]
         return givens + exponent_limits(dict.fromkeys([*givens, *conditions]))
 
-    solution = Job(model, function, facts_for, options, resize, declared).run()
+    resizing = Resizing(choose, interpolation, padding, strict, check, tolerance, progress) if resize else None
+    solution = Job(model, function, facts_for, options, resizing, declared).run()
+    if declared:
+        from tosashape.rewrites.forgetting.type_erasure import changed_types
+
+        changes = [*solution.model.early_changes, *changed_types(declared, solution.answers)]
+        solution = Solution(solution.model.replaced(early_changes=changes), solution.answers)
     # A cost is known only once the shapes are, so conditions on it come last.
     if late := [given for given in conditions if figures_in(given.condition.dims, solution.answer.givens)]:
         from tosashape.analyses.cost.asking import assuming

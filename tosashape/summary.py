@@ -101,7 +101,8 @@ def _resize_lines(solution: Findings, each: bool) -> list[str]:
     firsts = {pin.axes: pin for pin in reversed(solution.pins)}
     pins = [f"{firsts[axes]}" + f" (and {count - 1} more: see --all)" * (count > 1) for axes, count in counts.items()]
     lines = [f"  pinned  {pin}" for pin in (solution.pins if each else pins)]
-    return lines + [f"  reading {reading}" for reading in solution.readings]
+    lines += [f"  open    {asked}" for asked in solution.questions if asked.as_pin() not in solution.pins]
+    return lines + [f"  reading {reading}" for reading in solution.readings if each or reading.is_notable]
 
 
 def statistics_text(solution: Findings) -> str:
@@ -139,4 +140,5 @@ def function_json(solution: Findings) -> dict[str, object]:
         "values": values,
         "readings": [reading.to_json() for reading in solution.readings],
         "pins": [pin.to_json() for pin in solution.pins],
+        "questions": [question.to_json() for question in solution.questions],
     }

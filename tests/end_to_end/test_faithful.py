@@ -62,7 +62,7 @@ def test_each_flag_kind_of_fact_and_tool_is_judged(findings):
     assert not rare, findings.judged
 
 
-@pytest.mark.parametrize("seed", [1925, 7838, 8496, 700425, 805655])
+@pytest.mark.parametrize("seed", [1925, 7838, 8496, 9622, 700425, 805655])
 def test_a_rare_case(seed):
     written, faults = judge(case := random_case(seed))
     assert not faults + verify(case.tool, [(case, written)])[1]

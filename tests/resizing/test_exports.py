@@ -110,7 +110,7 @@ def test_it_runs_a_dynamic_flatbuffer_after_a_later_infer(entry, tmp_path):
 
 
 STATIC_MODELS = [entry for entry in MANIFEST if ".static" in entry["file"] and entry["file"].endswith(".mlir")]
-PINNED = {"executorch/vit.static.mlir": "does not hold the contents", "tflite/lstm.static.mlir": "tfl.slice"}
+PINNED = {"executorch/vit.static.mlir": "does not hold the contents"}
 
 
 @pytest.mark.parametrize("entry", STATIC_MODELS, ids=lambda entry: entry["file"])

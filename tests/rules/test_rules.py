@@ -38,7 +38,7 @@ def broken_ids(text, **options):
 
 
 def test_every_tosa_op_has_a_case():
-    assert {f"tosa.{name}" for name in BY_NAME} == {name for name in BUILTIN_RULES if name.startswith("tosa.")}
+    assert {f"tosa.{name}" for name in BY_NAME} == {name for name in BUILTIN_RULES if re.match(r"tosa\.\w+$", name)}
 
 
 def test_every_requirement_has_a_case_that_breaks_it():
@@ -90,7 +90,7 @@ def test_a_broken_requirement_is_named(name, requirement):
 
 @pytest.mark.parametrize(("op", "requirement", "text"), BROKEN_PROGRAMS, ids=lambda text: text[:30])
 def test_a_broken_program_names_its_requirement(op, requirement, text):
-    name = re.sub(r"^(tosa|func)\.(sized_)?", "", op)
+    name = re.sub(r"^(tosa|func)\.(sized_)?|:.*", "", op)
     ids = broken_ids(text, level="8k" if requirement == "level" else None)
     assert any(re.fullmatch(rf"(sized_)?{name}\.{requirement}", each or "") for each in ids), ids
 

@@ -37,7 +37,10 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
     options = [  # each is the keyword of `solve` that has its name
         add("--function", metavar="NAME", help="default: main, or else every public function"),
         add("--resize", action="store_true", help="rewrite the model for the sizes that -i gives"),
-        add("--interpolation", choices=INTERPOLATIONS, help="under --resize, what the source gave each tosa.resize"),
+        add("--choose", action="append", default=[], metavar="ID=OPTION", help="answer a question of --resize"),
+        add("--check", metavar="DATA.npz", help="under --resize, find the answers that give the outputs in this file"),
+        add("--tolerance", type=float, help="for --check, the error allowed, as a share of an output's scale"),
+        add("--interpolation", choices=INTERPOLATIONS, help="the same as --choose resize=..."),
         add("--forget", action="store_true", help="ignore declared types, but for inputs and constants"),
         add("--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use its shape rules"),
         add("--spec", metavar="VERSION", help="apply the rules of TOSA 0.80, 1.0 or 1.1; default: the file's"),
@@ -47,9 +50,13 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
         add("--equalize-ranks", action="store_true", help="let operands of different ranks broadcast"),
         add("--engine", choices=["propagate", "z3"], default="propagate", help="z3 skips propagation"),
         add("--budget", type=int, default=DEFAULT_BUDGET, help="Z3's units of work for each question"),
+        add(
+            "--strict",
+            action="store_true",
+            help="exit with 1 on an inexact answer or a warning, and ask about coincidences",
+        ),
     ]
     parser.set_defaults(keywords=[option.dest for option in options])
-    add("--strict", action="store_true", help="exit with 1 on an inexact answer or a warning")
 
 
 def load_model(path: str, mlir_opt: str | None = None) -> Model:
@@ -64,6 +71,8 @@ def solve_model(args: Namespace) -> Solution:
         raise UsageError("a fact is empty: write it as arg0:1x224x224x3, or as N=2 for --set")
     for path in args.rules if getattr(args, "output", "-") != "-" else ():
         refuse_to_replace(args.output, path, "the rules")
+    if args.check and getattr(args, "output", "-") != "-":
+        refuse_to_replace(args.output, args.check, "the data")
     return solve(
         cut_as_asked(load_model(args.model, args.mlir_opt), args),
         ",".join(args.input),
@@ -72,6 +81,7 @@ def solve_model(args: Namespace) -> Solution:
         values=",".join(args.value),
         assume=args.assume,
         set=",".join(args.set),
+        progress=progress.begin,
         **{name: getattr(args, name) for name in args.keywords},
     )
 

@@ -27,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         ("--static", "fail if any ? would remain, and name the facts that are missing"),
         ("--reassociate", "write reshapes as tensor.collapse_shape and tensor.expand_shape"),
         ("--annotate", "write symbolic shapes and conditions as attributes"),
+        ("--narrow", "write f32 and i32 for f64 and i64, also in the signature"),
         ("--generic", "write TOSA ops in generic form, which every toolchain reads"),
     ):
         output.add_argument(flag, action="store_true", help=text)
@@ -36,7 +37,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def _run(args: Namespace) -> int:
     # Without facts, other commands take `--resize` to free every dim. No model is made dynamic unasked.
-    args.resize &= any([args.input, args.result, args.shape, args.assume, args.set]) or args.model.endswith(".json")
+    args.resize &= any([args.input, args.result, args.shape, args.assume, args.set, args.check]) or args.model.endswith(
+        ".json"
+    )
     solution = solve_model(args)
     try:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
@@ -49,6 +52,7 @@ def _run(args: Namespace) -> int:
                 static=args.static,
                 stamp=args.spec is not None,
                 generic=args.generic,
+                narrow=args.narrow,
             )
     except MissingFacts as error:
         report(error)
@@ -66,7 +70,8 @@ def _run(args: Namespace) -> int:
     refuse(others + remaining if args.strict else [])
     _write(model, args)
     for reading in [*solution.readings, *model.changes]:
-        diagnose(f"{solution.model.source.name}: note: {reading}")
+        if reading.is_notable:
+            diagnose(f"{solution.model.source.name}: note: {reading}")
     return OK
 
 

@@ -57,7 +57,11 @@ def _show(args: Namespace) -> int:
     solution = solve_model(args)
     report_warnings(solution.warnings)
     if args.json:
-        print_json(json_document("ok", functions=list(map(function_json, solution.functions)), conflicts=[]))
+        functions, questions = (
+            list(map(function_json, solution.functions)),
+            [each.to_json() for each in solution.questions],
+        )
+        print_json(json_document("ok", functions=functions, conflicts=[], questions=questions))
     else:
         print(summary(solution, args.all))
     for each in solution.functions if args.statistics else ():

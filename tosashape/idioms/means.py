@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import takewhile
-from math import inf
+from math import inf, isclose, prod
 from typing import NamedTuple
 
 from tosashape.ir.constants import is_constant, read_constant
@@ -41,6 +41,27 @@ class Scaling(NamedTuple):
         """Those that may belong to the mean, the last one first. The converter puts nothing between them."""
         last = next(at for at, op in enumerate(self.path) if op.name == "tosa.reduce_sum")
         return list(takewhile(lambda op: op.name == "tosa.reduce_sum", self.path[last:]))
+
+    def mean(self, count_of: Callable[[Operation], int]) -> Mean | None:
+        """If the number is one over what the last few sums add up, or over one less, as in a variance."""
+        sums = [op for op in self.path if op.name == "tosa.reduce_sum"]
+        number, element = self.number or 0, self.op.operands[self.position].type.element
+        for less in (0, 1) if self.op.name != "tosa.rescale" else ():
+            for run in [sums[:length] for length in range(len(sums), 0, -1)]:
+                count = prod(map(count_of, run)) - less
+                if number == count if self.op.name == "tosa.intdiv" else is_near(number * count, 1, element):
+                    return Mean(run, less)
+        return None
+
+
+class Mean(NamedTuple):
+    sums: list[Operation]
+    less: int  # than their count
+
+
+def is_near(number: float, other: float, element: str = "f32") -> bool:
+    """As near as rounding to the type leaves them. An f64 may have been rounded to f32 on its way."""
+    return isclose(number, other, rel_tol={"f16": 2**-10, "bf16": 2**-7}.get(element, 2**-21))
 
 
 def scalings(module: Module, function: Function, sums: Container[Form]) -> Iterator[Scaling]:
@@ -88,3 +109,10 @@ def scalar(module: Module, value: Value) -> float | None:
     if contents is None or not contents.is_splat:
         return None
     return (1 / contents.first() if contents.first() else None) if reciprocal else contents.first()
+
+
+def has_weighted_terms(path: Sequence[Operation]) -> bool:
+    """Whether a softmax weights what these sums add up, so that they are a mean already."""
+    terms = behind(path[-1].operands[0], "tosa.mul")
+    weights = [behind(value, "tosa.mul") for value in (terms.operands[:2] if terms else ())]
+    return any(behind(op.operands[0], "tosa.exp") and behind(op.operands[1], "tosa.reciprocal") for op in weights if op)

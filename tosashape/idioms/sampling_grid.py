@@ -1,10 +1,14 @@
-"""Where TensorFlow Lite's resizes sample an axis, in the terms of `tosa.resize`."""
+"""Where the frameworks' resizes sample an axis, in the terms of `tosa.resize`."""
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from fractions import Fraction
 from math import floor, gcd
 from struct import pack, unpack
 from typing import NamedTuple
+
+_MOST_PICKS = 512  # that are compared at each end
 
 
 class SamplingGrid(NamedTuple):
@@ -14,6 +18,21 @@ class SamplingGrid(NamedTuple):
     d: int
     offset: int
     border: int
+
+    def reaching(self, old: int, new: int) -> SamplingGrid:
+        """With the border that gives `new` samples of `old` elements."""
+        return self._replace(border=(new - 1) * self.d + self.offset - (old - 1) * self.n)
+
+    def pick(self, index: int, old: int) -> int:
+        """The nearest element."""
+        return min(max((2 * (index * self.d + self.offset) + self.n) // (2 * self.n), 0), old - 1)
+
+    def samples(self, old: int, new: int, is_nearest: bool) -> Hashable:
+        """Equal for two grids that compute the same. Picks repeat, so the first and the last say it all."""
+        if not is_nearest:
+            return Fraction(self.d * (new > 1), self.n), Fraction(self.offset, self.n)
+        first, last = range(min(new, _MOST_PICKS)), range(max(new - _MOST_PICKS, _MOST_PICKS), new)
+        return tuple([self.pick(index, old) for index in (*first, *last)])
 
 
 class Sampler(NamedTuple):
@@ -28,7 +47,7 @@ class Sampler(NamedTuple):
         offset = d * self.has_half_pixels - n * is_moved_back if old > 1 else 0
         common = gcd(2 * n, 2 * d, offset)
         n, d, offset = 2 * n // common, 2 * d // common, offset // common
-        return SamplingGrid(n, d, offset, border=(new - 1) * d + offset - (old - 1) * n)
+        return SamplingGrid(n, d, offset, 0).reaching(old, new)
 
     def _step(self, old: int, new: int) -> tuple[int, int]:
         """From one sample to the next, as a fraction."""
@@ -36,13 +55,31 @@ class Sampler(NamedTuple):
 
     def picks_alike(self, old: int, new: int) -> bool:
         """TFLite finds the nearest element in f32, which at a tie may fall on the other side than TOSA's integers."""
-        (n, d, offset, _), (above, below) = self.grid(old, new), self._step(old, new)
+        grid, (above, below) = self.grid(old, new), self._step(old, new)
         step = _as_f32(above / below)
         for index in range(new):
             place = _as_f32((index + self.has_half_pixels / 2) * step) + self.aligns_corners / 2
-            if min(floor(place), old - 1) != min((2 * (index * d + offset) + n) // (2 * n), old - 1):
+            if min(floor(place), old - 1) != grid.pick(index, old):
                 return False
         return True
+
+    @property
+    def text(self) -> str:
+        if self.aligns_corners:
+            return "with aligned corners"
+        if self.has_half_pixels:
+            return "between pixel centres" + ", as TensorFlow 2 and PyTorch's nearest-exact" * self.is_nearest
+        return "from the first corner, as " + "PyTorch's nearest and " * self.is_nearest + "TensorFlow 1"
+
+
+SAMPLERS = {
+    "centres": Sampler(False, False, True),
+    "corner": Sampler(False, False, False),
+    "aligned": Sampler(False, True, False),
+    "floor": Sampler(True, False, False),
+    "exact": Sampler(True, False, True),
+    "rounded": Sampler(True, True, False),
+}
 
 
 def _as_f32(number: float) -> float:

@@ -39,6 +39,8 @@ class Section(NamedTuple):
 def page(answer: Findings | list[Conflict], problems: Sequence[Problem]) -> dict[str, object]:
     if isinstance(answer, Findings):
         verdict = "exact" if all(each.exact for each in answer.functions) else "inexact"
+        if verdict == "exact" and (answer.readings or answer.pins or answer.questions):
+            verdict = "open" if answer.questions else "resized"
         sections = [_solved(*each) for each in enumerate(answer.functions)]
     else:
         verdict, sections = "conflict", []

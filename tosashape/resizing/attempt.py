@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Function, Module, Operation
 from tosashape.ir.symbolic.conditions import Equal
 from tosashape.ir.symbolic.dims import Dim, symbol
-from tosashape.model import Model
-from tosashape.readings import InputAxis, Pin, Reading
-from tosashape.resizing.ledger import READINGS, Ledger, Obstacle
+from tosashape.readings import InputAxis, OpenQuestion, Pin, Reading
+from tosashape.resizing.batching import batch
+from tosashape.resizing.decision import Decision, Open
+from tosashape.resizing.inquiry import Inquiry
+from tosashape.resizing.question import NEEDS_NUMBER, Obstacle
+from tosashape.resizing.request import Request
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Given, GivenCondition, Problem, input_name
 from tosashape.solver.result import Result
@@ -20,33 +24,36 @@ TIE = "--resize"  # the flag of the facts that an attempt adds
 
 
 class Attempt:
-    def __init__(self, model: Model, own: Result, sizes: Mapping[InputAxis, Dim]) -> None:
-        """`own` is the model's answer at its old sizes. Each of `sizes` is a number or a symbol."""
-        self.model = model
-        self.pins: list[Pin] = []
-        self.misfits: list[Pin] = []  # where two numbers do not agree
-        self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
-        self.left_out: dict[InputAxis, Dim] = {}  # those of them that were not asked to change
-        self.is_whole = True  # else the model is of no use
-        self._readings = [Reading(kind, text, []) for kind, text in READINGS.items()]
-        self._options = own.options
+    """Each of the request's sizes is a number or a symbol. A symbol that meets an obstacle keeps its old size."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, own = request, request.own
+        self.pins: list[Pin] = []  # at symbols
+        self.questions: list[OpenQuestion] = []  # all that are open
         self._position = own.module.functions.index(own.function)
-        arguments = own.function.body.arguments
-        batch = {at: dim for at, dim in sizes.items() if at[1] == 0 and (own.sizes(arguments[at[0]]) or ())[0] == 1}
-        others = {place: dim for place, dim in sizes.items() if place not in batch}
-        self._sizes = dict(others)  # those that the model has so far
-        if others:
-            self._stretch(own, others)
-        if batch and self.is_whole:
-            try:
-                self._batch(Result.of(self.problem([])) if others else own, batch)
-            except Contradiction:
-                self.is_whole = False
-        self._sizes |= batch
+        soft = {place for place, dim in request.sizes.items() if not isinstance(dim, int)} - request.kept_open
+        frozen: set[InputAxis] = set()
+        while True:
+            obstacles = self._try(Decision(Inquiry(request, frozen)))
+            holding = [each for each in self.decision.open if each.holds_shapes]
+            pinned = (
+                soft.intersection(chain(*[each.axes for each in obstacles], *[each.axes for each in holding])) - frozen
+            )
+            if not pinned:
+                break
+            self.pins += _located(own.module, [each for each in obstacles if each.axes & pinned])
+            self.questions += (asked := self._published([each for each in holding if each.axes & pinned]))
+            self.pins += [each.as_pin() for each in asked]
+            frozen |= pinned
+        self.refusals = _located(own.module, obstacles)  # at numbers
+        self.is_open = bool(holding)  # so that the shapes are not known
+        self.unsettled = self._published(self.decision.open)  # these hold up the output, at the least
+        self.questions += self.unsettled
 
     @property
-    def readings(self) -> list[Reading]:
-        return [reading for reading in self._readings if reading.ops]
+    def is_whole(self) -> bool:
+        """Else the model is of no use."""
+        return not (self.refusals or self.is_open)
 
     @property
     def ties(self) -> list[GivenCondition]:
@@ -57,7 +64,7 @@ class Attempt:
             name = symbol(input_name(*place))
             if not isinstance(dim, int):
                 claims.append(Equal(name, firsts.setdefault(dim, dim if place in self.followers else name)))
-            elif place in self.followers:
+            elif place in self._sizes and place in self.followers:
                 claims.append(Equal(name, dim))
         return [GivenCondition(each, TIE, str(each)) for each in claims if each.dims[0] != each.dims[1]]
 
@@ -65,68 +72,115 @@ class Attempt:
     def function(self) -> Function:
         return self.model.module.functions[self._position]
 
-    def problem(self, facts: list[Given]) -> Problem:
+    def problem(self, facts: list[Given] | None = None) -> Problem:
+        """By default, with the user's facts."""
+        facts = self.request.facts(self.model.module, self.function) if facts is None else facts
         return Problem(self.model.module, self.function, [*facts, *self.ties], self._options)
 
-    def _stretch(self, own: Result, sizes: Mapping[InputAxis, Dim]) -> None:
-        from tosashape.resizing.sizing import Cause, Sizing
-        from tosashape.resizing.stretching import stretch
-        from tosashape.resizing.structure import Structure
+    def _published(self, found: Sequence[Open]) -> list[OpenQuestion]:
+        if not found:
+            return []
+        from tosashape.resizing.asking import published
 
-        structure, frozen = Structure(own), set[Cause]()
-        while True:
-            sizing, patch = Sizing(structure, sizes, frozen), Patch(own.module)
-            self.misfits = _located(own.module, sizing.misfits)
-            if not sizing.misfits:
-                stretch(sizing, patch)
-                self.pins += _located(own.module, sizing.ledger.pins)
-            self.left_out |= {place: dim for place, dim in sizing.followers.items() if place not in sizes}
-            if sizing.misfits or sizing.pinned <= frozen:
-                break
-            frozen |= sizing.pinned
-        self.is_whole = not (sizing.misfits or sizing.pinned)
-        self.followers.update(sizing.followers)
-        if self.is_whole:
-            self._accept(sizing.ledger, patch)
+        return published(self.request.own.module, found)
 
-    def _batch(self, result: Result, sizes: Mapping[InputAxis, Dim]) -> None:
-        from tosashape.resizing.batching import batch, batched_results
+    def _try(self, decision: Decision) -> list[Obstacle]:
+        inquiry, own = decision.inquiry, self.request.own
+        self.decision, self.model, self._options = decision, self.request.model, own.options
+        self.readings: list[Reading] = []
+        self.stand_ins: list[Pin] = []  # ops that only numbers could write
+        self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
+        self._sizes = dict(inquiry.others)  # those that the model has so far
+        if decision.misfits or any(each.holds_shapes for each in decision.open):
+            return decision.misfits
+        if obstacles := self._stretch(decision):
+            return obstacles
+        try:
+            obstacles = (
+                self._batch(Result.of(self.problem([])) if inquiry.others else own, decision) if inquiry.batch else []
+            )
+        except Contradiction:
+            obstacles = []  # the solve of the whole says why
+        self._sizes |= inquiry.batch
+        self.readings += _readings(own.module, decision)
+        return obstacles
 
-        inputs = [result.function.body.arguments[index] for index, _ in sizes]
-        first = min(sizes, key=lambda place: not isinstance(sizes[place], int))  # a number, if there is one
-        size = sizes[first]
-        for (place, dim), value in zip(sizes.items(), inputs):
-            if dim != size:
-                self.followers[place] = size
-            if dim != size and isinstance(dim, int):
-                reason = "the inputs whose batch changes must all have the same one"
-                self.misfits += _located(result.module, [Obstacle(value, reason, frozenset([first, place]))])
-        if self.misfits:
-            self.is_whole = False
-            return
-        patch = Patch(result.module)
-        ledger, returned = Ledger(), result.function.body.ops[-1]
-        refusals = batch(
-            result, dict.fromkeys(inputs, 0), size if isinstance(size, int) else symbol("the batch"), patch, {}
-        )
-        ledger.pins += [Obstacle(op, reason, frozenset(sizes)) for op, reason in refusals]
-        for position in batched_results(result, inputs):
-            ledger.read("batch", returned)
-            if (result.dims(returned.operands[position]) or ())[:1] != (1,):
-                ledger.read("samples", returned)
-        self.pins += _located(result.module, ledger.pins)
-        if not ledger.pins:
-            self._accept(ledger, patch)
+    def _stretch(self, decision: Decision) -> list[Obstacle]:
+        if (sizing := decision.sizing) is None:
+            return []
+        from tosashape.resizing.stretching import READINGS, Stretching
 
-    def _accept(self, ledger: Ledger, patch: Patch) -> None:
-        for reading in self._readings:
-            reading.ops.extend((patch.module, op) for op in ledger.readings[reading.kind])
+        module, inputs = self.request.own.module, sizing.survey.reach.inputs
+        written = Stretching(sizing, decision.meanings, decision.stand_ins, patch := Patch(module))
+        if written.obstacles:
+            return written.obstacles
+        dims = {place: sizing.of(factor) for place, factor in inputs.items()}
+        self.followers = {at: dim for at, dim in dims.items() if dim != self._sizes.get(at, inputs[at].size)}
         self.model = self.model.patched(patch, keep_places=True)
+        if written.writer.has_marks:
+            self._options = self._options._replace(
+                spec=self._options.spec._replace(padding=self._options.spec.padding or "marked")
+            )
+        asked = {site for each in decision.open for site in each.sites}
+        needing = [(site.op, NEEDS_NUMBER) for site in decision.stand_ins if site not in asked]
+        needing += [(op, f"{what} needs its size as a number") for op, what in written.writer.stand_ins]
+        axes = frozenset([place for place, dim in self._sizes.items() if not isinstance(dim, int)])
+        self.stand_ins = _located(module, [Obstacle(op, reason, axes) for op, reason in needing])
+        self.readings += [
+            Reading(kind, READINGS[kind], [(module, op) for op in ops], False)
+            for kind, ops in written.readings.items()
+            if ops
+        ]
+        if following := [f"arg{index}[{axis}]" for index, axis in self.followers if (index, axis) not in self._sizes]:
+            count = f" and {len(following) - 1} more dims follow" if len(following) > 1 else " follows"
+            self.readings.append(
+                Reading("follows", f"{following[0]}{count}, since the graph ties them to one that changes", [])
+            )
+        return []
+
+    def _batch(self, result: Result, decision: Decision) -> list[Obstacle]:
+        sizes, size = decision.inquiry.batch, decision.inquiry.batch_size
+        arguments, axes, own = result.function.body.arguments, frozenset(sizes), self.request.own
+        inputs = {arguments[index]: axis for index, axis in sizes}
+        self.followers |= {place: size for place, dim in sizes.items() if dim != size}
+        for (index, axis), dim in sizes.items():
+            if (dim != size and isinstance(dim, int)) or inputs[arguments[index]] != axis:
+                reason = "the inputs whose batch changes must all have the same one"
+                reason = reason if inputs[arguments[index]] == axis else "only one of its 1s can be a batch"
+                return [Obstacle(own.function.body.arguments[index], reason, axes)]
+        placed = {position: axis for position, axis in decision.inquiry.result_axes(decision.choices).items() if axis}
+        patch = Patch(result.module)
+        refusals = batch(result, inputs, size if isinstance(size, int) else symbol("the batch"), patch, placed)
+        if not refusals:
+            text = "each sample is run as the model ran its one"
+            self.readings.insert(0, Reading("batch", text, [(own.module, own.function.body.ops[-1])], False))
+            self.model = self.model.patched(patch, keep_places=True)
+        return [Obstacle(op, reason, axes, module=result.module) for op, reason in refusals]
 
 
-def _located(module: Module, obstacles: list[Obstacle]) -> list[Pin]:
-    pins = []
-    for site, reason, axes in sorted(dict.fromkeys(obstacles), key=lambda each: module.place(each.site)):
+def _readings(module: Module, decision: Decision) -> list[Reading]:
+    """One for each option that was taken. Only what the user chose, or could not foresee, is notable."""
+    found: dict[tuple[str, str, bool], dict[Operation, None]] = {}
+    asked = {each.question for each in decision.open}
+    for question, site in decision.taken():
+        option = site.options[decision.choices.get(question) or next(iter(site.options))]
+        kind, text = option.reading or question.kind, option.text
+        if question in decision.notable and question.kind and len(question.options) > 1:
+            how = "as chosen" if question in decision.inquiry.named else "since nothing else fits"
+            text = f"{question.id} is '{option.name}', {how}: {text}"
+            kind = "interpolation" if kind == "upsampling" else kind
+        if kind and text and question not in asked and (kind != "batch" or question in decision.notable):
+            found.setdefault((kind, module.source.shown(text), question in decision.notable), {})[site.op] = None
+    return [
+        Reading(kind, text, [(module, op) for op in ops], is_notable) for (kind, text, is_notable), ops in found.items()
+    ]
+
+
+def _located(module: Module, obstacles: Iterable[Obstacle]) -> list[Pin]:
+    merged: dict[tuple[object, str], Pin] = {}
+    for site, reason, axes, _, own in sorted(obstacles, key=lambda each: (each.module or module).place(each.site)):
         name = shorten(site.form.written_name) if isinstance(site, Operation) else None
-        pins.append(Pin(module.locate(site), name, module.source.shown(reason), tuple(sorted(axes))))
-    return pins
+        known = merged.get((site, reason))
+        places = tuple(sorted(axes.union(known.axes if known else ())))
+        merged[site, reason] = Pin((own or module).locate(site), name, module.source.shown(reason), places)
+    return list(merged.values())

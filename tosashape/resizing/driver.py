@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 from tosashape.conflict import solved
 from tosashape.ir.eras import version_of
@@ -11,40 +13,87 @@ from tosashape.ir.errors import Error, UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.model import Model
+from tosashape.readings import Reading
+from tosashape.resizing.answers import Answers
 from tosashape.resizing.attempt import Attempt
-from tosashape.resizing.request import FactReader, Request, Sizes, changes, size_at
+from tosashape.resizing.request import FactReader, Request, Sizes, size_at
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Given, GivenShape, Problem, input_name
 from tosashape.solver.result import Result
 
+if TYPE_CHECKING:
+    from tosashape.resizing.survey import Survey
 
-def resize(model: Model, problem: Problem, facts: FactReader, explained: bool) -> tuple[Model, Result]:
-    """Without input facts, every dim that can change becomes a symbol.
 
-    Raises `ShapeConflict`; or unless it is to be `explained`, a plainer `Error` or a `Contradiction`.
-    """
-    _check(problem.module, problem.function)
-    own = (solved if explained else Result.of)(problem._replace(givens=[]))
-    wanted = _wanted(problem.function, problem.givens)
-    as_it_is = Request(model, own, facts, {})
-    if not _is_static(own):
-        from tosashape.resizing.witness import at_one_size
+class Resizer:
+    """For one function, at any sizes."""
 
-        model, own, wanted = at_one_size(model, own, wanted)
-    sizes = changes(own, _free_sizes(own) if wanted is None else wanted)
-    kept_open = [at for at, dim in sizes.items() if not isinstance(dim, int) and size_at(as_it_is.own, at) is None]
-    request = Request(model, own, facts, sizes, frozenset(kept_open))
-    attempt = request.attempt(sizes)
-    if request.violated(attempt) and not any(isinstance(dim, int) for dim in sizes.values()):
-        request, attempt = as_it_is, _unchanged(as_it_is, request, attempt)
-    if attempt.is_whole and not request.violated(attempt):
-        with suppress(Contradiction):
-            return _plainest(request, attempt, Result.of(request.problem(attempt)))
-    if not explained:
-        raise Error("the model cannot be resized so")
-    from tosashape.resizing.refusal import refusal
+    def __init__(self, model: Model, problem: Problem, explained: bool) -> None:
+        """Unless a failure is to be `explained`, it is a plainer `Error` or a `Contradiction`."""
+        _check(problem.module, problem.function)
+        self.model, self._explained = model, explained
+        self.own = (solved if explained else Result.of)(problem._replace(givens=[]))
+        self._surveyed = _surveying(self.own)
 
-    raise refusal(request, attempt)
+    def request(self, facts: FactReader, answers: Answers) -> Request:
+        """Without input facts, every dim that can change becomes a symbol."""
+        model, own, surveyed = self.model, self.own, self._surveyed
+        givens = facts(own.module, own.function)
+        wanted = _wanted(own.function, givens)
+        shapes = {given.value: given.dims for given in givens if isinstance(given, GivenShape)}
+        results = {position: shapes[value] for position, value in enumerate(own.function.results) if value in shapes}
+        if not is_static(own.module, own.function):
+            from tosashape.resizing.witness import at_one_size
+
+            model, own, wanted = at_one_size(model, own, wanted)
+            surveyed = _surveying(own)
+        request = Request(
+            model, own, facts, _free_sizes(surveyed()) if wanted is None else wanted, answers, surveyed, results
+        )
+        kept_open = [
+            at for at, dim in request.sizes.items() if not isinstance(dim, int) and size_at(self.own, at) is None
+        ]
+        return request._replace(kept_open=frozenset(kept_open))
+
+    def resize(self, request: Request, notes: Sequence[Reading] = ()) -> tuple[Model, Result]:
+        attempt = Attempt(request)
+        if attempt.refusals and not any(isinstance(dim, int) for dim in request.sizes.values()):
+            attempt = self._unchanged(attempt)
+        if attempt.is_whole:
+            with suppress(Contradiction):
+                return _finished(*_plainest(attempt, Result.of(attempt.problem())), notes)
+        if not self._explained:
+            raise Error("the model cannot be resized so")
+        from tosashape.resizing.refusal import refusal
+
+        raise refusal(attempt)
+
+    def _unchanged(self, failed: Attempt) -> Attempt:
+        """To free its other dims would cost a dynamic model one that it has open, so they all stay."""
+        request = failed.request
+        pins = [*failed.pins, *failed.refusals]
+        pins = [pin._replace(axes=tuple([at for at in pin.axes if at not in request.kept_open])) for pin in pins]
+        others = set(request.sizes) - request.kept_open - {place for pin in pins for place in pin.axes}
+        pins.append(failed.refusals[0]._replace(axes=tuple(sorted(others))))
+        attempt = Attempt(request._replace(model=self.model, own=self.own, given={}))
+        attempt.pins = [pin for pin in pins if pin.axes]
+        return attempt
+
+
+def is_static(module: Module, function: Function) -> bool:
+    forms = module.forms
+    types = [*function.input_types, *[type for form in forms for type in form.result_types]]
+    return all(type.is_static for type in types) and not any(form.name == "tosa.dim" for form in forms)
+
+
+def _surveying(own: Result) -> Callable[[], Survey]:
+    @cache
+    def survey() -> Survey:
+        from tosashape.resizing.survey import Survey
+
+        return Survey(own)
+
+    return survey
 
 
 def _check(module: Module, function: Function) -> None:
@@ -54,12 +103,6 @@ def _check(module: Module, function: Function) -> None:
         for op in caller.body.walk():
             if op.name == "func.call" and module.callee(caller, op) is function:
                 raise UsageError(f"@{shorten(function.name)} cannot be resized, since this calls it", module.locate(op))
-
-
-def _is_static(own: Result) -> bool:
-    forms = own.module.forms
-    types = [*own.function.input_types, *[type for form in forms for type in form.result_types]]
-    return all(type.is_static for type in types) and not any(form.name == "tosa.dim" for form in forms)
 
 
 def _wanted(function: Function, givens: Sequence[Given]) -> Sizes | None:
@@ -78,12 +121,9 @@ def _wanted(function: Function, givens: Sequence[Given]) -> Sizes | None:
     return found if inputs else None
 
 
-def _free_sizes(own: Result) -> Sizes:
+def _free_sizes(survey: Survey) -> Sizes:
     """A symbol for each dim but the 1s, the same where two are one size; and for the batch, if all inputs have one."""
-    from tosashape.resizing.structure import Structure
-
-    structure = Structure(own)
-    inputs = [structure.axes[value] for value in own.function.body.arguments]
+    inputs = [survey.structure.axes[value] for value in survey.structure.arguments]
     has_batch = all(axes[0].size == 1 for axes in inputs if axes)
     names: dict[tuple[object, ...], Dim] = {}
     return {
@@ -94,24 +134,27 @@ def _free_sizes(own: Result) -> Sizes:
     }
 
 
-def _unchanged(as_it_is: Request, request: Request, failed: Attempt) -> Attempt:
-    """To free its other dims would cost a dynamic model one that it has open, so they all stay."""
-    pins = [pin._replace(axes=tuple([at for at in pin.axes if at not in request.kept_open])) for pin in failed.pins]
-    others = set(request.sizes) - request.kept_open - {place for pin in pins for place in pin.axes}
-    pins.append(request.violated(failed)[0]._replace(axes=tuple(sorted(others))))
-    attempt = as_it_is.attempt({})
-    attempt.pins = [pin for pin in pins if pin.axes]
-    return attempt
-
-
-def _plainest(request: Request, attempt: Attempt, answer: Result) -> tuple[Model, Result]:
+def _plainest(attempt: Attempt, answer: Result) -> tuple[Attempt, Result]:
     """Where the other facts or a pin make a number of a symbol, the model is made again for that number."""
-    pins, types = attempt.pins, answer.function.input_types
+    request, types = attempt.request, answer.function.input_types
     found = {place: size_at(answer, place) or dim for place, dim in request.sizes.items()}
     settled = [place for place, dim in request.sizes.items() if found[place] != dim]
     if any((types[index].dims or ())[axis] is None for index, axis in settled):
-        plainer = request.attempt(found)
-        if plainer.is_whole and set(plainer.pins) <= set(pins):
-            attempt, answer = plainer, solved(request.problem(plainer))
-    source, early_changes = attempt.model.source, request.model.early_changes
-    return Model(source, answer.module, readings=attempt.readings, pins=pins, early_changes=early_changes), answer
+        plainer = Attempt(request.at(found))
+        if plainer.is_whole and set(plainer.pins) <= set(attempt.pins):
+            held = [each for each in attempt.questions if each not in attempt.unsettled]
+            plainer.pins, plainer.questions = attempt.pins, held + plainer.unsettled
+            return plainer, solved(plainer.problem())
+    return attempt, answer
+
+
+def _finished(attempt: Attempt, answer: Result, notes: Sequence[Reading]) -> tuple[Model, Result]:
+    error = None
+    if attempt.unsettled or attempt.stand_ins:
+        from tosashape.resizing.refusal import unfinished
+
+        error = unfinished(attempt)
+    model = Model(attempt.model.source, answer.module, early_changes=attempt.request.model.early_changes)
+    return model.replaced(
+        readings=[*attempt.readings, *notes], pins=attempt.pins, questions=attempt.questions, unfinished=error
+    ), answer

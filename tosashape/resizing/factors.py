@@ -9,10 +9,11 @@ from math import prod
 class Factor:
     """An axis, or a part of one. Factors that were joined have one size, whatever that becomes."""
 
-    __slots__ = ("_joined", "_parts", "size")
+    __slots__ = ("_joined", "_parts", "is_cell", "size")
 
-    def __init__(self, size: int, parts: Sequence[Factor] = ()) -> None:
+    def __init__(self, size: int, parts: Sequence[Factor] = (), is_cell: bool = False) -> None:
         self.size = size
+        self.is_cell = is_cell  # a 1 that a window made of a map, and that may grow with the map
         self._parts = parts  # outermost first
         self._joined: Factor | None = None
 
@@ -25,9 +26,14 @@ class Factor:
         return root
 
     def leaves(self) -> list[Factor]:
-        """The factors that nothing splits, outermost first. A 1 has none."""
+        """The factors that nothing splits, outermost first. A 1 has none, unless it is a cell."""
         root = self.root()
-        return leaves_of(root._parts) if root._parts else [root] if root.size != 1 else []
+        return leaves_of(root._parts) if root._parts else [root] if root.size != 1 or root.is_cell else []
+
+    def join(self, other: Factor) -> None:
+        """Of two leaves."""
+        if other is not self:
+            other._joined = self
 
     def split(self, outer: Factor) -> Factor:
         """Make a leaf the product of `outer` and what is left, which is given."""
@@ -43,6 +49,10 @@ def leaves_of(axes: Iterable[Factor]) -> list[Factor]:
     return [leaf for axis in axes for leaf in axis.leaves()]
 
 
+def cells_of(axes: Iterable[Factor]) -> list[Factor]:
+    return [leaf for leaf in leaves_of(axes) if leaf.is_cell]
+
+
 def strides(leaves: Sequence[Factor]) -> dict[Factor, int]:
     """How far one step along each goes, once they are merged."""
     return {leaf: prod(each.size for each in leaves[at + 1 :]) for at, leaf in enumerate(leaves)}
@@ -54,13 +64,12 @@ def new_axes(sizes: Iterable[int]) -> Axes:
 
 def align(left: Sequence[Factor], right: Sequence[Factor]) -> list[Factor]:
     """Join two lists of factors with one product. Gives those that cannot be paired, as in 4*6 beside 6*4."""
-    ones, others = leaves_of(left)[::-1], leaves_of(right)[::-1]
+    ones, others = ([leaf for leaf in leaves_of(axes)[::-1] if not leaf.is_cell] for axes in (left, right))
     tangled: list[Factor] = []
     while ones and others:
         one, other = _next_leaf(ones), _next_leaf(others)
         if one.size == other.size:
-            if one is not other:
-                other._joined = one
+            one.join(other)
         elif one.size % other.size == 0:
             ones.append(one.split(other))
         elif other.size % one.size == 0:

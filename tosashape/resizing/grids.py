@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
-from math import isclose, prod
+from math import prod
 from typing import NamedTuple
 
 from tosashape.ir.constants import Dense
 from tosashape.resizing.factors import Factor
-
-_MOST_COMPARED = 64  # lanes of a table, to tell whether it is linear
 
 
 class Grid(NamedTuple):
@@ -71,7 +68,9 @@ class Grid(NamedTuple):
         if contents.type.element == "i1" or not -(2**24) < first < second < 2**24 or first % 1 or second % 1:
             return None
         start, step = int(first), int(second - first)
-        is_even = contents.numbers() == list(range(start, start + step * prod(self.sizes), step))
+        stop = start + step * prod(self.sizes)
+        is_even = Dense(contents.type, contents.data[-width:]).first() == stop - step
+        is_even = is_even and contents.numbers() == list(range(start, stop, step))
         return (start, step) if is_even else None
 
     def triangle(self) -> list[Dense] | None:
@@ -82,15 +81,3 @@ class Grid(NamedTuple):
             return None
         type = self.contents.type.with_dims((1,) * len(self.leaves))
         return [Dense(type, entry) for entry in (below, on, above)] if below != above else None
-
-    def is_linear_along(self, leaf: Factor) -> bool:
-        """As coordinates are, whose step is often one over their count."""
-        axis = next(axis for axis, each in enumerate(self.leaves) if each is leaf and self.sizes[axis] > 1)
-        (block, *_), step = self._blocks(axis)
-        type, width = self.contents.type, self.contents.width
-        for lane in range(0, min(step, _MOST_COMPARED * width), width):
-            numbers = [Dense(type, block[at : at + width]).first() for at in range(lane, len(block), step)]
-            steps = [after - before for before, after in pairwise(numbers)]
-            if not all(isclose(each, steps[0], rel_tol=0.05) for each in steps):
-                return False
-        return True

@@ -11,7 +11,7 @@ from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Module, Operation, Value, producer
 from tosashape.resizing.factors import Factor, leaves_of, strides
 from tosashape.resizing.grids import Grid
-from tosashape.resizing.sizing import Sizing
+from tosashape.resizing.reach import Reach
 
 _MOST_VISITED = 1000
 _MOST_LANES = 8
@@ -37,8 +37,8 @@ def wrapping(module: Module, select: Operation) -> Operation | None:
 
 
 class Indices:
-    def __init__(self, sizing: Sizing) -> None:
-        self._sizing, self._structure, self._module = sizing, sizing.structure, sizing.structure.module
+    def __init__(self, reach: Reach) -> None:
+        self._reach, self._structure, self._module = reach, reach.structure, reach.module
         self.visited: list[Operation] = []  # for the last answer
 
     def of(self, op: Operation, index: int) -> Affine | None:
@@ -49,7 +49,7 @@ class Indices:
     def _operand(self, user: Operation, index: int, lane: _Lane) -> Affine | None:
         value, leaves = user.operands[index], leaves_of(self._structure.operands[user][index])
         op = value.owner
-        moving = self._sizing.moving(leaves)
+        moving = self._reach.changing(leaves)
         if len(set(moving)) < len(moving) or len(self.visited) > _MOST_VISITED:
             return None
         if is_constant(value):
@@ -71,7 +71,7 @@ class Indices:
         if progression := grid.progression():
             start, step = progression
             return Affine({leaf: step * stride for leaf, stride in strides(varying).items()}, start)
-        return None if self._sizing.moving(varying) else _OTHER
+        return None if self._reach.changing(varying) else _OTHER
 
     def _computed(self, op: Operation, lane: _Lane) -> Affine | None:
         self.visited.append(op)
@@ -91,7 +91,7 @@ class Indices:
                 return _product(self._operand(op, 0, lane), self._operand(op, 1, lane))
             case "tosa.reduce_sum" if lane is None:
                 axis = self._structure.along(op)
-                if axis.size <= _MOST_LANES and not self._sizing.moves(axis):
+                if axis.size <= _MOST_LANES and not self._reach.may_change(axis):
                     return _sum([self._operand(op, 0, (axis, at)) for at in range(axis.size)])
             case "tosa.concat" if lane and len(op.operands) == lane[0].size:
                 if self._structure.axes[op.results[0]][op.form.attributes.integer("axis")].leaves() == lane[0].leaves():

@@ -1,13 +1,15 @@
-"""A size that cannot be reached, as a conflict that lists every op which pins it, and the sizes that can."""
+"""A size that cannot be reached, as a conflict: the open questions, or each op that pins it."""
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 
 from tosashape.conflict import ShapeConflict, solved
 from tosashape.ir.errors import Error
 from tosashape.ir.symbolic.dims import symbol
 from tosashape.readings import Pin
+from tosashape.resizing.asking import as_conflicts
 from tosashape.resizing.attempt import TIE, Attempt
 from tosashape.resizing.request import Request, Sizes
 from tosashape.solver.explanation.explain import Conflict, InputShapes, Step, input_flag
@@ -18,28 +20,79 @@ from tosashape.solver.result import Result
 _MOST_NAMED = 3  # dims in one message
 
 
-def refusal(request: Request, failed: Attempt) -> ShapeConflict:
+def refusal(failed: Attempt) -> ShapeConflict:
     """With a symbol for each dim that changes, the solver can tell the story and find the nearest sizes."""
-    numbers = [*[place for place, dim in request.sizes.items() if isinstance(dim, int)], *failed.left_out]
-    dynamic = request.attempt(request.sizes | {place: symbol(input_name(*place)) for place in numbers})
-    problem = request.problem(dynamic)
-    conflicts = _conflicts(problem)
-    # Numbers that do not fit each other lead no further, so only the symbols have met every pin.
-    pins = request.violated(dynamic if failed.misfits else failed)
-    if not pins and not conflicts and not failed.misfits:
-        problem = request.problem(failed)
-        conflicts = _conflicts(problem)
-    inputs_disagree = failed.misfits and failed.followers
-    if pins or inputs_disagree or not conflicts:
+    request, name = failed.request, failed.request.own.function.name
+    if failed.unsettled and not failed.refusals:
+        return _asking(failed)
+    dynamic = _with_symbols(request)
+    problem = dynamic.problem()
+    conflicts = _conflicts(problem) if dynamic.is_whole else []
+    is_told = any(each.breaks("stride", "count") for each in conflicts) and not dynamic.pins
+    if not failed.refusals and (own := _conflicts(failed.problem())) and (dynamic.pins or not conflicts):
+        problem, conflicts = failed.problem(), own
+    elif not conflicts or (failed.refusals and not is_told):
         way_out = next((each for each in conflicts if each.nearest), None)
-        conflicts = [_pinned(problem.function.name, pins or failed.misfits or failed.pins, request.sizes, way_out)]
+        conflicts = [_pinned(name, failed.refusals or dynamic.pins, request.sizes, way_out)]
+        conflicts[0].advice.extend(_cut_advice(failed))
+    _suggest(conflicts, failed, dynamic)
+    return ShapeConflict(list(map(_without_shape_ops, conflicts)), [problem])
+
+
+def unfinished(attempt: Attempt) -> ShapeConflict | None:
+    """Why a model whose shapes are known cannot be written yet."""
+    if attempt.unsettled:
+        return _asking(attempt)
+    if attempt.stand_ins:
+        conflict = _pinned(attempt.function.name, attempt.stand_ins, attempt.request.sizes, None)
+        return ShapeConflict(
+            [conflict._replace(advice=["give the sizes as numbers, with -i or --set"])], [attempt.problem()]
+        )
+    return None
+
+
+def _asking(attempt: Attempt) -> ShapeConflict:
+    """Where a stride leaves another remainder, the sizes that keep the old one are a way out too."""
+    own, questions = attempt.request.own, attempt.unsettled
+    conflicts, problem = as_conflicts(own.function.name, questions), own.problem
+    if strided := [at for at, each in enumerate(questions) if each.kind == "padding"]:
+        dynamic = _with_symbols(attempt.request)
+        told = [each for each in (_conflicts(dynamic.problem()) if dynamic.is_whole else ()) if each.breaks("stride")]
+        _suggest(told[:1] and told, attempt, dynamic)
+        for story in map(_without_shape_ops, told[:1]):
+            asked = conflicts[strided[0]]
+            conflicts[strided[0]] = story._replace(
+                steps=[*story.steps, *asked.steps], advice=[*asked.advice, *story.advice]
+            )
+            problem = dynamic.problem()
+    return ShapeConflict(conflicts, [problem], questions)
+
+
+def _cut_advice(failed: Attempt) -> list[str]:
+    """If all that holds the dims is near the end."""
+    from tosashape.cutting.advice import cut_before
+
+    own, places = failed.request.own, {pin.location for pin in failed.refusals}
+    names = {pin.op for pin in failed.refusals}
+    ops = [op for op in own.function.body.ops if op.form.written_name in names and own.module.locate(op) in places]
+    values = cut_before(own, ops) if len(ops) == len(places) and all(op.name != "func.return" for op in ops) else None
+    return (
+        [f"--to {shlex.quote(','.join(values))} cuts off the end of the model, which holds that size"] if values else []
+    )
+
+
+def _with_symbols(request: Request) -> Attempt:
+    numbers = [place for place, dim in request.sizes.items() if isinstance(dim, int)]
+    return Attempt(request.at({place: symbol(input_name(*place)) for place in numbers})._replace(results={}))
+
+
+def _suggest(conflicts: list[Conflict], failed: Attempt, dynamic: Attempt) -> None:
     for index, conflict in enumerate(conflicts):
         if conflict.blame == "override":
-            working = [inputs for inputs in conflict.suggestions if _works(request, inputs)]
-            working = working or _fallback(request, failed, dynamic)
+            working = [inputs for inputs in conflict.suggestions if _works(failed.request, inputs)]
+            working = working or _fallback(failed, dynamic)
             if dynamic.ties or working != conflict.suggestions:  # no user could paste the ties
                 conflicts[index] = conflict.suggesting(working, list(map(_flags, working)))
-    return ShapeConflict(list(map(_without_shape_ops, conflicts)), [problem])
 
 
 def _conflicts(problem: Problem) -> list[Conflict]:
@@ -52,11 +105,11 @@ def _conflicts(problem: Problem) -> list[Conflict]:
     return []
 
 
-def _fallback(request: Request, failed: Attempt, dynamic: Attempt) -> list[InputShapes]:
-    """The sizes asked for, with the inputs that must follow them; or else without what is pinned; or the old ones."""
-    asked = request.sizes | failed.left_out
-    pinned = {place for pin in dynamic.pins + failed.misfits for place in pin.axes}
-    for sizes in (asked, {place: dim for place, dim in asked.items() if place not in pinned}, {}):
+def _fallback(failed: Attempt, dynamic: Attempt) -> list[InputShapes]:
+    """The sizes asked for, without what is pinned; or the old ones."""
+    request = failed.request
+    pinned = {place for pin in failed.refusals or dynamic.pins for place in pin.axes}
+    for sizes in ({place: dim for place, dim in request.sizes.items() if place not in pinned}, {}):
         if _works(request, inputs := _inputs(request.own, sizes)):
             return [inputs] if inputs else []
     return []
@@ -75,9 +128,9 @@ def _inputs(own: Result, sizes: Sizes) -> InputShapes:
 
 def _works(request: Request, inputs: InputShapes) -> bool:
     shapes = {int(name.removeprefix("arg")): shape for name, shape in inputs.items()}
-    sizes = {(index, axis): size for index, shape in shapes.items() for axis, size in enumerate(shape)}
-    attempt = request.attempt(sizes)
-    if attempt.pins or not attempt.is_whole:
+    sizes: Sizes = {(index, axis): size for index, shape in shapes.items() for axis, size in enumerate(shape)}
+    attempt = Attempt(request._replace(given=sizes, results={}))
+    if not attempt.is_whole:
         return False
     arguments = attempt.function.body.arguments
     try:

@@ -1,17 +1,20 @@
-"""What the user asked of a model: new sizes for its inputs, and any other facts."""
+"""What the user asked of a model: new sizes for its inputs, any other facts, and answers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.model import Model
-from tosashape.readings import InputAxis, Pin
-from tosashape.resizing.attempt import Attempt
-from tosashape.solver.problem import Given, Problem
+from tosashape.readings import InputAxis
+from tosashape.resizing.answers import Answers
+from tosashape.solver.problem import Given
 from tosashape.solver.result import Result
+
+if TYPE_CHECKING:
+    from tosashape.resizing.survey import Survey
 
 FactReader = Callable[[Module, Function], list[Given]]  # the user's facts, for any twin of the function
 Sizes = dict[InputAxis, Dim]
@@ -21,23 +24,19 @@ class Request(NamedTuple):
     model: Model
     own: Result  # the model's answer at its old sizes
     facts: FactReader
-    sizes: Sizes  # those that change
+    given: Sizes  # also those that stay
+    answers: Answers
+    surveyed: Callable[[], Survey]  # a change of the batch alone needs none
+    results: Mapping[int, Sequence[Dim | None]] = {}  # the shapes that are wanted
     kept_open: frozenset[InputAxis] = frozenset()  # dims that the file leaves open, and `model` has at some size
 
-    def attempt(self, sizes: Mapping[InputAxis, Dim]) -> Attempt:
-        return Attempt(self.model, self.own, changes(self.own, sizes))
+    @property
+    def sizes(self) -> Sizes:
+        """Those that change."""
+        return {place: dim for place, dim in self.given.items() if size_at(self.own, place) not in (None, dim)}
 
-    def problem(self, attempt: Attempt) -> Problem:
-        return attempt.problem(self.facts(attempt.model.module, attempt.function))
-
-    def violated(self, attempt: Attempt) -> list[Pin]:
-        """A symbol can do with the size that the file has, but a number cannot."""
-        firm = self.kept_open | {place for place, dim in self.sizes.items() if isinstance(dim, int)}
-        return [pin for pin in attempt.pins if not firm.isdisjoint(pin.axes)]
-
-
-def changes(own: Result, sizes: Mapping[InputAxis, Dim]) -> Sizes:
-    return {place: dim for place, dim in sizes.items() if size_at(own, place) not in (None, dim)}
+    def at(self, sizes: Mapping[InputAxis, Dim]) -> Request:
+        return self._replace(given=self.given | dict(sizes))
 
 
 def size_at(answer: Result, place: InputAxis) -> int | None:

@@ -17,7 +17,7 @@ from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, minimum
 from tosashape.resizing import families
 from tosashape.resizing.structure import Structure
-from tosashape.rewrites.building.run_time import RunTime
+from tosashape.resizing.writer import Unwritable, Writer
 from tosashape.rules.op import declared
 
 _LONGEST = 2**16
@@ -42,6 +42,19 @@ def scan_at(structure: Structure, op: Operation) -> Scan | None:
     users = structure.users[op.results[0]]
     is_last = taken < length <= 2 * taken and len(users) == 1
     return Scan(op, axis, taken) if is_last and _is_doubled(structure, users[0].results, axis, taken) else None
+
+
+def counts_all(structure: Structure, conv: Operation) -> bool:
+    """Whether this is the convolution of a cumulative sum, whose kernel and padding have the old length."""
+    slices = [op for op in structure.reached(conv.results[0], MOVES) if op.name == "tosa.slice"]
+    return any(scan_at(structure, op) for op in slices)
+
+
+def is_step(structure: Structure, op: Operation) -> bool:
+    """Whether this slice shifts one of the copies that torch-mlir's cumulative sum adds up."""
+    axis, taken = _cut_end(structure, op)
+    users = structure.users[op.results[0]]
+    return bool(taken) and len(users) == 1 and _is_doubled(structure, users[0].results, axis, taken)
 
 
 def _cut_end(structure: Structure, op: Operation) -> tuple[int, int]:
@@ -84,8 +97,11 @@ def longest(structure: Structure, scan: Scan) -> int:
     return max(found, structure.axes[scan.op.results[0]][scan.axis].size)
 
 
-def widened(run_time: RunTime, scan: Scan, dims: Sequence[Dim], length: Dim, most: int) -> Value:
-    """The slice's operand, which has these dims, with a window of the new length. That can be at most `most`."""
+def widen(writer: Writer, scan: Scan, length: Dim) -> None:
+    """Give the slice an operand with a window of the new length."""
+    run_time, dims, most = writer.run_time, writer.source_dims, longest(writer.structure, scan)
+    if isinstance(length, int) and length > most:
+        raise Unwritable(f"it ends a cumulative sum, which can count at most {most} positions")
     new, axis, window = run_time.new, scan.axis, scan.window
     value = new.patch.operands(scan.op)[0]
     zero = run_time.scalar(0, value.type.element, len(dims))
@@ -100,4 +116,4 @@ def widened(run_time: RunTime, scan: Scan, dims: Sequence[Dim], length: Dim, mos
         zeros = run_time.tile(zero, [1] * len(dims), with_length(shift))  # LLVM 22 pads only by constants
         padded = new.like("tosa.concat", [zeros, value], declared(with_length(dims[axis] + shift)), axis=axis)
         value, window = new.like("tosa.add", [value, run_time.cut(padded, dims)], declared(dims)), 2 * window
-    return value
+    new.set_operand(0, value)

@@ -1,215 +1,244 @@
-"""The new size of each factor, from the inputs' new sizes. What nothing moves keeps its old one."""
+"""The new size of each factor, from the inputs' new sizes and one option for each question. It decides nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
-from math import isqrt, prod
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from heapq import heappop, heappush
+from math import prod
+from typing import NamedTuple
 
 from tosashape.ir.program import Operation, Value
-from tosashape.ir.symbolic.dims import Dim, floordiv
-from tosashape.ir.symbolic.substitution import Flattening
+from tosashape.ir.symbolic.dims import Dim, floordiv, total
 from tosashape.readings import InputAxis
-from tosashape.resizing import families
 from tosashape.resizing.factors import Factor, leaves_of
-from tosashape.resizing.interpolation import resampled
-from tosashape.resizing.ledger import Ledger, Obstacle
-from tosashape.resizing.slices import kind_along, table_end
-from tosashape.resizing.structure import Derivation, Structure
-from tosashape.rules import BUILTIN_RULES
-from tosashape.rules.op import Known
-from tosashape.solver.rule_run import run_rule
+from tosashape.resizing.question import Choices, Meaning, Misfit, Obstacle, Question, Site
+from tosashape.resizing.survey import Survey
 
-Cause = InputAxis | Derivation  # what gives a factor its size
-_ONE = "it is 1 here, and a 1 fits anywhere, so the file does not show what would depend on it"
+Because = frozenset[Question]  # the questions whose options a size follows from
+_ONE = "it gives a 1 here, and a 1 fits anywhere, so the file does not show what would depend on it"
+
+
+class Target(NamedTuple):
+    """Input dims that are not listed keep their sizes, unless the graph ties them to one that changes."""
+
+    sizes: Mapping[InputAxis, Dim]
+    soft: Collection[InputAxis] = ()  # symbols, which follow the others where they are tied to them
+    is_generic: bool = False  # numbers stand in for those symbols
 
 
 class Sizing:
-    def __init__(self, structure: Structure, wanted: Mapping[InputAxis, Dim], frozen: set[Cause]) -> None:
-        self.structure = structure
-        self.ledger = Ledger()
-        self.pinned: set[Cause] = set()  # freezing these takes the pins away
-        self.misfits: list[Obstacle] = []  # where two numbers that must agree do not
-        self.followers: dict[InputAxis, Dim] = {}  # input dims that others determine, with the size that those ask
-        self.global_pools: dict[Operation, list[int]] = {}  # the axes that each pools whole
-        self.inputs = {value: list[Dim](sizes) for value in structure.arguments if (sizes := structure.sizes(value))}
-        self._frozen = frozen
-        self._sizes: dict[Factor, Dim] = {}  # of the leaves that the inputs determine
-        self._products: dict[tuple[Factor, ...], Dim] = {}  # of axes that are split: H, where the leaves give 2*(H//2)
-        self._causes: dict[Factor, Cause] = {}
-        self.moved: set[Factor] = set()  # leaves
-        self.windows: dict[Factor, Factor] = {}  # the inner parts of changing axes, each with the outer one
-        self._partners: dict[Cause, set[InputAxis]] = {}  # the input dims that change together with another
-        self._origins: dict[Cause, frozenset[InputAxis]] = {}
-        # These two are for when all sizes are settled.
-        self.dim: Callable[[Factor], Dim] = cache(self._current)
-        self.moves: Callable[[Factor], bool] = cache(lambda factor: not self.moved.isdisjoint(factor.leaves()))
-        self._size_inputs(wanted)
-        waiting = structure.derivations
-        while len(left := [each for each in waiting if not self._derive(each)]) < len(waiting):
-            waiting = left  # a constant may be sized only by a later op
-        for each in waiting:
-            self._check_unsized(each)
+    def __init__(
+        self, survey: Survey, target: Target, choices: Choices, rivals: Mapping[Question, Sequence[str]]
+    ) -> None:
+        """`rivals` are the options whose meanings are noted in `weighed`."""
+        self.survey, self.choices, self.is_generic = survey, choices, target.is_generic
+        self.misfits: list[Obstacle] = []  # these rule the choices out
+        self.obstacles: list[Obstacle] = []  # these only keep them from being written
+        self.meanings: dict[Site, Meaning] = {}
+        self.weighed: dict[Site, dict[str, Meaning | None]] = {}
+        self._reach, self._target, self._rivals = survey.reach, target, rivals
+        self.changed = frozenset([at for at, dim in target.sizes.items() if dim != survey.reach.inputs[at].size])
+        self._sizes: dict[Factor, Dim] = {}  # of leaves
+        self._wholes: dict[tuple[Factor, ...], Dim] = {}  # of axes that are split: H, where the leaves give 2*(H//2)
+        self._because: dict[Factor, Because] = {}
+        self._moved: set[Factor] = set()
+        self._spoiled: set[Factor] = set()  # leaves that a misfit has left without a true size
+        self._asked: set[Question] = set()  # while a meaning is worked out
+        self._is_weighing = False
+        self._missing = [len(survey.needs[site]) for site in survey.steps]
+        self._is_done = [False] * len(survey.steps)
+        self._woken = [at for at, count in enumerate(self._missing) if not count]
+        self._stuck: list[int] = []  # steps that have a source which changed, and may wait in vain for another
+        self._soft = {tuple(survey.reach.inputs[at].leaves()): at for at in reversed(list(target.soft))}
+        self._run_all()
 
-    def _current(self, factor: Factor) -> Dim:
+    def of(self, factor: Factor) -> Dim:
         leaves = tuple(factor.leaves())
-        return self._products.get(leaves) or prod([self._sizes.get(leaf, leaf.size) for leaf in leaves])
+        return self._wholes.get(leaves) or prod([self._sizes.get(leaf, leaf.size) for leaf in leaves])
 
-    def moving(self, factors: Iterable[Factor]) -> list[Factor]:
-        """Those of their leaves that change."""
-        return [leaf for leaf in leaves_of(factors) if leaf in self.moved]
+    def moves(self, factor: Factor) -> bool:
+        return not self._moved.isdisjoint(factor.leaves())
 
-    def is_determined(self, factor: Factor) -> bool:
-        return any(leaf in self._sizes for leaf in factor.leaves())
+    def is_known(self, factor: Factor) -> bool:
+        return all(leaf in self._sizes or not self._reach.may_change(leaf) for leaf in factor.leaves())
 
     def origins(self, factors: Iterable[Factor]) -> frozenset[InputAxis]:
-        """The input dims that these follow from."""
-        causes = [self._causes[leaf] for leaf in leaves_of(factors) if leaf in self._causes]
-        return frozenset().union(*[self._origins[cause] for cause in causes])
+        """The input dims that were asked to change, and that have changed these."""
+        return self._reach.origins([leaf for leaf in leaves_of(factors) if leaf in self._moved]) & self.changed
 
-    def pin(self, site: Operation | Value, reason: str, factors: Iterable[Factor]) -> None:
-        """Nothing happens unless one of them changes."""
-        self._pin(site, reason, [self._causes[leaf] for leaf in self.moving(factors)])
+    def because(self, factors: Iterable[Factor]) -> Because:
+        return frozenset().union(*[self._because.get(leaf, ()) for leaf in leaves_of(factors)])
 
-    def _pin(self, site: Operation | Value, reason: str, causes: Sequence[Cause]) -> None:
-        # Where several dims make one, as H*W + 1 tokens, another shape with as many is no more the same.
-        found, waiting = set[Cause](), list(causes)
-        while waiting:
-            cause = waiting.pop()
-            if cause not in found and isinstance(cause, Derivation) and len(self._origins[cause]) > 1:
-                waiting += [self._causes[leaf] for leaf in self.moving(cause.sources)]
-            found.update([cause, *self._partners.get(cause, ())])
-        if found:
-            self.pinned.update(found)
-            self.ledger.pins.append(Obstacle(site, reason, frozenset().union(*map(self._origins.__getitem__, found))))
+    def taken(self, site: Site) -> Meaning:
+        question = self.survey.question_of[site]
+        name = self.choices.get(question) or next(iter(site.options))
+        if self._is_weighing:
+            return site.options[name].meaning(self)
+        self._asked.update([question] * (question in self.choices))
+        if site not in self.meanings:
+            if len(rivals := self._rivals.get(question, ())) > 1:
+                self._is_weighing = True
+                self.weighed[site] = {each: self.meaning_if_any(site, each) for each in rivals}
+                self._is_weighing = False
+            self.meanings[site] = site.options[name].meaning(self)
+        return self.meanings[site]
 
-    def _size_inputs(self, wanted: Mapping[InputAxis, Dim]) -> None:
-        """Those that change come first, so that one which should have changed with them is the one that is blamed."""
-        arguments = self.structure.arguments
-        inputs = [self.structure.axes[value] for value in arguments]
-        factors = {(index, axis): factor for index, axes in enumerate(inputs) for axis, factor in enumerate(axes)}
-        for place in sorted(factors, key=lambda place: place not in wanted):
-            (index, axis), factor = place, factors[place]
-            value, self._origins[place] = arguments[index], frozenset([place])
-            dim = factor.size if place in self._frozen else wanted.get(place, factor.size)
-            self.inputs[value][axis] = dim
-            if moving := self.moving([factor]):
-                if dim != self._current(factor):
-                    self.followers[place] = self._current(factor)
-                if dim != factor.size:
-                    self._partners.setdefault(self._causes[moving[0]], set()).add(place)
-            if dim == factor.size and place in self.followers:
-                self.pin(value, f"its dim {axis} is the same size, so it has to change too", [factor])
-            elif dim != factor.size and len(inputs[index]) == 3 and self._is_made_square(factor):
-                self._pin(value, "it is reshaped into a square, whose sides may both change or not", [place])
-            else:
-                self._assign(value, place, factor, dim, dim != factor.size)
+    def meaning_if_any(self, site: Site, name: str) -> Meaning | None:
+        try:
+            return site.options[name].meaning(self)
+        except Misfit:
+            return None
 
-    def _is_made_square(self, factor: Factor) -> bool:
-        """As tokens are, to give a map again."""
-        leaves, side = factor.leaves(), isqrt(factor.size)
-        if [leaf.size for leaf in leaves] != [side, side]:
-            return False
-        return any(axis.leaves() == leaves[1:] for axes in self.structure.axes.values() for axis in axes)
+    def _run_all(self) -> None:
+        """Numbers first, and those that change before those that stay, so that one of these gets the blame."""
+        reach, (sizes, soft, _) = self._reach, self._target
+        for place in sorted(sizes.keys() - set(soft), key=lambda place: (place not in self.changed, place)):
+            self._size_input(place)
+        derived = set(leaves_of(site.factor for site in self.survey.steps if site.factor))
+        for is_last in False, True:
+            for place in [at for at in soft if derived.isdisjoint(reach.inputs[at].leaves()) != is_last]:
+                self._propagate(forces=is_last)
+                if not self.is_known(factor := reach.inputs[place]) or not reach.may_change(factor):
+                    self._size_input(place)
+        self._propagate(forces=True)
+        for position in range(len(self._is_done)):
+            self._force(position)
+            self._propagate(forces=True)
 
-    def _assign(self, site: Operation | Value, cause: Cause, factor: Factor, dim: Dim, moves: bool) -> None:
+    def _size_input(self, place: InputAxis) -> None:
+        value = self._reach.structure.arguments[place[0]]
+        self._assign(value, self._reach.inputs[place], self._target.sizes[place], frozenset([place]), frozenset())
+
+    def _propagate(self, forces: bool) -> None:
+        while self._woken or (forces and self._stuck):
+            if not self._woken:
+                self._force(heappop(self._stuck))
+            elif not self._is_done[position := heappop(self._woken)]:
+                self._run(position) if not self._missing[position] else self._run_backwards(position)
+
+    def _force(self, position: int) -> None:
+        """What nothing has sized keeps its old size."""
+        site = self.survey.steps[position]
+        for factor in () if self._is_done[position] else site.over:
+            if factor not in site.awaits and not self.is_known(factor):
+                if place := self._soft.get(tuple(factor.leaves())):
+                    self._size_input(place)
+                self._set({leaf: leaf.size for leaf in factor.leaves() if not self.is_known(leaf)}, frozenset())
+        if not self._is_done[position]:
+            self._run(position)
+
+    def _run(self, position: int) -> None:
+        self._is_done[position] = True
+        site = self.survey.steps[position]
+        assert site.factor
+        because, origins = self.because(site.over), self.origins(site.over)
+        size: Dim = site.factor.size
+        if not self._spoiled.isdisjoint(leaves_of(site.over)):
+            return self._spoil(site.factor)
+        self._asked = set()
+        if any(map(self.moves, site.over)):
+            try:
+                size = self.taken(site).size
+            except Misfit as misfit:
+                self.misfits.append(Obstacle(site.op, str(misfit), origins, because.union(self._asked)))
+                return self._spoil(site.factor)
+        # Pieces that change may add up to what they did before, and yet lie otherwise.
+        is_laid_anew = site in self.survey.pieces and bool(origins)
+        return self._assign(site.op, site.factor, size, origins, because.union(self._asked), is_laid_anew)
+
+    def _run_backwards(self, position: int) -> None:
+        """An input that is one piece of a known whole, as each of a decoder's caches is."""
+        site = self.survey.steps[position]
+        pieces = self.survey.pieces.get(site, ())
+        if self._missing[position] > 2 or not site.factor or not self.moves(site.factor):
+            return
+        unknown = [piece for piece in pieces if not self.is_known(piece)]
+        if len(unknown) == 1 and self.is_known(site.factor) and self._reach.is_input(unknown[0]):
+            rest = total([self.of(piece) for piece in pieces if piece is not unknown[0]])
+            known = [site.factor, *pieces]
+            self._assign(site.op, unknown[0], self.of(site.factor) - rest, self.origins(known), self.because(known))
+
+    def _assign(
+        self,
+        site: Operation | Value,
+        factor: Factor,
+        dim: Dim,
+        origins: frozenset[InputAxis],
+        because: Because,
+        moves: bool = False,
+    ) -> None:
         leaves = factor.leaves()
-        fresh = [leaf for leaf in leaves if leaf not in self._sizes]
-        if not leaves and moves:
-            return self._pin(site, _ONE, [cause])
-        self._sizes.update((leaf, leaf.size) for leaf in fresh)
-        self._causes.update((leaf, cause) for leaf in fresh)
-        if moves and fresh == leaves:
-            if len(leaves) > 1 and len(self._origins[cause]) > 1:
-                return self._pin(site, "several dims make this one, which a reshape then splits", [cause])
-            if leaves[0] in leaves[1:]:
-                return self._pin(site, "reshapes split it in ways that agree only at this size", [cause])
-            self._sizes[leaves[0]] = floordiv(dim, factor.size // leaves[0].size)
-            self.moved.add(leaves[0])
-            self.windows.update(dict.fromkeys(leaves[1:], leaves[0]))
-            if not isinstance(dim, int):
-                self._products[tuple(leaves)] = dim
-        if isinstance(dim, int) and isinstance(current := self._current(factor), int) and (current != dim or dim < 1):
-            subject = "a dim of its result" if isinstance(site, Operation) else "it"
+        fresh = [leaf for leaf in leaves if not self.is_known(leaf)]
+        subject = "a dim of its result" if isinstance(site, Operation) else "it"
+        if not self._spoiled.isdisjoint(leaves):
+            return self._spoil(factor)
+        because |= self.because(leaves)
+        if isinstance(dim, int) and dim < 1:
+            self.misfits.append(Obstacle(site, f"nothing would be left of {subject}", origins, because))
+            return self._spoil(factor)
+        if not leaves:
+            return self.obstacles.extend([Obstacle(site, _ONE, origins)] * (dim != 1))
+        stays = dim == factor.size and not self.moves(factor)
+        parts: dict[Factor, Dim] | None = {leaf: leaf.size for leaf in fresh} if stays else None
+        if parts is None and len(fresh) > 1:
+            self._asked, self._wholes[tuple(leaves)] = set(), dim
+            try:
+                parts = dict(zip(leaves, self.taken(self.survey.splits.sites[tuple(leaves)]).parts))
+            except Misfit as misfit:
+                splitter = self.survey.splits.sites[tuple(leaves)].op
+                self.misfits.append(Obstacle(splitter, str(misfit), origins, because.union(self._asked)))
+                return self._spoil(factor)
+            finally:
+                del self._wholes[tuple(leaves)]
+            because |= self._asked
+            if self.meanings[self.survey.splits.sites[tuple(leaves)]].obstacle:
+                self._set(parts, because, moves=True)
+                return self._spoil(factor)
+        elif parts is None:
+            parts = {
+                leaf: floordiv(dim, prod([self.of(each) for each in leaves if each is not leaf])) for leaf in fresh
+            }
+        self._set({leaf: parts[leaf] for leaf in fresh}, because, moves)
+        if not isinstance(dim, int) and fresh and len(leaves) > 1:
+            self._wholes[tuple(leaves)] = dim
+        is_firm = not fresh and not self._reach.may_change(factor)
+        if (
+            isinstance(current := self.of(factor), int)
+            and isinstance(dim, int)
+            and (current != dim or (moves and is_firm))
+        ):
+            origins |= self.origins([factor])
+            firm = [fixed for leaf in leaves for fixed in self._reach.firm.get(leaf, ())] if is_firm else []
             reason = f"{subject} would be {dim}, where the rest of the model needs {current}"
-            reason = reason if dim > 0 else f"nothing would be left of {subject}"
-            self.misfits.append(Obstacle(site, reason, self._origins[cause] | self.origins(self.moving([factor]))))
+            found = [Obstacle(op, reason, origins, because) for op, _, reason in firm]
+            self.misfits += found or [Obstacle(site, reason, origins, because)]
+            self._spoiled.update(fresh)
         return None
 
-    def _derive(self, derivation: Derivation) -> bool:
-        """Whether the inputs determine any of its sources."""
-        op, axis, sources = derivation
-        if not any(map(self.is_determined, sources)):
-            return False
-        factor, moving = self.structure.axes[op.results[0]][axis], self.moving(sources)
-        self._origins[derivation] = origins = self.origins(sources)
-        dim: Dim = factor.size
-        if moving and derivation not in self._frozen:
-            if op.name != "tosa.concat" and moving != sources[0].leaves()[:1]:
-                self.pin(op, "it works along an axis that several dims were merged into", sources)
-            elif op.name == "tosa.slice":
-                dim = self._sliced(derivation, factor.size)
-            elif op.name == "tosa.resize" and (new := resampled(self.structure, op, axis, self._current(sources[0]))):
-                dim = new.after
-            elif not self._is_global_pool(derivation, factor.size):
-                dim = self._by_rule(op, axis)
-        # What several changing dims make may come out as before, and yet be laid out otherwise.
-        is_mixed = bool(moving) and len(origins) > 1 and factor.size > 1
-        self._assign(op, derivation, factor, dim, dim != factor.size or is_mixed)
-        return True
+    def _spoil(self, factor: Factor) -> None:
+        fresh = [leaf for leaf in factor.leaves() if not self.is_known(leaf)]
+        self._spoiled.update(fresh)
+        self._set({leaf: leaf.size for leaf in fresh}, frozenset())
 
-    def _by_rule(self, op: Operation, axis: int) -> Dim:
-        """Only along this axis do the operands have their new sizes, so that no other axis can break the rule."""
-        structure, operands = self.structure, []
-        for index, (value, axes) in enumerate(zip(op.operands, structure.operands[op])):
-            dims = list(structure.result.dims(value) or ())
-            if index == 0 or op.name == "tosa.concat":
-                dims[axis] = self._current(axes[axis])
-            operands.append(Known(tuple(dims), structure.result.contents(value)))
-        (result,) = run_rule(BUILTIN_RULES[op.name], op, structure.result.options.spec, operands).results
-        return Flattening()(result.dims[axis]) if result else 0
+    def _set(self, sizes: Mapping[Factor, Dim], because: Because, moves: bool = False) -> None:
+        for leaf, size in sizes.items():
+            if leaf in self._sizes:
+                continue
+            self._sizes[leaf], self._because[leaf] = size, because
+            if moves or size != leaf.size:
+                self._moved.add(leaf)
+            for position in self.survey.readers.get(leaf, ()):
+                site = self.survey.steps[position]
+                self._missing[position] -= leaf in self.survey.needs[site]
+                if not self._missing[position] or site in self.survey.pieces:
+                    heappush(self._woken, position)
+                if leaf in self._moved and leaf in self.survey.needs[site]:
+                    heappush(self._stuck, position)
 
-    def _sliced(self, derivation: Derivation, size: int) -> Dim:
-        op, axis, (source,) = derivation
-        match kind_along(self.structure, op, axis):
-            case "crop":
-                self.ledger.read("crop", op)
-                return self._current(source) - (source.size - size)
-            case None:
-                self.pin(op, "it takes a part of that dim which is no crop, nor its first or last element", [source])
-            case _:
-                self.ledger.read("end", op)
-        return size
+    @property
+    def shapes(self) -> Hashable:
+        return frozenset(self._sizes.items())
 
-    def _is_global_pool(self, derivation: Derivation, size: int) -> bool:
-        op, axis, (source, *_) = derivation
-        if op.name not in families.POOLS or size != 1:
-            return False
-        kernel, pad = self.structure.numbers(op, "kernel"), self.structure.numbers(op, "pad")
-        is_whole = kernel[axis - 1] == source.size and not any(pad[2 * axis - 2 : 2 * axis])
-        if not is_whole or op.results[0] not in self._needed_as_one:
-            return False
-        self.global_pools.setdefault(op, []).append(axis)
-        self.ledger.read("global", op)
-        return True
-
-    @cached_property
-    def _needed_as_one(self) -> set[Value]:
-        """The values that are flattened or spread over a larger map, or lead to one that is."""
-        structure, found = self.structure, set[Value]()
-        for op in reversed(structure.operands):
-            if op.name in ("tosa.reshape", "tosa.tile") or not found.isdisjoint(op.results):
-                found.update(op.operands)
-            elif op.results:
-                ones = (structure.sizes(op.results[0]) or ()).count(1)
-                found.update(value for value in op.operands if (structure.sizes(value) or ()).count(1) > ones)
-        return found
-
-    def _check_unsized(self, derivation: Derivation) -> None:
-        """What is made of constants alone may be sized by its users only if it is one end of a table."""
-        op, axis, _ = derivation
-        factor = self.structure.axes[op.results[0]][axis]
-        if op.name != "tosa.slice" or not table_end(self.structure, op, axis) or len(factor.leaves()) > 1:
-            self.pin(op, "it computes that dim from constants", [factor])
-        elif self.moves(factor):
-            self.ledger.read("table", op)
+    def models(self, site: Site) -> dict[str, Hashable]:
+        """What each rival option came to at this site."""
+        return {name: meaning and meaning.model for name, meaning in self.weighed.get(site, {}).items()}

@@ -11,35 +11,45 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from tosashape.idioms.means import origin, scalar
+from tosashape.idioms.pools import is_lowered_pool
 from tosashape.ir.attributes import BadAttribute
 from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.types import Type
 from tosashape.resizing import families
-from tosashape.resizing.factors import ONE, Axes, Factor, align, new_axes, regroup, unshared
+from tosashape.resizing.factors import ONE, Axes, Factor, align, cells_of, leaves_of, new_axes, regroup, unshared
 from tosashape.rewrites.building.sites import OpSite
 from tosashape.rules import BUILTIN_RULES
 from tosashape.solver.result import Result
 
 _MOST_COMPARED = 64  # concatenations, for one slice
+_MOST_REACHED = 64  # ops that one search passes through, so that a long chain stays linear
 _REPEATABLE = {*families.ELEMENTWISE, *families.REDUCTIONS, *families.MATMULS, "tosa.reshape", "tosa.transpose"}
 WEIGHTS = "its weights are made for that size"
+ONE_CELL = "it needs a map of one cell"
+_UNPLACED = "it reshapes a map of one cell, which does not say in what order more cells would come"
 _TANGLED = "the old sizes do not say how a reshape divides that dim among its axes"
 
 
 class Derivation(NamedTuple):
-    """An axis of a result that the op computes from others."""
+    """An axis that the op computes from others."""
 
     op: Operation
     axis: int
     sources: Axes
+    factor: Factor
 
 
 class Fixed(NamedTuple):
     op: Operation
     factors: Sequence[Factor]
     reason: str
+
+    @property
+    def is_firm(self) -> bool:
+        """No source could mean another size there. The other reasons only keep us from writing one."""
+        return self.reason in (WEIGHTS, ONE_CELL)
 
 
 class Structure:
@@ -57,10 +67,13 @@ class Structure:
         self.multiples: dict[Operation, Axes] = {}  # of each tile
         self.opaque: set[Operation] = set()  # ops that stay as they are
         self.dependent: set[Value] = set(body.arguments)  # values that depend on the inputs
-        self.spatial: list[Factor] = []  # the heights and widths of images
+        self.caches: list[Factor] = []  # the lengths of inputs that something was appended to
+        self.ruled: set[Operation] = set()  # ops that are followed by what their shape rule says
         self.skipped: dict[tuple[Operation, int], Axes] = {}  # where a slice takes a piece: the pieces before it
         self._pieces: dict[int, list[tuple[Factor, Axes]]] = {}  # of each concatenation, by its size
         self._outcomes: dict[tuple[object, ...], tuple[Operation, list[Fixed]]] = {}
+        self._has_cells = False
+        self._masked: dict[tuple[Value, int], Factor] = {}
         self._op: Operation
         for op in body.ops:
             if op.name not in CONSTANT_OPS:
@@ -69,16 +82,18 @@ class Structure:
     @cached_property
     def users(self) -> dict[Value, list[Operation]]:
         found = defaultdict(list)
-        for op in self.operands:
+        for op in self.result.function.body.ops:
             for value in op.inputs() if op.regions else op.operands:
                 found[value].append(op)
         return found
 
     def reached(self, value: Value, through: Container[str]) -> list[Operation]:
         """The ops that use the value, or what ops with these names make of it."""
-        found = list(self.users[value])
+        found, seen = list(self.users[value]), set(self.users[value])
         for op in found:
-            found += [user for user in self.users[op.results[0]] if user not in found] if op.name in through else []
+            if op.name in through and len(found) < _MOST_REACHED:
+                found += [user for user in self.users[op.results[0]] if user not in seen]
+                seen.update(self.users[op.results[0]])
         return found
 
     def along(self, op: Operation) -> Factor:
@@ -120,9 +135,9 @@ class Structure:
             self.operands[op], known[op.results[0]] = self.operands[earlier], known[earlier.results[0]]
             self.fixed += [Fixed(op, factors, reason) for _, factors, reason in fixed]
             return
-        count = len(self.fixed)
+        count, made = len(self.fixed), len(self.derivations)
         self._follow(op, [known.get(value) or new_axes(self.sizes(value) or ()) for value in values])
-        if is_dependent and op.form in self._followed and op.name in _REPEATABLE:
+        if is_dependent and op.form in self._followed and op.name in _REPEATABLE and made == len(self.derivations):
             self._outcomes[key] = op, self.fixed[count:]
 
     def _follow(self, op: Operation, operands: list[Axes]) -> None:
@@ -130,11 +145,31 @@ class Structure:
         follow = _FOLLOWERS.get(op.name) if op.form in self._followed or self._is_followed(op) else None
         if follow:
             known[op.results[0]] = follow(self, operands, self.sizes(op.results[0]) or ())
-        elif op.name != "func.return":
+        elif op.name != "func.return" and not self._follow_rule(op, operands):
             self.opaque.add(op)
             known.update((value, new_axes(self.sizes(value) or ())) for value in op.results)
             touched = [axis for axes in [*operands, *map(known.__getitem__, op.results)] for axis in axes]
             self._fix(touched, f"sizes are not followed through '{shorten(op.form.written_name)}'")
+
+    def _follow_rule(self, op: Operation, operands: list[Axes]) -> bool:
+        """An op that we know by its shape rule alone."""
+        from tosashape.resizing.ruled_ops import ties_of
+
+        if None in map(self.sizes, op.operands + op.results) or not (ties := ties_of(self.result, op, self.dependent)):
+            return False
+        for group in ties.equal:
+            self._joined([(operands[index][axis],) for index, axis in group])
+        self._fix([operands[index][axis] for index, axis in ties.fixed], WEIGHTS)
+        self._fix([operands[index][axis] for index, axis in ties.unread], "its constants may hold that size")
+        for value, dims in zip(op.results, ties.results):
+            axes = []
+            for axis, ((places, is_copy), size) in enumerate(zip(dims, self.sizes(value) or ())):
+                sources = [operands[index][at] for index, at in places]
+                axes.append(sources[0] if is_copy else self._derived(axis, size, sources))
+            self._fix([axis for axis, (places, _) in zip(axes, dims) if not places], WEIGHTS)
+            self.axes[value] = tuple(axes)
+        self.ruled.add(op)
+        return True
 
     def _is_followed(self, op: Operation) -> bool:
         """A user's own rule may mean anything, and so may a list that only a run can tell."""
@@ -155,9 +190,21 @@ class Structure:
 
     def _join(self, one: Factor, other: Factor) -> Factor:
         """As in a broadcast, a 1 gives way."""
-        if one.size != 1 and other.size != 1 and one.root() is not other.root():
+        if one.root() is other.root():
+            return one
+        if self._has_cells:
+            self._join_cells(one, other)
+        if one.size != 1 and other.size != 1:
             self._fix(align(*unshared(one, other)), _TANGLED)
-        return other if one.size == 1 else one
+        return other if one.size == 1 and (other.size != 1 or not one.leaves()) else one
+
+    def _join_cells(self, one: Factor, other: Factor) -> None:
+        ones, others = cells_of([one]), cells_of([other])
+        if one.size == other.size and len(ones) == len(others):
+            for cell, twin in zip(ones, others):
+                cell.root().join(twin.root())
+        else:
+            self._fix(ones * (other.size > 1) + others * (one.size > 1), ONE_CELL)
 
     def _joined(self, shapes: Sequence[Axes]) -> Axes:
         found = shapes[0]
@@ -167,23 +214,35 @@ class Structure:
                 found = tuple(map(self._join, *[(ONE,) * (rank - len(each)) + each for each in (found, axes)]))
         return found
 
-    def _derived(self, axis: int, size: int, sources: Iterable[Factor]) -> Factor:
-        self.derivations.append(Derivation(self._op, axis, tuple(sources)))
-        return Factor(size)
+    def _derived(self, axis: int, size: int, sources: Iterable[Factor], is_cell: bool = False) -> Factor:
+        self._has_cells |= is_cell
+        self.derivations.append(Derivation(self._op, axis, tuple(sources), Factor(size, is_cell=is_cell)))
+        return self.derivations[-1].factor
 
     def elementwise(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         count = families.ELEMENTWISE[self._op.name]
         found = self._joined(operands[:count])
+        if self.caches and count > 1:
+            self._join_masked(operands)
         if self._op.name in ("tosa.rescale", "tosa.table"):
             self._fix([axis for axes in operands[count:] for axis in axes], WEIGHTS)
             self._fix(found[-1:] if self._op.form.attributes.flag("per_channel") else (), WEIGHTS)
         return found
+
+    def _join_masked(self, operands: list[Axes]) -> None:
+        """The layers of a decoder share one mask, so their caches have one length."""
+        for value, axes in zip(self._op.operands, operands):
+            for at, axis in enumerate(axes) if is_constant(value) else ():
+                if any(axis.root() is cache.root() for cache in self.caches[-_MOST_COMPARED:]):
+                    self._join(self._masked.setdefault((value, at), axis), axis)
 
     def reverse(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         return operands[0]
 
     def reduce(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         axes, axis = operands[0], self._op.form.attributes.integer("axis")
+        if axes[axis].size > 1 and is_lowered_pool(self.module, self._op, self.users):
+            return (*axes[:axis], self._derived(axis, 1, [axes[axis]], is_cell=True), *axes[axis + 1 :])
         return axes[:axis] + (ONE,) * (len(sizes) == len(axes)) + axes[axis + 1 :]
 
     def transpose(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
@@ -192,11 +251,32 @@ class Structure:
     def reshape(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         axes, tangled = regroup(operands[0], sizes)
         self._fix(tangled, _TANGLED)
-        return axes
+        return self._with_cells(operands[0], axes) if self._has_cells and cells_of(operands[0]) else axes
+
+    def _with_cells(self, source: Axes, axes: Axes) -> Axes:
+        """A 1 fits anywhere, so a reshape says where its cells go only in the layouts that exporters use."""
+        cells = [axis for axis in source if axis.size == 1 and axis.leaves()]
+        self._fix([leaf for leaf in cells_of(source) if leaf not in cells_of([*axes, *cells])], ONE_CELL)
+        places, found = [at for at, axis in enumerate(axes) if at and axis is ONE], list(axes)
+        if len(places) < len(cells) and len(places) < len(axes) - 1:  # flattened, to rows or to one vector
+            at = 1 if len(axes) > 2 and axes[1] is not ONE else len(axes) - 1
+            found[at] = Factor(axes[at].size, (*cells, axes[at]))
+            is_clear = len(axes) > 2 and leaves_of(found) == leaves_of(source)
+        else:
+            for at, cell in zip(places, cells):
+                found[at] = cell
+            is_clear = len(places) == len(cells) and (len(source) == len(axes) or leaves_of(found) == leaves_of(source))
+        self._fix([] if is_clear else cells, _UNPLACED)
+        return tuple(found)
 
     def tile(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         multiples = self.multiples[self._op] = new_axes([size // axis.size for size, axis in zip(sizes, operands[0])])
-        parts = zip(sizes, multiples, operands[0])
+        self._fix(cells_of(axis for axis, multiple in zip(operands[0], multiples) if multiple is not ONE), ONE_CELL)
+        parts = zip(
+            sizes,
+            multiples,
+            [axis if each is ONE or axis.size > 1 else ONE for each, axis in zip(multiples, operands[0])],
+        )
         return tuple([axis if multiple is ONE else Factor(size, (multiple, axis)) for size, multiple, axis in parts])
 
     def concat(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
@@ -205,6 +285,8 @@ class Structure:
         pieces = tuple([axes[axis] for axes in operands])
         whole = self._derived(axis, sizes[axis], pieces) if len(pieces) > 1 else pieces[0]
         self._pieces.setdefault(whole.size, []).append((whole, pieces))
+        if len(pieces) == 2 and not isinstance(self._op.operands[0].owner, Operation):
+            self.caches += [whole] if isinstance(self._op.operands[1].owner, Operation) else []
         return (*others[:axis], whole, *others[axis:])
 
     def pad(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
@@ -242,14 +324,13 @@ class Structure:
             weights = [axis for axes in operands[1:] for axis in axes]
             read, channels = channels, Factor(sizes[-1])
             self._fix([read, *weights, channels], WEIGHTS)
-        if sum(axis.size > 1 for axis in image) > 1:
-            self.spatial += image
         steps = (1, 1) if op.name == "tosa.resize" else self.numbers(op, "stride")
         for axis, (source, size, step) in enumerate(zip(image, sizes[1:], steps)):
             if op.name == "tosa.resize" and source.size == 1:
+                self._fix(source.leaves(), ONE_CELL)
                 image[axis] = new_axes([size])[0]  # as in a tile, its users size it
-            elif size != source.size or step != 1:
-                image[axis] = self._derived(axis + 1, size, [source])
+            elif size != source.size or step != 1 or op.name == "tosa.resize":
+                image[axis] = self._derived(axis + 1, size, [source], is_cell=size == 1 and bool(source.leaves()))
         return batch, *image, channels
 
     def matmul(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:

@@ -29,7 +29,7 @@ def at_one_size(model: Model, own: Result, wanted: Sizes | None) -> tuple[Model,
     static = {place: dim for place, dim in dims.items() if isinstance(dim, int)}
     changing = [place for place, size in static.items() if wanted is None or wanted.get(place, size) != size]
     # An open dim is never a batch of 1, whatever size it is to have: samples might meet in it.
-    batches = [place for place in changing if place[1] == 0 and static[place] == 1]
+    batches = [place for place in changing if static[place] == 1]
     is_batching = wanted is not None and changing == batches
     if is_batching and not (changing and has_tflite_ops(own.module)):
         return model, dynamic, wanted

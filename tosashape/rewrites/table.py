@@ -145,6 +145,7 @@ class _Draft:
     """The model as the last step left it, and the answers that went into that step."""
 
     def __init__(self, model: Model, answers: Sequence[Result], changes: Sequence[Reading] = ()) -> None:
+        model.require_finished()
         self.model, self.answers, self.changes = model, answers, list(changes)
 
     def refine(self, asked: Asked, before_folding: Sequence[Rewrite], then: Rewrite | None = None) -> None:

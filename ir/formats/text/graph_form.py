@@ -183,7 +183,7 @@ def _objection_to_type(type: Type) -> str | None:
     if type.kind != "tensor":
         return f"a value of type {shorten(str(type))}"
     if not compiled(f"{_ELEMENTS_OF_1_0}|{_ELEMENTS_OF_1_1}").fullmatch(_signless(type.element)):
-        return f"elements of type {shorten(type.element)}"
+        return f"elements of type {shorten(type.element)}" + "; infer --narrow writes f32" * (type.element == "f64")
     return "a dim beyond 32 bits" if any(size > MAX_INT32 for size in type.sizes) else None
 
 

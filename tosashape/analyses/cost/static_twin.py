@@ -11,11 +11,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tosashape.analyses.cost.units import CONSTANTS
+from tosashape.idioms.windows import Window, may_leave_remainder, shortened
 from tosashape.ir.eras import version_of
 from tosashape.ir.program import Function, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, maximum, minimum, total
 from tosashape.rewrites.building.sites import NotKnown, sites
-from tosashape.rewrites.padding.strided import Window, may_leave_remainder, shortened
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.solver.result import Result
@@ -71,12 +71,12 @@ class Remainders:
         is_cut = may_floor and version_of(answer.module, self._spec.version) != "0.80"
         for site in sites(answer, may_leave_remainder) if is_cut else ():
             is_window = site.op.name != "tosa.resize"
-            if site.view is answer and is_window and windows.floors(self._spec, site.op.form.attributes):
+            if site.view is answer and is_window and windows.mode_at(self._spec, site.op.form.attributes):
                 with suppress(NotKnown):
                     self._add(Window(site))
 
     def _add(self, window: Window) -> None:
-        mode, rows, most = self._spec.padding, list[Dim](), list[Dim]()
+        mode, rows, most = windows.mode_at(self._spec, window.op.form.attributes), list[Dim](), list[Dim]()
         for axis in [axis.in_source(mode) for axis in window.axes]:
             padding = axis.before + axis.after if mode == "same" else axis.after
             remainder = self._answer.simplify(axis.remainder)

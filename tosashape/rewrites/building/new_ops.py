@@ -10,10 +10,11 @@ from itertools import groupby
 from tosashape.ir.constants import Dense, shape_constant
 from tosashape.ir.dialect import OLD_ATTRIBUTES
 from tosashape.ir.eras import Version, has_output_shape, version_of
+from tosashape.ir.limits import MAX_DIM
 from tosashape.ir.patch import Attribute, Patch
 from tosashape.ir.program import Block, Function, Operation, Value, producer
 from tosashape.ir.types import DeclaredDims, Type, shape_type
-from tosashape.rewrites.building.sites import Users, users_in
+from tosashape.rewrites.building.sites import NotKnown, Users, users_in
 from tosashape.rules import operand_index
 
 ListEntry = int | Value  # of a list: a number, or a shape of length 1
@@ -171,7 +172,10 @@ def sizes_of(entries: Sequence[ListEntry]) -> DeclaredDims:
 
 
 def _numbers(entries: Sequence[ListEntry]) -> Dense:
-    return shape_constant(tuple([entry for entry in entries if isinstance(entry, int)]))
+    numbers = tuple([entry for entry in entries if isinstance(entry, int)])
+    if (largest := max(map(abs, numbers), default=0)) > MAX_DIM:
+        raise NotKnown(f"a size here would be {largest}, which does not fit a signed 64-bit integer")
+    return shape_constant(numbers)
 
 
 def _constant_op(contents: Dense) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from math import prod
 
 from tosashape.conflict import ShapeConflict
-from tosashape.idioms.means import Scaling, scalings
+from tosashape.idioms.means import Scaling, has_weighted_terms, scalings
+from tosashape.idioms.pools import is_whole
+from tosashape.idioms.windows import Axis
 from tosashape.ir.program import Function, Module, Operation, Value
 from tosashape.resizing import families
-from tosashape.resizing.scalars import is_near
-from tosashape.resizing.slice_kinds import slice_kind
 from tosashape.rules import operand_index
 from tosashape.rules.op import Entries
 from tosashape.solver.result import Result
@@ -68,25 +68,29 @@ class _Comparison:
         for axis, (start, size, old_size) in enumerate(parts):
             if axis in changes and isinstance(start, int) and isinstance(size, int) and size == old_size:
                 old, new = changes[axis]
-                if size == old or slice_kind(old, start, size) in ("crop", "last"):
+                if (start, size) != (0, 1) or old == 1:  # any other slice is a question under --resize
                     yield f"it takes {size} of the {old} that dim {axis} had, and that is now {new}"
 
-    def _mean(self, mean: Scaling) -> Iterator[str]:
-        sums = [(op, op.form.attributes.integer("axis")) for op in mean.path if op.name == "tosa.reduce_sum"]
-        if any(axis in self._changes(op) for op, axis in sums):
-            count, number = prod(self._old_size(op, axis) for op, axis in sums), mean.number or 0
-            element = mean.op.operands[mean.position].type.element
-            if mean.op.name == "tosa.rescale":
-                yield f"it rescales a sum that had {count} elements"
-            elif count and (number == count or any(is_near(number * n, 1, element) for n in (count, count - 1))):
+    def _mean(self, scaling: Scaling) -> Iterator[str]:
+        def count_of(op: Operation) -> int:
+            return self._old_size(op, op.form.attributes.integer("axis"))
+
+        mean = scaling.mean(count_of)
+        sums = mean.sums if mean else [op for op in scaling.path if op.name == "tosa.reduce_sum"]
+        if any(op.form.attributes.integer("axis") in self._changes(op) for op in sums):
+            count = prod(map(count_of, sums))
+            if mean:
                 yield f"it makes a mean of {count} elements, and there are now more or fewer"
+            elif not has_weighted_terms(scaling.path):
+                yield f"it scales a sum that had {count} elements"
 
     def _window(self, op: Operation) -> Iterator[str]:
         for axis, (old, new) in self._changes(op).items():
             strides, pad = self._list(op, "stride"), self._list(op, "pad")
             if not 0 < axis <= len(strides) or not isinstance(stride := strides[axis - 1], int):
                 continue
-            if op.name in families.POOLS and self._list(op, "kernel")[axis - 1] == old:
+            kernel = self._list(op, "kernel")[axis - 1] if op.name in families.POOLS else None
+            if kernel and is_whole(Axis(old, kernel, stride, pad[2 * axis - 2] or 0, pad[2 * axis - 1] or 0)):
                 yield f"it pools the whole {old} that dim {axis} had, and that is now {new}"
             elif isinstance(new, int) and (new - old) % stride and pad[2 * axis - 2] != pad[2 * axis - 1]:
                 yield f"its padding was cut to fit the {old} that dim {axis} had, and that is now {new}"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 
+from tosashape.idioms.windows import Axis, Window, may_leave_remainder, shortened
 from tosashape.ir.errors import shorten
 from tosashape.ir.patch import Patch
-from tosashape.ir.program import Value, producer
+from tosashape.ir.program import Block, Operation, Value, producer
 from tosashape.ir.symbolic.conditions import at_least
 from tosashape.ir.symbolic.dims import ceildiv, maximum, minimum, mod
+from tosashape.ir.symbolic.substitution import symbols_in
 from tosashape.rewrites.building.missing import MissingFacts
 from tosashape.rewrites.building.new_ops import ListEntry, NewOps, new_ops
 from tosashape.rewrites.building.sites import NotKnown, OpSite, sites
-from tosashape.rewrites.padding.strided import Axis, Window, may_leave_remainder, shortened
 from tosashape.rules import operand_index, windows
 from tosashape.rules.op import Dims, declared
 from tosashape.solver.result import Result
@@ -26,12 +28,23 @@ def rewrite(result: Result, patch: Patch) -> None:
         for site in sites(result, may_leave_remainder):
             if windows.MARK in site.op.form.attributes:
                 patch.set_attribute(site.op, windows.MARK, None)
-            if windows.floors(spec, site.op.form.attributes) and ops.version != "0.80":
+            if windows.mode_at(spec, site.op.form.attributes) and ops.version != "0.80":
                 try:
                     _Repair(site, ops.at(site.op, site.block)).run()
                 except NotKnown as reason:
-                    if site.runs:
+                    if site.runs and spec.padding == "equal" and _follows_control_flow(site):
+                        place = f"{result.module.locate(site.op)}: this '{site.op.name}'"
+                        warnings.warn(f"{place} stays exact, since only a run can tell its remainder", stacklevel=1)
+                    elif site.runs:
                         raise _failure(site, str(reason)) from None
+
+
+def _follows_control_flow(site: OpSite) -> bool:
+    """Whether a loop or a branch decides its input's height or width, so that no one padding serves every run."""
+    dims = site.view.simplified_dims(site.op.operands[0]) or ()
+    gaps = filter(None, map(site.view.gap_of, symbols_in(dims[1:-1])))
+    owners = [gap.site.owner if isinstance(gap.site, Value) else gap.site for gap in gaps]
+    return any(isinstance(each, Block) or (isinstance(each, Operation) and each.regions) for each in owners)
 
 
 def _refuse_dead_regions(result: Result) -> None:
@@ -83,8 +96,9 @@ class _Repair:
 
     def _as_in_source(self, axis: Axis) -> Axis:
         """SAME leaves a remainder only where the stride is longer than the window."""
-        axis = axis.in_source(self.spec.padding)
-        if self.spec.padding != "same" or axis.stride == 1:
+        mode = windows.mode_at(self.spec, self.op.form.attributes)
+        axis = axis.in_source(mode)
+        if mode != "same" or axis.stride == 1:
             return axis
         total = self.site.number(axis.needed, "its padding")
         before = windows.same_start(total)

@@ -12,7 +12,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from tosashape.analyses.warnings import has_broken_means
-from tosashape.ir.dialect import has_tflite_ops
+from tosashape.idioms.cuts import Misfit, cut_links
+from tosashape.idioms.windows import Axis, Link, Window, may_leave_remainder
+from tosashape.ir.attributes import BadAttribute
+from tosashape.ir.dialect import WITH_REGIONS, has_tflite_ops
 from tosashape.ir.errors import Undecided, UsageError
 from tosashape.ir.patch import Patch
 from tosashape.ir.program import Form, Function, Module, Operation
@@ -21,9 +24,7 @@ from tosashape.readings import Reading
 from tosashape.rewrites.building.coverage import covered
 from tosashape.rewrites.building.new_ops import new_ops
 from tosashape.rewrites.building.sites import NotKnown, OpSite, Users, sites, users_in
-from tosashape.rewrites.padding.cuts import Misfit, cut_links
 from tosashape.rewrites.padding.stale_sizes import StaleSizes
-from tosashape.rewrites.padding.strided import Axis, Link, Window, may_leave_remainder
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding, Spec
 from tosashape.solver.facts import Contradiction
@@ -62,7 +63,10 @@ class Export:
         patch, mark = Patch(module), str(mode)
         if not all(each.undo(patch) for each in restorers):
             patch, mark = Patch(module), windows.PINNED
-        elif not (patch or needs_marks) and _is_everywhere(restorers, module):
+        # Only with marks can an op be left exact, as one may have to be in or after a loop or a branch.
+        elif not (patch or needs_marks or module.forms_by_name.keys() & WITH_REGIONS) and _is_everywhere(
+            restorers, module
+        ):
             changes_an_end = any(each.changes_an_end for each in restorers)
             return self._model, self._spec._replace(exact_division=False, padding=mode if changes_an_end else None)
         for op in [op for each in restorers for op in each.links]:
@@ -190,7 +194,7 @@ def doubtful_readings(answers: Sequence[Result]) -> list[Reading]:
         (module, site.op)
         for result in covered(answers, "called")
         for site in sites(result, may_leave_remainder)
-        if site.runs and windows.floors(spec, site.op.form.attributes) and _is_otherwise_if_valid(Window(site))
+        if site.runs and windows.mode_at(spec, site.op.form.attributes) and _is_otherwise_if_valid(Window(site))
     ]
     text = "a strided op that fits VALID or ZeroPadding too is SAME, which pads it otherwise at this size"
     return [Reading("same", text, doubtful)] if doubtful else []
@@ -212,7 +216,10 @@ def refuse_other_padding(module: Module, mode: Padding) -> None:
     """For a file from before TOSA 1.0, whose ops floor by themselves, with the padding as it stands."""
     for op in [op for function in module.functions for op in function.body.walk()]:
         if op.name != "tosa.resize" and may_leave_remainder(op.form):
-            pad = op.form.attributes.integers("pad")
+            try:
+                pad = op.form.attributes.integers("pad")
+            except BadAttribute:
+                return  # the solve says what is wrong, and where
             if mode == "same" or pad[::2] != pad[1::2]:
                 message = f"--padding {mode} cannot pad this '{op.name}' anew: the file is from before TOSA 1.0"
                 raise UsageError(message, module.locate(op))

@@ -10,6 +10,8 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from tosashape.idioms.means import origin, passed
+from tosashape.idioms.pools import is_whole
+from tosashape.idioms.windows import Window
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import equal, multiple_of
 from tosashape.ir.symbolic.dims import product
@@ -44,7 +46,7 @@ class StaleSizes:
         with suppress(NotKnown):
             if op.name == "tosa.reshape":  # without a -1, the count of elements finds a stale size
                 return -1 not in site.contents(op.operands[1])
-            if op.name in POOLS and site.parameter("kernel") == site.dims(op.operands[0])[1:3]:
+            if op.name in POOLS and all(map(is_whole, Window(site).axes)):
                 self._meanings[op] = op.operands[0], [1, 2]
                 return not any(site.parameter("pad"))
             if op.name == "tosa.tile" and (summed := self._summed(site)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim, mod
 from tosashape.ir.types import DeclaredDims
 from tosashape.rewrites.building.new_ops import NewOps
-from tosashape.rewrites.building.sites import OpSite
+from tosashape.rewrites.building.sites import NotKnown, OpSite
 from tosashape.rules import windows
 from tosashape.rules.op import Dims
 from tosashape.rules.spec import Padding
@@ -24,7 +25,8 @@ _KERNELS = {
     "tosa.conv2d_block_scaled": (2, slice(1, 3)),
 }
 STRIDED = {*_KERNELS, *windows.POOLS, "tosa.resize"}
-_OPERAND_COUNTS = {"tosa.transpose": 1, "tosa.pad": 3, "tosa.slice": 3}  # from TOSA 1.0
+_LINKS = {"tosa.transpose": 1, "tosa.pad": 3, "tosa.slice": 3}  # with their counts of operands from TOSA 1.0
+_PASSED = {"tosa.reshape": 2, "tosa.cast": 1, "tosa.rescale": 5}  # these may lie between, but are not made anew
 
 
 def may_leave_remainder(form: Form) -> bool:
@@ -60,7 +62,7 @@ class Axis(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A transpose, a pad or a slice on the way to a window."""
+    """A pad, a slice, or an op that only changes the layout or the type, on the way to a window."""
 
     op: Operation
     axes: Mapping[int, int]  # where the window's axes lie in its result
@@ -68,12 +70,19 @@ class Link(NamedTuple):
 
     def ends(self, axis: int) -> tuple[int, int]:
         """Its margins along one of the window's axes."""
-        return self.margins[2 * self.axes[axis]], self.margins[2 * self.axes[axis] + 1]
+        at = self.axes.get(axis)
+        return (0, 0) if at is None or not self.margins else (self.margins[2 * at], self.margins[2 * at + 1])
+
+    @property
+    def can_be_made_anew(self) -> bool:
+        """A slice then goes, so it must take nothing but a cut."""
+        return self.op.name in _LINKS and (self.op.name != "tosa.slice" or not any(self.uncut().margins))
 
     def ending_with(self, afters: Mapping[int, int]) -> Link:
         margins = list(self.margins)
         for axis, after in afters.items():
-            margins[2 * self.axes[axis] + 1] = after
+            if margins and axis in self.axes:
+                margins[2 * self.axes[axis] + 1] = after
         return self._replace(margins=tuple(margins))
 
     def uncut(self) -> Link:
@@ -102,11 +111,23 @@ class Window:
     def links(self) -> Iterator[Link]:
         """From the window towards the inputs, for as long as there are any."""
         value, axes = self.op.operands[0], {at: at + 1 for at in range(len(self.axes))}
-        while (op := producer(value, *_OPERAND_COUNTS)) and len(op.operands) == _OPERAND_COUNTS[op.name]:
-            yield Link(op, axes, margins_of(self.site, op))
-            if op.name == "tosa.transpose":
-                axes = {at: op.form.attributes.integers("perms")[axis] for at, axis in axes.items()}
+        while (op := producer(value, *_LINKS, *_PASSED)) and len(op.operands) == (_LINKS | _PASSED)[op.name]:
+            sources = self._sources(op)
+            if sources is None:
+                return
+            yield Link(op, axes, margins_of(self.site, op) if op.name in _LINKS else ())
             value = op.operands[0]
+            axes = {at: sources[axis] for at, axis in axes.items() if axis in sources} if sources else axes
+
+    def _sources(self, op: Operation) -> dict[int, int] | None:
+        """Where the result's axes lie in the operand, if any moves. A reshape may only add and drop 1s."""
+        if op.name != "tosa.reshape":
+            return dict(enumerate(op.form.attributes.integers("perms"))) if op.name == "tosa.transpose" else {}
+        with suppress(NotKnown):
+            shapes = map(self.site.dims, (op.results[0], op.operands[0]))
+            new, old = ({axis: dim for axis, dim in enumerate(dims) if dim != 1} for dims in shapes)
+            return dict(zip(new, old)) if new and list(new.values()) == list(old.values()) else None
+        return None
 
     def links_to_pad(self, rows: Sequence[Dim]) -> list[Link]:
         """Through transposes, up to a `tosa.pad` that ends each axis with at least these rows. Empty without one."""
@@ -115,7 +136,7 @@ class Window:
             found.append(link)
             if link.op.name != "tosa.transpose":
                 has_rows = all(isinstance(count, int) and count <= link.ends(at)[1] for at, count in enumerate(rows))
-                return found if has_rows else []
+                return found if has_rows and link.op.name == "tosa.pad" else []
         return []
 
     def relink(self, ops: NewOps, links: Sequence[Link]) -> Value:

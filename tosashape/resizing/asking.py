@@ -1,0 +1,70 @@
+"""Open questions as users see them: with names and flags to paste, as a conflict, or as the reason for a pin."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from tosashape.ir.errors import shorten
+from tosashape.ir.program import Module
+from tosashape.readings import OpenOption, OpenQuestion
+from tosashape.resizing.decision import Open
+from tosashape.solver.explanation.explain import Conflict, LayerNames, Step
+from tosashape.solver.problem import format_shape
+
+_MOST_SHAPES = 3  # of one option's results
+_CHECK = "or give --check with the source model's outputs at a new size"
+
+
+def shown_name(name: str, others: Collection[str]) -> str:
+    """`length` serves for `length:start`, unless another variant is left."""
+    family, _, variant = name.partition(":")
+    is_alone = sum(each.partition(":")[0] == family for each in others) == 1
+    return family if is_alone and variant.isalpha() and family != "file" else name
+
+
+def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:
+    """In the order of the file. The only question of its kind can be answered by that."""
+    kinds, layers, source = Counter(each.question.kind for each in found), LayerNames(module.source), module.source
+    questions = []
+    for question, sites, results, obstacles, axes, new, _ in sorted(
+        found, key=lambda each: module.place(each.sites[0].op)
+    ):
+        options, op = [], sites[0].op
+        for name, shapes in results.items():
+            shown = shown_name(name, results)
+            flag = f"--choose {question.kind if kinds[question.kind] == 1 else question.id}={shown}"
+            known = None if shapes is None else [dims if dims is None else tuple(dims) for dims in shapes]
+            options.append(
+                OpenOption(
+                    shown, source.shown(question.options[name].text), known, flag, source.shown(obstacles.get(name, ""))
+                )
+            )
+        text = source.shown(sites[0].text.replace("{new}", "x".join(map(str, new))))
+        lines = sorted({line for site in sites if (line := source.line(module.place(site.op)))})
+        place = module.locate(op), shorten(op.form.written_name), layers.of(op)
+        questions.append(OpenQuestion(question.id, question.kind, text, options, *place, lines, tuple(sorted(axes))))
+    return questions
+
+
+def option_notes(question: OpenQuestion) -> list[str]:
+    width = max(len(option.flag) for option in question.options)
+    differ = len({str(option.results) for option in question.options}) > 1
+    notes = [f"the same holds for {len(question.lines) - 1} more like it"] * (len(question.lines) > 1)
+    for option in question.options:
+        shapes = ["?" if dims is None else format_shape(dims) for dims in option.results or ()]
+        gives = f"; gives {', '.join(shapes[:_MOST_SHAPES])}{', ...' * (len(shapes) > _MOST_SHAPES)}" * bool(
+            shapes and differ
+        )
+        refusal = f"; refused, since {option.obstacle}" * bool(option.obstacle)
+        notes.append(f"{option.flag:<{width}}  {option.text}{refusal or gives}")
+    return notes
+
+
+def as_conflicts(function: str, questions: Sequence[OpenQuestion]) -> list[Conflict]:
+    conflicts = []
+    for each in questions:
+        step = Step(each.location, None, each.op, "resize.question", each.text, each.layer)
+        advice = option_notes(each) + [_CHECK] * (each is questions[-1])
+        conflicts.append(Conflict(each.text, "override", each.location, function, [step], [], None, [], advice))
+    return conflicts
