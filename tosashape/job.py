@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -72,7 +72,10 @@ class Job(NamedTuple):
         unpadded = None if padded.model is self.model else self._solution_if_any()
         if unpadded and _accepted(unpadded) == _accepted(solution):
             return unpadded
-        if self.options.spec.padding == "same" and solution.model is not self.model:
+        if (
+            "same" in (self.options.spec.padding, self.resize and self.resize.padding)
+            and solution.model is not self.model
+        ):
             from tosashape.rewrites.padding.restoring import doubtful_readings
 
             readings = [*solution.readings, *doubtful_readings(solution.answers)]
@@ -132,14 +135,16 @@ class Job(NamedTuple):
                 model = model.replaced(finish=partial(self._finished, answer, bool(problem.givens)))
         return Solution(model, [answer])
 
-    def _finished(self, whole: Result, has_facts: bool, answer: Result) -> Solution | None:
+    def _finished(self, whole: Result, has_facts: bool, answer: Result) -> tuple[Model, Sequence[Result]] | None:
         """No model is made dynamic unasked. One that cannot be written with symbols is made again for numbers."""
-        if answer is whole:
-            return None if has_facts else self._replace(resize=None).run()
         shapes = [answer.sizes(value) for value in answer.function.body.arguments]
-        if any(sizes is None or None in sizes for sizes in shapes):
+        if answer is whole and not has_facts:
+            solution = self._replace(resize=None).run()
+        elif answer is not whole and all(sizes is not None and None not in sizes for sizes in shapes):
+            solution = self._replace(facts=lambda module, entry: list(GivenReader(module, entry).inputs(shapes)))._run()
+        else:
             return None
-        return self._replace(facts=lambda module, function: list(GivenReader(module, function).inputs(shapes)))._run()
+        return solution.model, solution.answers
 
     def _solution_if_any(self) -> Solution | None:
         with suppress(Contradiction, Error):
@@ -156,7 +161,7 @@ class Job(NamedTuple):
         is_stale = first.steps[0].rule == "forget.stale"
         if self.declared and (is_stale or _has_edited_inputs(self.declared)):
             first.advice.append(_FORGET_ADVICE)
-        if strided and not error.questions:
+        if strided and not (self.resize and self.resize.padding):
             strided[0].advice.extend(self._padding_advice("", error))
         elif not (strided or self.resize or self.declared) and first.blame == "override" and self._may_be_baked(error):
             resizing = self._replace(resize=Resizing())

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from tosashape.ir.errors import Error
     from tosashape.ir.patch import Patch
     from tosashape.readings import OpenQuestion, Pin, Reading
-    from tosashape.solution import Solution
     from tosashape.solver.result import Result
 
 
@@ -40,7 +39,7 @@ class Model:
         pins: Sequence[Pin] = (),
         questions: Sequence[OpenQuestion] = (),
         unfinished: Error | None = None,
-        finish: Callable[[Result], Solution | None] | None = None,
+        finish: Callable[[Result], tuple[Model, Sequence[Result]] | None] | None = None,
         early_changes: Sequence[Reading] = (),
         changes: Sequence[Reading] = (),
     ) -> None:
@@ -52,7 +51,7 @@ class Model:
         self.resized_from = resized_from  # only if some of its dims became symbols
         self.readings, self.pins, self.questions = readings, pins, questions  # of a model that was resized
         self.unfinished = unfinished  # why it has the right shapes, but cannot be written or run
-        self.finish = finish  # gives the solution that `apply` is to write instead, if there is one
+        self.finish = finish  # gives the model and the answers that `apply` is to write instead, if any
         self.early_changes = early_changes  # those of `changes` that resizing had to make before `apply`
         self.changes = changes  # what `apply` repaired or lowered unasked, to make this model
 

@@ -149,11 +149,9 @@ class Solution(Findings):
         """
         from tosashape.rewrites.table import Asked, apply
 
-        solution = (self.model.finish and self.model.finish(self.answer)) or self
-        asked = Asked(
-            solution.answer, keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic
-        )
-        return apply(solution.model, solution.answers, asked._replace(narrow=narrow))
+        model, answers = (self.model.finish and self.model.finish(self.answer)) or (self.model, self.answers)
+        asked = Asked(answers[0], keep_signature, fold, equalize_ranks, reassociate, annotate, static, stamp, generic)
+        return apply(model, answers, asked._replace(narrow=narrow))
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """One HTML page that stands alone, which is also written to `path` if there is one."""

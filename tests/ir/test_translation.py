@@ -184,9 +184,10 @@ def test_the_tool_is_found_in_its_package_or_named(tmp_path, monkeypatch):
 
 
 def test_a_note_about_the_whole_graph_names_no_operator(saved):
-    path = saved(of_type("tensor<1x4xf32>", "abs"))
-    done = cli("infer", path, "--resize", "-i", "arg0:2x4", "-o", path)
-    assert (done.returncode, done.stderr) == (0, f"{path}: note: each sample is run as the model ran its one\n")
+    path = saved(of_type("tensor<4x1xf32>", "abs"))
+    done = cli("infer", path, "--resize", "-i", "arg0:4x2", "--choose", "batch=axis:1", "-o", path)
+    note = "batch.1 is 'axis:1', as chosen: the samples lie along dim 1"
+    assert (done.returncode, done.stderr) == (0, f"{path}: note: {note}\n")
 
 
 def as_text(path):

@@ -104,7 +104,7 @@ def judge(seed, size):
     except (Refused, tosashape.ShapeConflict):
         return "invalid as it is"
     try:
-        solution = tosashape.solve(model, shapes, resize=True)
+        solution = tosashape.solve(model, shapes, resize=True, choose="batch=axis:0")
     except tosashape.ShapeConflict as conflict:
         assert conflict.conflicts[0].steps[0].rule == "resize.pinned", f"seed {seed}\n{text}\n{conflict}"
         return "pinned: " + conflict.message.rpartition(": ")[2]
@@ -302,7 +302,7 @@ def test_scales_stay_with_their_axis():
 def test_samples_cannot_share_an_axis_with_scales():
     text = one_op("reshape", [f"1x3x{per_axis(1)}", [3, 1]], f"3x1x{per_axis(0)}")
     with pytest.raises(tosashape.ShapeConflict, match="has a scale for each index"):
-        tosashape.solve(tosashape.parse(text), [(4, 3)], resize=True)
+        tosashape.solve(tosashape.parse(text), [(4, 3)], resize=True, choose="batch=axis:0")
 
 
 def custom(function, size):

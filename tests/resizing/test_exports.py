@@ -34,13 +34,21 @@ def assert_right(outputs, entry, case):
         assert np.abs(found.astype("f8") - wanted).max() <= tolerance
 
 
+# What the sources do, where their files do not say.
+ANSWERS = {
+    "executorch/probe_tx": {"table": "cut", "scale": "count"},
+    "executorch/probe_up": {"resize": "factor"},
+    "tflite/probe_up": {"resize": "factor"},
+    "tflite/deeplab": {"resize": "factor"},
+}
+
+
 def resized(entry, case, suffix="mlir", padded=True):
     """None if it is refused, which only the cases that the file does not determine may be."""
-    padding = entry["padding"] if case == "odd" and padded else None
+    padding, choose = entry["padding"] if case == "odd" and padded else None, ANSWERS.get(entry["name"], {})
     try:
-        model = tosashape.solve(
-            load(entry, suffix), entry["cases"][case]["inputs"], resize=True, padding=padding
-        ).apply()
+        shapes = entry["cases"][case]["inputs"]
+        model = tosashape.solve(load(entry, suffix), shapes, resize=True, padding=padding, choose=choose).apply()
     except tosashape.ShapeConflict:
         assert entry["cases"][case]["outputs"] is None or case in entry["may_refuse"] or not padded
         return None
@@ -48,9 +56,10 @@ def resized(entry, case, suffix="mlir", padded=True):
     return model
 
 
-def with_symbols(entry, case):
+def with_symbols(entry, case, suffix="mlir"):
     pairs = zip(entry["cases"][case]["inputs"], entry["cases"]["own"]["inputs"])
-    return [[old if new == old else f"d{old}_{new}" for new, old in zip(*pair)] for pair in pairs]
+    shapes = [[old if new == old else f"d{old}_{new}" for new, old in zip(*pair)] for pair in pairs]
+    return tosashape.solve(load(entry, suffix), shapes, resize=True, choose=ANSWERS.get(entry["name"], {})).apply()
 
 
 def objections(text, entry):
@@ -78,7 +87,7 @@ def test_a_static_output_is_as_valid_as_its_original(entry):
 def test_a_dynamic_output_gives_them_too_and_so_does_a_later_infer(entry):
     for case in [case for case in ("batch", "smaller") if case in entry["cases"] and resized(entry, case)]:
         shapes = entry["cases"][case]["inputs"]
-        dynamic = tosashape.solve(load(entry), with_symbols(entry, case), resize=True).apply().text
+        dynamic = with_symbols(entry, case).text
         verified(dynamic, toolchain({"file": entry["name"]}))
         later = tosashape.solve(tosashape.parse(dynamic), shapes).apply(static=True).text
         for text in dynamic, later:
@@ -101,7 +110,7 @@ def test_the_reference_model_runs_a_resized_flatbuffer(entry, tmp_path):
 )
 def test_it_runs_a_dynamic_flatbuffer_after_a_later_infer(entry, tmp_path):
     case = next(each for each in ("smaller", "batch", "own") if each in entry["cases"] and resized(entry, each))
-    dynamic = tosashape.solve(load(entry, "tosa"), with_symbols(entry, case), resize=True).apply()
+    dynamic = with_symbols(entry, case, "tosa")
     dynamic.save(path := tmp_path / "dynamic.tosa")
     later = tosashape.solve(tosashape.load(path), entry["cases"][case]["inputs"]).apply(static=True)
     later.save(path := tmp_path / "later.tosa")

@@ -464,7 +464,7 @@ def test_padding_that_is_made_anew_is_not_said_to_be_kept():
     program = Program((1, 8, 8, 1))
     text = program.text(program.window("max_pool2d", program.input, [3, 3], [2, 2], [1, 0] * 2))
     assert [each.kind for each in solve(text, [(1, 10, 10, 1)], resize=True).readings] == ["stride"]
-    assert not solve(text, [(1, 9, 9, 1)], resize=True, padding="symmetric").readings
+    assert [each.kind for each in solve(text, [(1, 9, 9, 1)], resize=True, padding="symmetric").readings] == ["padding"]
 
 
 def old_pool(pad):

@@ -15,8 +15,9 @@ from tosashape.conflict import ShapeConflict
 from tosashape.evaluation.comparison import compare
 from tosashape.evaluation.data import Case, cases_of, npz_chunks
 from tosashape.evaluation.elements import Array
+from tosashape.evaluation.outputs import outputs_of
 from tosashape.evaluation.ports import function_to_run, port_labels, result_types
-from tosashape.evaluation.running import outputs_of, runnable
+from tosashape.evaluation.running import runnable
 from tosashape.ir.errors import Error, Location, UsageError, shorten
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.program import Function, Operation, Value

@@ -107,7 +107,7 @@ def _literal_type(module: Module, text: str, result: Type) -> Type:
     """The result's type may be looser than the one that follows the literal."""
     if result.is_static:
         return result
-    sizes = re.search(r">\s*+:\s*+tensor\s*+<((?:\s*+[0-9]++\s*+x)*+)\s*+[a-z!]", text)
+    sizes = re.search(r">\s*+:\s*+tensor\s*+<((?>\s*+[0-9]++\s*+x)*+)\s*+[a-z!]", text)
     if sizes is None:
         raise CannotCompute("its shape is not given")
     return result.with_dims(tuple(map(int, sizes[1].split("x")[:-1])))

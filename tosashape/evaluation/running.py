@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from tosashape.conflict import ShapeConflict
-from tosashape.evaluation.elements import Array, CannotCompute
-from tosashape.evaluation.machine import Machine, Watcher
-from tosashape.evaluation.memory import require_room_to_run
+from tosashape.evaluation.elements import Array
+from tosashape.evaluation.outputs import outputs_of
 from tosashape.evaluation.ports import arguments_of, function_to_run, layout_advice
 from tosashape.ir.errors import UsageError
 from tosashape.ir.program import Function
@@ -46,21 +44,6 @@ def runnable(model: Model, arguments: Sequence[Array], **options: Any) -> Soluti
     repaired = solution.apply()
     kept = {name: options[name] for name in ("function", "spec", "equalize_ranks", "rules") if name in options}
     return solve(Model(repaired.placed), shapes, **kept)
-
-
-def outputs_of(
-    solution: Solution, arguments: Sequence[Array], watch: Watcher | None = None, keeps_all: bool = False
-) -> list[Array]:
-    """Arrays of the caller's own. `keeps_all` says that the watcher holds on to what it sees, which takes memory."""
-    answer = solution.answer
-    require_room_to_run(solution, keeps_all)
-    results = Machine(answer.module, answer.options, watch).call(answer.function, arguments)
-    try:
-        return [np.array(array, order="C") for array in results]
-    except MemoryError:
-        raise CannotCompute(
-            "there is not enough memory for its results", answer.module.locate(answer.function)
-        ) from None
 
 
 def _shapes(function: Function, arguments: Sequence[Array]) -> list[tuple[int, ...] | None]:

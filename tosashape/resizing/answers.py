@@ -33,6 +33,7 @@ class Answers(NamedTuple):
     given: Mapping[str, str]
     odds: Odds = Odds.USUAL  # of the least likely options that count unasked
     refuted: Mapping[str, Collection[str]] = {}  # by id, the options that data has ruled out
+    are_measured: bool = False  # they come from data, and a note on that names them
 
     def applied(self, questions: Sequence[Question]) -> dict[Question, list[str]]:
         """The options that each answer names. One for a kind passes over a question where it is a coincidence."""
@@ -65,6 +66,13 @@ class Answers(NamedTuple):
             raise UsageError(
                 f"this model has no question '{shorten(unknown[0])}': leave it out to see those that it has"
             )
+
+
+def shown_name(name: str, others: Collection[str]) -> str:
+    """`length` serves for `length:start`, unless another variant is left."""
+    family, _, variant = name.partition(":")
+    is_alone = sum(each.partition(":")[0] == family for each in others) == 1
+    return family if is_alone and variant.isalpha() and family != "file" else name
 
 
 def _named(question: Question, answer: str) -> list[str]:

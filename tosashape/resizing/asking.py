@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from tosashape.ir.errors import shorten
 from tosashape.ir.program import Module
 from tosashape.readings import OpenOption, OpenQuestion
+from tosashape.resizing.answers import shown_name
 from tosashape.resizing.decision import Open
 from tosashape.solver.explanation.explain import Conflict, LayerNames, Step
 from tosashape.solver.problem import format_shape
 
 _MOST_SHAPES = 3  # of one option's results
 _CHECK = "or give --check with the source model's outputs at a new size"
-
-
-def shown_name(name: str, others: Collection[str]) -> str:
-    """`length` serves for `length:start`, unless another variant is left."""
-    family, _, variant = name.partition(":")
-    is_alone = sum(each.partition(":")[0] == family for each in others) == 1
-    return family if is_alone and variant.isalpha() and family != "file" else name
 
 
 def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:

@@ -11,6 +11,7 @@ from tosashape.ir.program import Function, Module, Operation
 from tosashape.ir.symbolic.conditions import Equal
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.readings import InputAxis, OpenQuestion, Pin, Reading
+from tosashape.resizing.answers import shown_name
 from tosashape.resizing.batching import batch
 from tosashape.resizing.decision import Decision, Open
 from tosashape.resizing.inquiry import Inquiry
@@ -167,7 +168,7 @@ def _readings(module: Module, decision: Decision) -> list[Reading]:
         kind, text = option.reading or question.kind, option.text
         if question in decision.notable and question.kind and len(question.options) > 1:
             how = "as chosen" if question in decision.inquiry.named else "since nothing else fits"
-            text = f"{question.id} is '{option.name}', {how}: {text}"
+            text = f"{question.id} is '{shown_name(option.name, [option.name])}', {how}: {text}"
             kind = "interpolation" if kind == "upsampling" else kind
         if kind and text and question not in asked and (kind != "batch" or question in decision.notable):
             found.setdefault((kind, module.source.shown(text), question in decision.notable), {})[site.op] = None

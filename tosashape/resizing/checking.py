@@ -14,10 +14,11 @@ from tosashape.conflict import ShapeConflict
 from tosashape.evaluation.comparison import Comparison, compare
 from tosashape.evaluation.data import Case
 from tosashape.evaluation.elements import Array
+from tosashape.evaluation.outputs import outputs_of
 from tosashape.evaluation.ports import result_types
-from tosashape.evaluation.running import outputs_of
 from tosashape.ir.errors import Error, shorten
 from tosashape.model import Model
+from tosashape.resizing.answers import shown_name
 from tosashape.resizing.attempt import Attempt
 from tosashape.resizing.decision import Decision
 from tosashape.resizing.inquiry import Inquiry, Values
@@ -118,11 +119,12 @@ class Check:
     def flags(self, run: Run) -> list[str]:
         """The answers that `--resize` would need to give this model."""
         inquiry, found = Inquiry(self._request._replace(results={})), []
-        asked = {each.question.id for each in Decision(inquiry).open}
+        asked = {each.question.id: list(each.options) for each in Decision(inquiry).open}
         for question, name in run.candidate.choices.items():
             is_needed = (
                 question.id in asked or question.options[name].odds > Odds.USUAL or question in self._inquiry.named
             )
+            name = shown_name(name, {name, *asked.get(question.id, question.options)})
             found += [f"--choose {question.id}={name}"] * (is_needed and question in run.candidate.models)
         return found
 

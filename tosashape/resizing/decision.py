@@ -48,6 +48,8 @@ class Decision:
         self.choices |= {each: _first_writable(values.options) for each, values in found.items() if values.options}
         for question, values in found.items():
             self._settle_values(question, values, self.sizing)
+        if inquiry.request.answers.are_measured:
+            self.notable.clear()
         for sizing in self._others:  # so that all open questions come in one run
             asked = {each.question for each in self.open}
             for question, values in inquiry.values(sizing).items():

@@ -52,7 +52,9 @@ def checked(
             )
         )
         if position == len(pairs) and _has_size_of(target, request):
-            return target._replace(answers=Answers(best.candidate.answers), results=request.results), notes
+            return target._replace(
+                answers=Answers(best.candidate.answers, are_measured=True), results=request.results
+            ), notes
         found = check.refuted(best, _likely)
         refuted = {key: refuted.get(key, set()) | found.get(key, set()) for key in {*refuted, *found}}
     return target._replace(answers=answers._replace(refuted=refuted)), notes

@@ -147,6 +147,8 @@ class Stretching:
             if self._moves(part):
                 writer.edit("size", {axis: writer.dim(part)})
                 self.readings["whole"] += [op] * (source is part)
+        if structure.axes[op.results[0]] != structure.operands[op][0] and writer.result_dims == writer.source_dims:
+            writer.at_last(_drop_if_idle)
 
     def summed(self, op: Operation) -> None:
         self.readings["sum"] += [op] * self._moves(self._structure.along(op))
@@ -183,6 +185,16 @@ class Stretching:
             if is_loose and any(axis.size > 1 for axis in axes):
                 reason = f"it returns {value.name}, which may have been made for that size"
                 self.obstacles.append(Obstacle(op, reason, self._sizing.changed))
+
+
+def _drop_if_idle(writer: Writer) -> None:
+    """A slice that now takes everything, as an exporter's cut does once it is undone."""
+    op, source = writer.op, writer.patch.operands(writer.op)[0]
+    if not any(writer.edited("start")) and writer.edited("size") == writer.source_dims:
+        writer.replace(source)
+        if all(user.name != "func.return" for user in writer.structure.users[op.results[0]]):
+            writer.patch.replace_uses(op.results[0], source)
+            writer.patch.remove(op)
 
 
 def _blank(site: Site) -> Meaning:

@@ -64,9 +64,9 @@ class Positions:
 
     def sites(self) -> Iterator[Site]:
         found = [site for op, index in self._uses() for site in self._number(op, index)]
-        for op, axis, (source, *_), _ in self._structure.derivations:
+        for op, axis, sources, _ in self._structure.derivations:
             if op.name == "tosa.slice" and op.results[0] not in self._structure.dependent and self._structure.caches:
-                found += self._start(op, axis) if not self._reach.may_change(source) else ()
+                found += self._start(op, axis) if not self._reach.may_change(sources[0]) else ()
         yield from found
         yield from self._folded() if self._structure.caches else ()
 
