@@ -18,7 +18,6 @@ FOREIGN = {
     "memref.load": lambda x, *indices: x[indices],
     "flow.tensor.load": lambda x, *indices: x[indices],
 }
-MOST_ELEMENTS = 400
 UNRANKED = "tensor<*xf32>"
 
 
@@ -51,7 +50,7 @@ def sample(shape):
 
 
 class Writer:
-    highest_rank = 5
+    highest_rank, most_elements = 5, 400
 
     def __init__(self, random, laxness):
         self.random, self.laxness = random, laxness
@@ -130,7 +129,7 @@ class Writer:
         (op,) = parse(text)
         self._interpreter.execute(op, self.known)
         results = [self.known[name] for name in op.results]
-        need(all(each.size <= MOST_ELEMENTS and each.ndim <= self.highest_rank for each in results), "large")
+        need(all(each.size <= self.most_elements and each.ndim <= self.highest_rank for each in results), "large")
         self.lines += text.splitlines()
 
     def define(self, text, declared=None):
