@@ -107,7 +107,8 @@ class Survey:
 
     def _value_sites(self) -> Iterator[Site]:
         """Of two that would write the same operand, the first has it."""
-        positions, claimed = Positions(self.constants, self.gathers), set()
+        positions = Positions(self.constants, self.gathers)
+        claimed = {(site.op, site.operand) for site in self.gathers.sites}
         found = positions.sites(), tables.sites(self.constants, self.gathers), Scales(self.reach, positions).sites()
         for site in [site for each in found for site in each]:
             if site.operand is None or (site.op, site.operand) not in claimed:

@@ -59,7 +59,8 @@ class Gathers:
         else:
             meaning = lambda sizes: _COMPUTED  # noqa: E731
         text = "a gather at counted positions goes on reading those"
-        yield Site("", op, over, text, [Option("only", text, meaning, reading="gather")], "gather")
+        options = [Option("only", text, meaning, reading="gather")]
+        yield Site("", op, over, text, options, "gather", operand=1 if op in self._replaced else None)
 
     def _unused_ops(self) -> set[Operation]:
         ops = list(self._structure.operands)
