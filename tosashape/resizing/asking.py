@@ -21,12 +21,12 @@ def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:
     """In the order of the file. The only question of its kind can be answered by that."""
     kinds, layers, source = Counter(each.question.kind for each in found), LayerNames(module.source), module.source
     questions = []
-    for question, sites, results, obstacles, axes, new, _ in sorted(
+    for question, sites, results, obstacles, axes, new, _, hidden in sorted(
         found, key=lambda each: module.place(each.sites[0].op)
     ):
         options, op = [], sites[0].op
         for name, shapes in results.items():
-            shown = shown_name(name, results)
+            shown = shown_name(name, [*results, *hidden])
             flag = f"--choose {question.kind if kinds[question.kind] == 1 else question.id}={shown}"
             known = None if shapes is None else [dims if dims is None else tuple(dims) for dims in shapes]
             options.append(

@@ -25,6 +25,7 @@ class Open(NamedTuple):
     axes: frozenset[InputAxis]
     new: Sequence[Dim]  # the sizes that it is about
     holds_shapes: bool  # else all its options give the same ones
+    hidden: Collection[str] = ()  # variants that come to the same as an option of another family
 
 
 class Decision:
@@ -87,7 +88,12 @@ class Decision:
         }
         holds_shapes = len(found) < len(options) or len({sizing.shapes for sizing in found.values()}) > 1
         axes = seen.origins(factor for site in sites for factor in site.over) or seen.changed
-        self.open.append(Open(question, sites, results, reasons, axes, _new(self._real(seen), sites), holds_shapes))
+        hidden = _hidden(
+            {name: [seen.models(site).get(name) for site in sites] for name in seen.models(sites[0])}, options
+        )
+        self.open.append(
+            Open(question, sites, results, reasons, axes, _new(self._real(seen), sites), holds_shapes, hidden)
+        )
         self._others += [sizing for sizing in real.values() if not sizing.is_generic][
             : _MOST_OTHERS - len(self._others)
         ]
@@ -120,9 +126,11 @@ class Decision:
         results = {name: self.inquiry.results(sizing, self.choices | {question: name}) for name in options}
         reasons = {name: _obstacle(meanings) * (name != OWN_TABLE) for name, meanings in options.items()}
         new = _new(sizing, sites) if sizing and sites[0].over else []
-        self.open.append(
-            Open(question, sites, results, reasons, self._axes(sites, sizing), new, question.kind == "batch")
-        )
+        names = self.inquiry.left(question) if sizing and question.kind != "table" else []
+        found = {name: [sizing.meaning_if_any(site, name) for site in sites if sizing] for name in names}
+        hidden = _hidden({name: [each and each.model for each in found[name]] for name in found}, options)
+        axes = self._axes(sites, sizing)
+        self.open.append(Open(question, sites, results, reasons, axes, new, question.kind == "batch", hidden))
 
     def _axes(self, sites: Sequence[Site], sizing: Sizing | None) -> frozenset[InputAxis]:
         if sizing is None or sites[0].kind == "batch":
@@ -143,6 +151,12 @@ class Decision:
 
 def _is_open(values: Values) -> bool:
     return len(values.options) > 1 or OWN_TABLE in values.options
+
+
+def _hidden(models: Mapping[str, object], listed: Collection[str]) -> list[str]:
+    shown = [(name.partition(":")[0], models[name]) for name in listed if name in models]
+    others = {name: model for name, model in models.items() if (name.partition(":")[0], model) not in shown}
+    return [name for name, model in others.items() if any(model == each for _, each in shown)]
 
 
 def _obstacle(meanings: Sequence[Meaning]) -> str:
