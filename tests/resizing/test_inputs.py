@@ -21,7 +21,7 @@ def test_an_open_first_dim_is_not_taken_for_a_batch():
 
 def test_an_open_dim_is_never_left_at_a_size_that_nobody_gave():
     model = tosashape.parse("""func.func @main(%x: tensor<?x4xf32>, %y: tensor<1x5xf32>) -> tensor<?x4xf32> {
-      %0 = tensor.concat dim(0) %x, %x : (tensor<?x4xf32>, tensor<?x4xf32>) -> tensor<?x4xf32>
+      %0 = "my.op"(%x, %x) : (tensor<?x4xf32>, tensor<?x4xf32>) -> tensor<?x4xf32>
       return %0 : tensor<?x4xf32>
     }""")
     assert tosashape.solve(model, resize=True).inputs == tosashape.solve(model).inputs

@@ -100,10 +100,12 @@ COUNTS = {
 }
 
 
-@pytest.mark.parametrize(("answers", "model"), [*DYNAMIC.items(), *STATIC.items()])
-def test_the_true_answer_to_a_question_gives_the_sources_numbers(answers, model):
-    assert set(asked(model, NEW)) == {answer.partition("=")[0] for answer in answers.split()}
-    assert_is_source(resize(model, 1, NEW, CHANNELS, choose=answers.split()), model, NEW)
+@pytest.mark.parametrize(
+    ("answers", "model", "n"), [*[(*each, 24) for each in DYNAMIC.items()], *[(*each, 18) for each in STATIC.items()]]
+)
+def test_the_true_answer_to_a_question_gives_the_sources_numbers(answers, model, n):
+    assert set(asked(model, n)) == {answer.partition("=")[0] for answer in answers.split()}
+    assert_is_source(resize(model, 1, n, CHANNELS, choose=answers.split()), model, n)
 
 
 @pytest.mark.parametrize("answers", DYNAMIC)
@@ -131,7 +133,7 @@ def test_a_count_is_asked_about_wherever_it_stands(name, length, old):
     ("padding", "model"),
     [
         ("symmetric", lambda w, x, n: cut_to_stride(w, x, n, 3, 2, 1)),
-        ("symmetric", lambda w, x, n: cut_to_stride(w, x, n, 3, 2, 0)),
+        ("as-written", lambda w, x, n: w.strided(x, 3, 2, 0, 1 - n % 2)),
         ("same", same),
     ],
 )
@@ -302,6 +304,13 @@ def mean(w, x, n):
 def test_only_strict_asks_about_a_coincidence(kind, model):
     assert_is_source(resize(model, 1, NEW, CHANNELS), model, NEW)
     assert list(asked(model, NEW, strict=True)) == [kind]
+
+
+def test_an_answer_can_name_a_coincidence():
+    def model(w, x, n):
+        return w.strided(w.padded(x, 0, -n % 7), 3, 1, 0, 0)
+
+    assert_is_source(resize(model, 1, 18, CHANNELS, choose="pad=multiple:7"), model, 18)
 
 
 @pytest.mark.parametrize("count", [5, 8, 10, 25, 64, 100])

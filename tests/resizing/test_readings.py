@@ -65,7 +65,7 @@ VARIANTS = {
 }
 # All the others get no question.
 ANSWERS = {
-    "reshape": {"split": "size"},
+    "reshape": {"split": "size", "batch": "axis:0"},
     "crop": {"slice": "margins"},
     "triangle": {"mask": "causal"},
     "global": {"pool": "cells"},
@@ -92,7 +92,8 @@ def test_a_reading_gives_the_model_that_the_source_would(kind, is_dynamic):
     for n in [8] if kind == "table" else [8, 18]:
         shape = ("N", "S") if is_dynamic else (2, n)
         solution = resize(FOLLOWED[kind], *shape, CHANNELS, choose=ANSWERS.get(kind, {}))
-        assert (kind in [each.kind for each in solution.readings], solution.pins) == (True, [])
+        reading = "interpolation" if kind == "upsampling" else kind
+        assert (reading in [each.kind for each in solution.readings], solution.pins) == (True, [])
         assert_is_source(solution, FOLLOWED[kind], n, batch=2)
 
 
@@ -104,7 +105,7 @@ def test_so_does_a_variant_of_one(name, length):
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_none_of_those_answers_is_assumed(name):
-    for kind in ANSWERS[name]:
+    for kind in ANSWERS[name].keys() - {"batch"}:
         others = {each: answer for each, answer in ANSWERS[name].items() if each != kind}
         assert kind in asked((FOLLOWED | VARIANTS)[name], 18, choose=others)
 

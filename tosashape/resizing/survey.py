@@ -11,7 +11,7 @@ from tosashape.ir.program import Operation
 from tosashape.resizing.constants import Constants
 from tosashape.resizing.factors import Axes, Factor, leaves_of
 from tosashape.resizing.question import Question, Site, questions_of
-from tosashape.resizing.questions import common, pads, pools, resizes, splits, tables
+from tosashape.resizing.questions import common, links, pads, pools, resizes, splits, tables
 from tosashape.resizing.questions.gathers import Gathers
 from tosashape.resizing.questions.paddings import Windows
 from tosashape.resizing.questions.positions import Positions
@@ -76,8 +76,10 @@ class Survey:
         if op in self.structure.ruled:
             return common.by_rule(reach, derivation)
         match op.name:
-            case "tosa.slice" | "tosa.pad" if slide:
-                return slide.link_site(derivation)
+            case "tosa.slice" if slide:
+                return links.cut_site(derivation, slide)
+            case "tosa.pad" if slide:
+                return links.pad_site(reach, derivation, slide)
             case "tosa.slice":
                 return self._slices.site(derivation)
             case "tosa.pad":

@@ -11,16 +11,15 @@ from tosashape.idioms.windows import Link, Window
 from tosashape.ir.program import Operation
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.resizing import families
-from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Odds, Option, Site, Sizes, unless
-from tosashape.resizing.questions.common import settled
+from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes, unless
 from tosashape.resizing.reach import Reach
-from tosashape.resizing.structure import Derivation
 from tosashape.resizing.writer import Writer
 from tosashape.rewrites.building.sites import OpSite
 from tosashape.rules import windows
 from tosashape.rules.spec import Padding
 
 EXPORTED = "exported"  # the option that holds at the old remainder, where all the others come to the same
+NOT_OWN = "its padding is not the window's own, so it cannot be fitted to another remainder"
 _TEXTS: dict[Padding, str] = {
     "symmetric": "both ends alike, as in PyTorch, or in Keras with VALID or ZeroPadding",
     "same": "as TensorFlow's SAME",
@@ -83,6 +82,7 @@ class Slide:
         first, axis = (links[-1].op, links[-1].axes[at]) if links else (self.op, at + 1)
         self.source = reach.structure.operands[first][0][axis]
         self.site: Site
+        self.pad_site: Site | None = None
         self._is_explicit = False  # a `tosa.pad` holds some of the op's padding, which no mode of the op can change
 
     @property
@@ -181,33 +181,11 @@ class Slide:
 
     def meaning(self, sizes: Sizes) -> Meaning:
         """Of the window itself, whose writing is the inner site's."""
-        return Meaning(*sizes.taken(self.site)[:2])
-
-    def link_site(self, derivation: Derivation) -> Site:
-        op, axis, (source, *_), _ = derivation
-        is_pad, own_cut = op.name == "tosa.pad", source.size - derivation.factor.size
-
-        def meaning(sizes: Sizes) -> Meaning:
-            before, after, cut = sizes.taken(self.site).parts
-            n = sizes.of(source)
-            size = n + before + after if is_pad else n - own_cut * (cut != 0)
-            entries = {2 * axis: before, 2 * axis + 1: after} if is_pad else {axis: size}
-            return Meaning(size, write=lambda writer: writer.edit("padding" if is_pad else "size", entries))
-
-        def fixed(sizes: Sizes) -> Meaning:
-            size = min(n, derivation.factor.size) if isinstance(n := sizes.of(source), int) else derivation.factor.size
-            return Meaning(size, "fixed", obstacle="a crop before a stride cannot be told from the stride's own cut")
-
-        if is_pad:
-            return settled(derivation, meaning, inner=[self.site], over=[self.source])
-        options = [
-            Option("margins", "the exporter's cut of rows that no window reads", meaning, reading="crop"),
-            Option("length", f"the first {derivation.factor.size}", fixed, Odds.COINCIDENCE),
-        ]
-        text = f"this slice takes {derivation.factor.size} of {source.size} before a stride"
-        return Site(
-            "slice", op, [self.source], text, options, ("cut", own_cut), factor=derivation.factor, inner=[self.site]
-        )
+        if self.pad_site is None or (padded := sizes.taken(self.pad_site)).detail is None:
+            return Meaning(*sizes.taken(self.site)[:2])
+        span = padded.size + self.before + self.after - self.extent  # the pad was not its own after all
+        is_exact = not self.cut and not (isinstance(span, int) and span % self.stride)
+        return Meaning(floordiv(span, self.stride) + 1, padded.detail, obstacle="" if is_exact else NOT_OWN)
 
 
 def _marking(mode: Padding) -> Callable[[Writer], None]:

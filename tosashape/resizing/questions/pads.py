@@ -10,7 +10,7 @@ from tosashape.resizing import scans
 from tosashape.resizing.factors import Factor
 from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes
 from tosashape.resizing.questions.common import is_merged, matched, settled
-from tosashape.resizing.questions.paddings import Slide
+from tosashape.resizing.questions.paddings import NOT_OWN, Slide
 from tosashape.resizing.reach import Reach
 from tosashape.resizing.structure import Derivation
 
@@ -69,7 +69,7 @@ def merged_site(reach: Reach, derivation: Derivation, slide: Slide) -> Site:
         entries = {2 * axis - 2: before + own, 2 * axis - 1: after + own}
         reason = "" if isinstance(before + after, int) else NEEDS_NUMBER
         if isinstance(span, int) and span % slide.stride:
-            reason = "its padding is not the window's own, so it cannot be fitted to another remainder"
+            reason = NOT_OWN
         return Meaning(floordiv(span, slide.stride) + 1, before, lambda writer: writer.edit("pad", entries), reason)
 
     source, ends = derivation.sources[0], (slide.before - own, slide.after - own)

@@ -271,7 +271,11 @@ class _Ends:
     def of_equal_parts(self, count: int) -> Iterator[Option]:
         size, at = self._part.size, self._part.start // self._part.size
         steps: list[tuple[str, str, Bounds]] = [
-            ("up", f"as chunk({count})", lambda n: (at * ceildiv(n, count), (at + 1) * ceildiv(n, count))),
+            (
+                "up",
+                f"as chunk({count})",
+                lambda n: (at * ceildiv(n, count), n if at + 1 == count else (at + 1) * ceildiv(n, count)),
+            ),
             ("down", f"of n // {count} each", lambda n: (at * floordiv(n, count), (at + 1) * floordiv(n, count))),
             ("even", f"from i*n // {count}", lambda n: (floordiv(at * n, count), floordiv((at + 1) * n, count))),
         ]
