@@ -16,6 +16,7 @@ from tosashape.ir.errors import Location, ReadError
 CHUNK = 1 << 18
 HOLE = "\0([0-9]++)\\+([0-9]++)\0"
 LONGEST_KEPT = 256
+_SEEKING = allocate_lock()  # not each file's own, which would keep a model from being pickled
 _LARGEST_HELD = 1 << 22
 
 
@@ -24,7 +25,6 @@ class Weights:
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._file, self._name = file, name
-        self._lock = allocate_lock()
         if not isinstance(file, io.BytesIO) and file.seek(0, os.SEEK_END) <= _LARGEST_HELD:
             with file:
                 file.seek(0)
@@ -47,7 +47,7 @@ class Weights:
             return self._file.getvalue()[offset : offset + CHUNK]  # `getvalue` shares its bytes
         if hasattr(os, "pread"):
             return os.pread(self._file.fileno(), CHUNK, offset)
-        with self._lock:
+        with _SEEKING:
             self._file.seek(offset)
             return self._file.read(CHUNK)
 

@@ -34,7 +34,11 @@ def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:
                     shown, source.shown(question.options[name].text), known, flag, source.shown(obstacles.get(name, ""))
                 )
             )
-        text = source.shown(sites[0].text.replace("{new}", "x".join(map(str, new))))
+        text = source.shown(
+            sites[0].text.replace(
+                "{new}", "x".join(map(str, new)) if all(isinstance(dim, int) for dim in new) else "another size"
+            )
+        )
         lines = sorted({line for site in sites if (line := source.line(module.place(site.op)))})
         place = module.locate(op), shorten(op.form.written_name), layers.of(op)
         questions.append(OpenQuestion(question.id, question.kind, text, options, *place, lines, tuple(sorted(axes))))

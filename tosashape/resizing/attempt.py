@@ -166,7 +166,7 @@ def _readings(module: Module, decision: Decision) -> list[Reading]:
     for question, site in decision.taken():
         option = site.options[decision.choices.get(question) or next(iter(site.options))]
         kind, text = option.reading or question.kind, option.text
-        if question in decision.notable and question.kind and len(question.options) > 1:
+        if question in decision.notable and question.kind and option.reading != "samples":
             how = "as chosen" if question in decision.inquiry.named else "since nothing else fits"
             text = f"{question.id} is '{shown_name(option.name, [option.name])}', {how}: {text}"
             kind = "interpolation" if kind == "upsampling" else kind

@@ -49,6 +49,8 @@ class Decision:
         self.choices |= {each: _first_writable(values.options) for each, values in found.items() if values.options}
         for question, values in found.items():
             self._settle_values(question, values, self.sizing)
+            if question is inquiry.of_inputs and _is_open(values):
+                return  # until it is known whether there is a batch, nothing else is
         if inquiry.request.answers.are_measured:
             self.notable.clear()
         for sizing in self._others:  # so that all open questions come in one run
@@ -107,14 +109,7 @@ class Decision:
             self._ask_values(question, values, sizing)
         elif question in self.inquiry.named or question.options[self.choices[question]].reading == "samples":
             self.notable.add(question)
-        if question.kind == "batch":
-            self.misfits += [
-                Obstacle(site.op, each.obstacle, self._axes([site], sizing))
-                for site, each in zip(sites, options[self.choices[question]])
-                if each.obstacle
-            ]
-            return
-        for site, meaning in zip(sites, options[self.choices[question]]):
+        for site, meaning in zip(sites, options[self.choices[question]]) if question.kind != "batch" else ():
             is_unsettled = _is_open(values) and (question.kind == "table" or meaning.obstacle)
             if is_unsettled or meaning.obstacle == NEEDS_NUMBER:
                 self.stand_ins.append(site)
@@ -123,7 +118,11 @@ class Decision:
 
     def _ask_values(self, question: Question, values: Values, sizing: Sizing | None) -> None:
         sites, options, _ = values
-        results = {name: self.inquiry.results(sizing, self.choices | {question: name}) for name in options}
+        is_known = question is not self.inquiry.of_inputs
+        results = {
+            name: self.inquiry.results(sizing, self.choices | {question: name}) if is_known else None
+            for name in options
+        }
         reasons = {name: _obstacle(meanings) * (name != OWN_TABLE) for name, meanings in options.items()}
         new = _new(sizing, sites) if sizing and sites[0].over else []
         names = self.inquiry.left(question) if sizing and question.kind != "table" else []
@@ -134,7 +133,7 @@ class Decision:
 
     def _axes(self, sites: Sequence[Site], sizing: Sizing | None) -> frozenset[InputAxis]:
         if sizing is None or sites[0].kind == "batch":
-            return frozenset(self.inquiry.batch)
+            return frozenset([*self.inquiry.batch, *self.inquiry.doubtful])
         return sizing.origins(factor for site in sites for factor in site.over) or sizing.changed
 
     def taken(self) -> Iterator[tuple[Question, Site]]:

@@ -13,7 +13,7 @@ from tosashape.ir.errors import Error, UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.model import Model
-from tosashape.readings import Reading
+from tosashape.readings import InputAxis, Reading
 from tosashape.resizing.answers import Answers
 from tosashape.resizing.attempt import Attempt
 from tosashape.resizing.request import FactReader, Request, Sizes, size_at
@@ -48,7 +48,13 @@ class Resizer:
             model, own, wanted = at_one_size(model, own, wanted)
             surveyed = _surveying(own)
         request = Request(
-            model, own, facts, _free_sizes(surveyed()) if wanted is None else wanted, answers, surveyed, results
+            model,
+            own,
+            facts,
+            _free_sizes(surveyed(frozenset())) if wanted is None else wanted,
+            answers,
+            surveyed,
+            results,
         )
         kept_open = [
             at for at, dim in request.sizes.items() if not isinstance(dim, int) and size_at(self.own, at) is None
@@ -86,12 +92,12 @@ def is_static(module: Module, function: Function) -> bool:
     return all(type.is_static for type in types) and not any(form.name == "tosa.dim" for form in forms)
 
 
-def _surveying(own: Result) -> Callable[[], Survey]:
+def _surveying(own: Result) -> Callable[[frozenset[InputAxis]], Survey]:
     @cache
-    def survey() -> Survey:
+    def survey(cells: frozenset[InputAxis]) -> Survey:
         from tosashape.resizing.survey import Survey
 
-        return Survey(own)
+        return Survey(own, cells)
 
     return survey
 

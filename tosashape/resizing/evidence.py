@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from tosashape.conflict import ShapeConflict
 from tosashape.evaluation.data import Case, Data, cases_of
 from tosashape.facts import GivenReader
 from tosashape.ir.errors import UsageError, shorten
@@ -15,6 +17,7 @@ from tosashape.resizing.decision import Decision
 from tosashape.resizing.driver import Resizer
 from tosashape.resizing.inquiry import Inquiry
 from tosashape.resizing.question import Odds, Question
+from tosashape.resizing.questions.batches import LENGTH
 from tosashape.resizing.request import FactReader, Request
 from tosashape.solver.problem import Given, GivenShape, format_shape
 
@@ -31,6 +34,12 @@ def checked(
     if not any(isinstance(each, GivenShape) and each.value in arguments for each in facts(own.module, own.function)):
         facts = _at_size_of(_wanted_case(resizer, cases), facts)
     target = resizer.request(facts, answers)
+    if Inquiry(target).doubtful and not {"batch", "batch.1"} & answers.given.keys():
+        with suppress(ShapeConflict):  # a length and a batch have other questions, so each has a search of its own
+            as_length = answers._replace(given={**answers.given, "batch.1": LENGTH})
+            return checked(resizer, facts, as_length, data, tolerance, progress)
+        answers = answers._replace(given={**answers.given, "batch.1": "axis"})
+        target = target._replace(answers=answers)
     Decision(Inquiry(target))  # which lists the options with a number that matter at that size
     requests = [resizer.request(_at_size_of(case, None), answers) for case in cases]
     pairs = [

@@ -30,7 +30,11 @@ class Inquiry:
         """The dims in `frozen` keep their old sizes."""
         own, self.request = request.own, request
         sizes = {place: dim for place, dim in request.sizes.items() if place not in frozen}
-        self.batch = {place: dim for place, dim in sizes.items() if size_at(own, place) == 1}
+        ones = {place: dim for place, dim in sizes.items() if size_at(own, place) == 1}
+        self.doubtful = batches.doubtful_ones(own, ones)
+        given = request.answers.given
+        cells = frozenset(self.doubtful if given.get("batch.1", given.get("batch")) == batches.LENGTH else ())
+        self.batch = {place: dim for place, dim in ones.items() if place not in cells}
         self.others = {place: dim for place, dim in sizes.items() if place not in self.batch}
         numbers = [dim for dim in self.batch.values() if isinstance(dim, int)]
         self.batch_size: Dim = numbers[0] if numbers else next(iter(self.batch.values()), 1)
@@ -42,8 +46,11 @@ class Inquiry:
             at: batches.result_site(own, at, axes, self.batch_size, request.results.get(at))
             for at, axes in self._places.items()
         }
-        self.of_batch = questions_of([*batches.input_sites(own, self.batch), *self._placing.values()])
-        self.survey = request.surveyed() if self.others else None
+        self.of_batch = questions_of(
+            [*([batches.input_site(own, self.doubtful)] if self.doubtful else ()), *self._placing.values()]
+        )
+        self.of_inputs = self.of_batch[0] if self.doubtful else None  # whether there is a batch at all
+        self.survey = request.surveyed(cells) if self.others else None
         questions = [*self.of_batch, *(self.survey.of_sizes + self.survey.of_values if self.survey else ())]
         if self.survey:
             request.answers.require_known(questions)

@@ -26,7 +26,7 @@ class Request(NamedTuple):
     facts: FactReader
     given: Sizes  # also those that stay
     answers: Answers
-    surveyed: Callable[[], Survey]  # a change of the batch alone needs none
+    surveyed: Callable[[frozenset[InputAxis]], Survey]  # by the 1s that grow. A change of the batch alone needs none
     results: Mapping[int, Sequence[Dim | None]] = {}  # the shapes that are wanted
     kept_open: frozenset[InputAxis] = frozenset()  # dims that the file leaves open, and `model` has at some size
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from tosashape.ir.attributes import BadAttribute
@@ -11,6 +11,7 @@ from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.conditions import Equal
 from tosashape.ir.symbolic.dims import Dim, symbol
 from tosashape.ir.symbolic.substitution import symbols_in
+from tosashape.resizing.factors import Axes
 from tosashape.rules import BUILTIN_RULES
 from tosashape.rules.op import Blocked, Known
 from tosashape.solver.result import Result
@@ -18,7 +19,7 @@ from tosashape.solver.rule_run import run_rule
 
 Place = tuple[int, int]  # an operand, and one of its axes
 # Other dialects' ops hold sizes in attributes and bodies, which a new type would leave stale.
-_RETYPED = ("tfl.", "quant.", "tosa.fft2d", "tosa.rfft2d")
+_RETYPED = ("tfl.", "quant.", "tosa.custom", "tosa.fft2d", "tosa.rfft2d")
 
 
 class Ties(NamedTuple):
@@ -28,7 +29,7 @@ class Ties(NamedTuple):
     unread: list[Place]  # no result follows them, though an operand's contents may
 
 
-def ties_of(result: Result, op: Operation, dependent: Container[Value]) -> Ties | None:
+def ties_of(result: Result, op: Operation, axes: Sequence[Axes], dependent: Container[Value]) -> Ties | None:
     """None if the op has no rule that says everything, or if its types cannot change."""
     rule = result.options.rule_for(op.form)
     is_known = op.name.startswith(_RETYPED) or rule not in BUILTIN_RULES.values()
@@ -38,7 +39,7 @@ def ties_of(result: Result, op: Operation, dependent: Container[Value]) -> Ties 
     operands = []
     for index, value in enumerate(op.operands):
         dims = list(result.dims(value) or ())
-        for axis in [axis for axis, dim in enumerate(dims) if dim != 1 and value in dependent]:
+        for axis in [axis for axis, each in enumerate(axes[index]) if each.leaves() and value in dependent]:
             dims[axis] = symbol(f"operand {index} {axis}")
             places[dims[axis]] = index, axis
         operands.append(Known(tuple(dims), result.contents(value)))

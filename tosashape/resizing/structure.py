@@ -6,7 +6,7 @@ The old sizes settle each choice: which side of a broadcast is 1, and which fact
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -17,6 +17,7 @@ from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.types import Type
+from tosashape.readings import InputAxis
 from tosashape.resizing import families
 from tosashape.resizing.factors import ONE, Axes, Factor, align, cells_of, leaves_of, new_axes, regroup, unshared
 from tosashape.rewrites.building.sites import OpSite
@@ -53,13 +54,17 @@ class Fixed(NamedTuple):
 
 
 class Structure:
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, cells: Collection[InputAxis] = ()) -> None:
+        """`cells` are the inputs' 1s that are to grow."""
         body = result.function.body
         self.result, self.module, self.arguments = result, result.module, body.arguments
         self._sizes: dict[Type, tuple[int, ...]] = {}
         self._followed: set[Form] = set()  # of ops whose types alone show that
         self._computes_lists = any(value.type.kind == "shape" and not is_constant(value) for value in body.values())
         self.axes: dict[Value, Axes] = {value: new_axes(self.sizes(value) or ()) for value in body.arguments}
+        for index, axis in cells:
+            axes = self.axes[value := body.arguments[index]]
+            self.axes[value] = (*axes[:axis], Factor(1, is_cell=True), *axes[axis + 1 :])
         # Exporters merge equal constants that mean different things, so each use of one has axes of its own.
         self.operands: dict[Operation, list[Axes]] = {}
         self.derivations: list[Derivation] = []
@@ -72,7 +77,7 @@ class Structure:
         self.skipped: dict[tuple[Operation, int], Axes] = {}  # where a slice takes a piece: the pieces before it
         self._pieces: dict[int, list[tuple[Factor, Axes]]] = {}  # of each concatenation, by its size
         self._outcomes: dict[tuple[object, ...], tuple[Operation, list[Fixed]]] = {}
-        self._has_cells = False
+        self._has_cells = bool(cells)
         self._masked: dict[tuple[Value, int], Factor] = {}
         self._op: Operation
         for op in body.ops:
@@ -155,7 +160,9 @@ class Structure:
         """An op that we know by its shape rule alone."""
         from tosashape.resizing.ruled_ops import ties_of
 
-        if None in map(self.sizes, op.operands + op.results) or not (ties := ties_of(self.result, op, self.dependent)):
+        if None in map(self.sizes, op.operands + op.results) or not (
+            ties := ties_of(self.result, op, operands, self.dependent)
+        ):
             return False
         for group in ties.equal:
             self._joined([(operands[index][axis],) for index, axis in group])
@@ -266,8 +273,13 @@ class Structure:
             for at, cell in zip(places, cells):
                 found[at] = cell
             is_clear = len(places) == len(cells) and (len(source) == len(axes) or leaves_of(found) == leaves_of(source))
-        self._fix([] if is_clear else cells, _UNPLACED)
+        # A dense layer treats each cell alike, wherever it lies.
+        is_dense = all(map(self._is_dense, self.users[self._op.results[0]])) and leaves_of(found) == leaves_of(source)
+        self._fix([] if is_clear or is_dense else cells, _UNPLACED)
         return tuple(found)
+
+    def _is_dense(self, op: Operation) -> bool:
+        return op.name == "tosa.conv2d" and (self.sizes(op.operands[1]) or ())[1:3] == (1, 1)
 
     def tile(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         multiples = self.multiples[self._op] = new_axes([size // axis.size for size, axis in zip(sizes, operands[0])])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from functools import cache, cached_property
 from math import lcm, prod
 
 from tosashape.ir.program import Operation
+from tosashape.readings import InputAxis
 from tosashape.resizing.constants import Constants
 from tosashape.resizing.factors import Axes, Factor, leaves_of
 from tosashape.resizing.question import Question, Site, questions_of
@@ -26,8 +27,8 @@ _ROUND = lcm(*range(1, 17))
 
 
 class Survey:
-    def __init__(self, own: Result) -> None:
-        self.structure = Structure(own)
+    def __init__(self, own: Result, cells: Collection[InputAxis] = ()) -> None:
+        self.structure = Structure(own, cells)
         self.reach = reach = Reach(self.structure)
         self._slices, self._windows, self._resize = (
             Slices(reach),

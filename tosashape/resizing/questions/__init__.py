@@ -13,6 +13,6 @@ KINDS = {
     "mask": ("causal", "window"),
     "table": ("cut", "extend", "stretch", "bilinear", "bicubic", "file"),
     "one": ("grows", "stays"),
-    "batch": ("axis",),
+    "batch": ("axis", "length"),
     "range": ("keep",),
 }

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from tosashape.ir.program import Operation
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.readings import InputAxis
-from tosashape.resizing.question import Meaning, Misfit, Odds, Option, Site, Sizes, unless, unwritable
+from tosashape.resizing.question import Meaning, Misfit, Odds, Option, Site, Sizes, unless
 from tosashape.solver.problem import format_shape
 from tosashape.solver.result import Result
 
+LENGTH = "length"  # the answer under which an input's 1 is no batch
 Wanted = Sequence["Dim | None"]  # a result's shape, as far as the user or the data gives it
 
 
@@ -58,24 +58,20 @@ def result_site(own: Result, position: int, axes: Mapping[int, Odds], size: Dim,
     return Site("batch", returned, (), text, list(map(option, axes)), (dims, *axes.items(), wanted and tuple(wanted)))
 
 
-def input_sites(own: Result, batch: Mapping[InputAxis, Dim]) -> Iterator[Site]:
-    """A 1 behind an input's first 1 is more often a length or a channel, unless another input's batch has that size."""
+def doubtful_ones(own: Result, ones: Collection[InputAxis]) -> list[InputAxis]:
+    """A 1 behind an input's first 1 is more often a length than a batch, unless another input has a batch too."""
     arguments = own.function.body.arguments
-    late = [(index, axis) for index, axis in batch if 1 in (own.sizes(arguments[index]) or ())[:axis]]
-    for index, axis in late if len(late) == len(batch) else ():
-        user: Operation = next(
-            (op for op in own.function.body.ops if arguments[index] in op.inputs()), own.function.body.ops[-1]
-        )
-        reason = "it is 1 here, and a 1 fits anywhere, so the file does not show what would depend on it"
-        options = [
-            Option(f"axis:{axis}", "a batch: each sample is run on its own", lambda sizes: Meaning()),
-            unwritable("none", "a length, or a count of channels", reason),
-        ]
-        yield Site(
-            "batch",
-            user,
-            (),
-            f"arg{index}[{axis}] is 1, and the file does not say whether it is a batch",
-            options,
-            axis,
-        )
+    late = [(index, axis) for index, axis in ones if 1 in (own.sizes(arguments[index]) or ())[:axis]]
+    first = {index for index, axis in ones if (index, axis) not in late}
+    return [(index, axis) for index, axis in late if not first or index in first]
+
+
+def input_site(own: Result, ones: Sequence[InputAxis]) -> Site:
+    (index, axis), ops = ones[0], own.function.body.ops
+    user = next((op for op in ops if own.function.body.arguments[index] in op.inputs()), ops[-1])
+    caveat = "and a mask, a sum or a pool that did nothing to one element is not in the file"
+    options = [
+        Option(LENGTH, f"a length: the ops work along it, {caveat}", lambda sizes: Meaning(detail=LENGTH)),
+        Option(f"axis:{axis}", "a batch: each sample is run on its own", lambda sizes: Meaning()),
+    ]
+    return Site("batch", user, (), f"arg{index}[{axis}] is 1, and the file does not say whether it is a batch", options)

@@ -98,8 +98,10 @@ def _too_small(reach: Reach, derivation: Derivation, sizes: Sizes) -> Meaning | 
 
 
 def _is_flattened(reach: Reach, value: Value) -> bool:
-    users = reach.structure.users[value]
-    return all(op.name == "tosa.reshape" and len(reach.structure.axes[op.results[0]]) == 2 for op in users)
+    """At once, or after dense layers, which TFLite's converter writes as convolutions."""
+    structure, dense = reach.structure, ("tosa.conv2d", "tosa.rescale", "tosa.clamp")
+    ends = [op for op in structure.reached(value, dense) if op.name not in dense]
+    return all(op.name == "tosa.reshape" and len(structure.axes[op.results[0]]) == 2 for op in ends)
 
 
 def _write(writer: Writer, axis: int, n: Dim, count: int) -> None:
