@@ -4,7 +4,7 @@ The names that users call are those of `public`. They load on first use, so that
 collector off before it imports anything.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

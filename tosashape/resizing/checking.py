@@ -118,7 +118,10 @@ class Check:
 
     def flags(self, run: Run) -> list[str]:
         """The answers that `--resize` would need to give this model."""
-        inquiry, found = Inquiry(self._request._replace(results={})), []
+        inquiry, found = (
+            Inquiry(self._request._replace(results={}, answers=self._request.answers._replace(refuted={}))),
+            [],
+        )
         asked = {each.question.id: list(each.options) for each in Decision(inquiry).open}
         for question, name in run.candidate.choices.items():
             is_needed = (

@@ -42,7 +42,8 @@ class Decision:
         if inquiry.survey:
             selection, left = inquiry.select()
             if left is None:
-                self.misfits = selection.closest.misfits
+                closest = selection.closest
+                self.misfits = list(map(_without_numbers, closest.misfits)) if closest.is_generic else closest.misfits
                 return
             self._settle_sizes(left)
         found = inquiry.values(self.sizing)
@@ -146,6 +147,12 @@ class Decision:
             for site in question.sites
             if question in self.choices
         )
+
+
+def _without_numbers(misfit: Obstacle) -> Obstacle:
+    """Those that stood in for symbols would mean nothing to the user."""
+    has_numbers = any(map(str.isdigit, misfit.reason))
+    return misfit._replace(reason="at another size it does not fit the rest of the model") if has_numbers else misfit
 
 
 def _is_open(values: Values) -> bool:

@@ -85,8 +85,12 @@ def _wanted_case(resizer: Resizer, cases: Sequence[Case]) -> Case:
     by_size = {tuple([each.shape for each in case.inputs]): case for case in cases}
     others = {shapes: case for shapes, case in by_size.items() if shapes != old} or by_size
     if len(others) > 1:
-        firsts = [(next(at for at, shape in enumerate(shapes) if shape != old[at]), case) for shapes, case in others.items()]
-        sizes = shorten(", ".join(f"arg{at}:{format_shape(case.inputs[at].shape)} ({case.name})" for at, case in firsts), 300)
+        firsts = [
+            (next(at for at, shape in enumerate(shapes) if shape != old[at]), case) for shapes, case in others.items()
+        ]
+        sizes = shorten(
+            ", ".join(f"arg{at}:{format_shape(case.inputs[at].shape)} ({case.name})" for at, case in firsts), 300
+        )
         raise UsageError(f"the data has cases of several sizes, so give the one that you want with -i: {sizes}")
     return next(iter(others.values()))
 

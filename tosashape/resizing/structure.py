@@ -266,7 +266,7 @@ class Structure:
         self._fix([leaf for leaf in cells_of(source) if leaf not in cells_of([*axes, *cells])], ONE_CELL)
         places, found = [at for at, axis in enumerate(axes) if at and axis is ONE], list(axes)
         if len(places) < len(cells) and len(places) < len(axes) - 1:  # flattened, to rows or to one vector
-            at = 1 if len(axes) > 2 and axes[1] is not ONE else len(axes) - 1
+            at = next((at for at, axis in enumerate(axes) if at and axis not in (ONE, source[0])), len(axes) - 1)
             found[at] = Factor(axes[at].size, (*cells, axes[at]))
             is_clear = len(axes) > 2 and leaves_of(found) == leaves_of(source)
         else:

@@ -1,0 +1,136 @@
+"""`--check` and `--choose`, on small programs and on the exports that have a twin."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+from interpreter import run
+from program_writer import sample
+
+import tosashape
+from support import EXAMPLES, ROOT, SHARED, cli, needs_shared
+from tosashape.resizing import checking
+
+ROWS = EXAMPLES / "first_rows.mlir"
+TWINS = SHARED / "twins"
+ENTRIES = json.loads((TWINS / "manifest.json").read_text()) if TWINS.is_dir() else []
+
+
+def rows(length, source, prefix=""):
+    x = sample((1, length, 7))
+    return {f"{prefix}in0": x, f"{prefix}out0": source(x)}
+
+
+def checked(data, inputs=(), path=ROWS, **options):
+    return tosashape.solve(tosashape.load(path), inputs, resize=True, check=data, **options)
+
+
+@pytest.mark.parametrize(
+    "source", [lambda x: x[:, :16], lambda x: x[:, :-4], lambda x: x[:, : x.shape[1] * 4 // 5], lambda x: x[:, -20:-4]]
+)
+def test_the_data_gives_the_size_and_the_answer(source):
+    data = rows(40, source)
+    np.testing.assert_equal(run(checked(data).apply().text, data["in0"])[0], data["out0"])
+
+
+def test_it_answers_for_another_size_too():
+    assert checked(rows(40, lambda x: x[:, :-4]), "x:2x100x7").results == [(2, 96, 7)]
+    assert checked(rows(40, lambda x: x[:, :-4]), "x:1xSx7").results[0][1] == tosashape.symbol("S") - 4
+
+
+def test_what_it_cannot_tell_apart_stays_a_question():
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        checked(rows(20, lambda x: x[:, :16]), "x:1x40x7")
+    assert [option.name for option in raised.value.questions[0].options] == ["margins", "length"]
+
+
+def test_short_data_does_not_rule_out_a_longer_window():
+    path = ROOT / "tests/data/resize/sliding_window.tosa"
+    x = sample((1, 20, 6))
+    (y,) = tosashape.solve(tosashape.load(path), [x.shape], resize=True, choose="mask=causal").apply().run(x)
+    (question,) = checked({"in0": x, "out0": y}, "arg0:1x30x6", path).questions
+    names = [option.name for option in question.options]
+    assert ("causal" in names, "window:29" in names, "window:16" in names) == (True, True, False)
+
+
+def test_every_case_must_match():
+    data = rows(40, lambda x: x[:, :16], "a.") | rows(30, lambda x: x[:, :-4], "b.")
+    with pytest.raises(tosashape.UsageError, match=r"several sizes.*arg0:1x40x7 \(a\), arg0:1x30x7 \(b\)"):
+        checked(data)
+    with pytest.raises(tosashape.ShapeConflict):
+        checked(data, "x:1x40x7")
+
+
+def test_a_mismatch_names_the_closest_and_writes_nothing(tmp_path):
+    np.savez(tmp_path / "d.npz", **rows(40, lambda x: x[:, :16] * 1.02))
+    done = cli("infer", ROWS, "--resize", "--check", tmp_path / "d.npz", "-o", tmp_path / "o.mlir")
+    assert (done.returncode, (tmp_path / "o.mlir").exists()) == (1, False)
+    assert "the closest --choose slice.1=length: largest error" in done.stderr
+    assert checked(tmp_path / "d.npz", tolerance=0.05).results == [(1, 16, 7)]
+
+
+def test_shapes_rule_options_out_before_anything_runs():
+    stages = []
+    checked(rows(40, lambda x: x[:, :-4]), progress=stages.append)
+    assert stages == ["checking run 1 of at most 500"]
+
+
+def test_the_search_stops_at_its_limit(monkeypatch):
+    monkeypatch.setattr(checking, "MOST_RUNS", 3)
+    path = ROOT / "tests/data/resize/sliding_window.tosa"
+    with pytest.raises(tosashape.ShapeConflict, match=r"(?s)3 were run.*stops at 3 runs"):
+        checked(path.with_suffix(".npz"), path=path)
+
+
+def test_the_data_is_never_written_over(tmp_path):
+    np.savez(data := tmp_path / "d.npz", **rows(40, lambda x: x[:, :16]))
+    before = data.read_bytes()
+    assert (cli("infer", ROWS, "--resize", "--check", data, "-o", data).returncode, data.read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"choose": "slices=length"}, "'slices' is no question"),
+        ({"choose": "slice"}, "the options of slice are"),
+        ({"choose": "slice.2=length"}, "has no question 'slice.2'"),
+        ({"choose": "slice.1=length:far"}, "has no option 'length:far'"),
+        ({"choose": ["slice=length", "slice=margins"]}, "two answers"),
+        ({"check": {"in0": np.zeros((1, 40, 7))}}, "needs the source model's outputs"),
+        ({"tolerance": 0.1}, "is for --check"),
+    ],
+)
+def test_a_bad_answer_says_what_is_wrong(options, message):
+    with pytest.raises(tosashape.UsageError, match=message):
+        tosashape.solve(tosashape.load(ROWS), "x:1x40x7", resize=True, **options)
+
+
+def outcome(entry, case, is_checked):
+    stored = np.load(TWINS / f"{entry['name']}.npz")
+    data = {key: stored[key] for key in sorted(stored) if key.startswith(f"{case}.")}
+    inputs, wanted = ([array for key, array in data.items() if kind in key] for kind in (".in", ".out"))
+    options = {"check": data} if is_checked else {"inputs": entry["cases"][case]["inputs"]}
+    try:
+        model = tosashape.solve(tosashape.load(TWINS / f"{entry['name']}.static.mlir"), resize=True, **options).apply()
+    except tosashape.ShapeConflict as conflict:
+        return "asked" if conflict.questions else "refused"
+    pairs = list(zip(run(model.text, *inputs), wanted))
+    is_right = pairs and all(a.shape == b.shape and np.abs(a - b).max() <= 2e-4 * np.abs(b).max() for a, b in pairs)
+    return "right" if is_right else "wrong"
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["name"])
+def test_a_twin_is_never_wrong_and_a_plain_block_is_left_in_peace(entry):
+    found = {case: outcome(entry, case, is_checked=False) for case in entry["cases"]}
+    assert entry["dropped_op"] or "wrong" not in found.values()
+    assert not entry["plain"] or found["larger"] == found["smaller"] == "right"
+
+
+@needs_shared
+def test_the_data_alone_takes_nine_in_ten_twins_to_a_larger_size():
+    found = {entry["name"]: outcome(entry, "larger", is_checked=True) for entry in ENTRIES}
+    assert {found[entry["name"]] for entry in ENTRIES if entry["dropped_op"]} == {"refused"}
+    counts = Counter(found.values())
+    assert not counts["wrong"]
+    assert counts["right"] >= 0.9 * len(ENTRIES), {name: each for name, each in found.items() if each != "right"}
