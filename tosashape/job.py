@@ -181,6 +181,11 @@ class Job(NamedTuple):
         spec = self.options.spec
         if not spec.exact_division:
             return
+        if self.resize and self._is_static():
+            for mode, source in [*_SOURCES.items(), ("as-written", "if the model pads by the amounts in the file")]:
+                if self._replace(resize=self.resize._replace(padding=mode))._solution_if_any():
+                    yield f"the shapes fit with {flags}--padding {mode}, {source}"
+            return
         export = self._export([each.without_facts for each in error.conflicts if each.without_facts])
         works = cache(self._works)  # two modes may come to the same
         modes = [mode for mode in _SOURCES if mode != spec.padding and works(export.trial(mode))]

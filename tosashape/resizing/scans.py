@@ -103,7 +103,7 @@ def widen(writer: Writer, scan: Scan, length: Dim) -> None:
     if isinstance(length, int) and length > most:
         raise Unwritable(f"it ends a cumulative sum, which can count at most {most} positions")
     new, axis, window = run_time.new, scan.axis, scan.window
-    value = new.patch.operands(scan.op)[0]
+    value = new.patch.operands(writer.op)[0]
     zero = run_time.scalar(0, value.type.element, len(dims))
 
     def with_length(size: Dim) -> list[Dim]:

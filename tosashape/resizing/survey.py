@@ -84,7 +84,7 @@ class Survey:
             case "tosa.slice":
                 return self._slices.site(derivation)
             case "tosa.pad":
-                return pads.pad_site(reach, derivation)
+                return pads.pad_site(reach, derivation, op in self._windows.restored)
             case "tosa.concat":
                 return (common.concatenation if self._is_sum(derivation) else pads.filling_site)(reach, derivation)
             case "tosa.tile":

@@ -40,8 +40,12 @@ class Windows:
         changing = [each for each in reach.derivations if each.op.name in families.PADDED]
         ops = {each.op: None for each in changing if reach.may_change(each.sources[0])}
         self._ops = ops
-        for op in [op for op in ops if not windows.mode_at(spec, op.form.attributes)]:
+        self.restored: set[Operation] = set()  # the links of windows that have a mode already
+        for op in ops:
             window = Window(OpSite(op, body, structure.result, runs=True))
+            if windows.mode_at(spec, op.form.attributes):
+                self.restored.update(link.op for at in range(len(window.axes)) for link in self._links(window, at))
+                continue
             slides = [Slide(reach, window, at, self._links(window, at)) for at in range(len(window.axes))]
             for slide in slides:
                 slide.ask(slides)

@@ -19,7 +19,8 @@ _MOST_MULTIPLE = 4096
 _SHARES = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(3))
 
 
-def pad_site(reach: Reach, derivation: Derivation) -> Site:
+def pad_site(reach: Reach, derivation: Derivation, is_restored: bool) -> Site:
+    """A pad `is_restored` if `--padding` has already made it what the source gives its window."""
     op, axis, (source,), factor = derivation
     structure = reach.structure
     before, after = structure.numbers(op, "padding")[2 * axis : 2 * axis + 2]
@@ -42,6 +43,8 @@ def pad_site(reach: Reach, derivation: Derivation) -> Site:
         and structure.operands[cropped][0][axis].size == factor.size
     )
     is_shift = (is_undone or undoes) and not (before and after)
+    if is_restored:
+        return settled(derivation, lambda sizes: place(sizes.of(source), before, after))
     if is_shift and (2 * (before + after) < source.size or any(scans.is_step(structure, user) for user in users)):
         text = "a pad that only shifts keeps its amount"
         return settled(derivation, lambda sizes: place(sizes.of(source), before, after), "pad", text)
@@ -107,10 +110,10 @@ class _Amounts:
         if matches:
             text = "up to the size of the map that it joins"
             yield Option("match", text, self._by("", lambda sizes, n: matched(sizes, matches) - n))
+        yield Option("total", f"up to {total}", self._by("total", lambda sizes, n: total - n))
         multiples = [each for each in range(amount + 1, min(total, _MOST_MULTIPLE) + 1) if total % each == 0]
         for multiple in sorted(multiples, key=lambda each: (each.bit_count() > 1, each)):
             yield self._multiple(multiple)
-        yield Option("total", f"up to {total}", self._by("total", lambda sizes, n: total - n))
         for share in _SHARES:
             if old * share // 1 == amount > 2:
                 yield Option("fraction", f"by {share} times its length", self._share(share))

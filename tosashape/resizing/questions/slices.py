@@ -47,6 +47,7 @@ class Slices:
     def __init__(self, reach: Reach) -> None:
         self._reach, self._structure = reach, reach.structure
         self._siblings: dict[tuple[Value, int], set[Part]] = defaultdict(set)  # what is taken of each value's axis
+        self._longest = cache(lambda value, axis: max(self._factors[value, axis], key=lambda each: each.factor.size))
         self._ties = cache(self._ties_of)
         self._factors: dict[tuple[Value, int], list[Derivation]] = defaultdict(list)
         for each in reach.derivations:
@@ -70,6 +71,11 @@ class Slices:
             ends.obstacle = "it works along an axis that several dims were merged into"
         if scan := scans.scan_at(self._structure, op):
             return settled(derivation, ends.scanned(scan), "cumulative", "a cumulative sum reaches back to the start")
+        if (scan := self._scan_beside(derivation)) and part.stop <= (length := part.whole - scan.window + 1):
+            part = part._replace(whole=length)
+            ends = _Ends(derivation, part, scan)
+            text = f"this slice takes {part.size} of {length} cumulative sums, and the file does not say which"
+            return Site("slice", op, sources, text, list(ends.alone(is_shift=False)), (part, "sums"), factor=factor)
         if self.is_cell(op):
             count, at = len(siblings), sorted(siblings).index(part)
             text = "a pool to a fixed number of cells keeps that number"
@@ -114,6 +120,12 @@ class Slices:
             is_one_of_many=likeness is not part,
         )
 
+    def _scan_beside(self, derivation: Derivation) -> scans.Scan | None:
+        """ExecuTorch merges a slice of a cumulative sum with the one that ends the sum."""
+        others = self._factors[derivation.op.operands[0], derivation.axis]
+        longest = self._longest(derivation.op.operands[0], derivation.axis) if len(others) > 1 else None
+        return longest and scans.scan_at(self._structure, longest.op)
+
     def is_cell(self, op: Operation) -> bool:
         """ExecuTorch writes a pool to a fixed size as a slice and a whole pool for each cell."""
         structure = self._structure
@@ -146,7 +158,9 @@ class Slices:
 class _Ends:
     """The options for one slice along one axis."""
 
-    def __init__(self, derivation: Derivation, part: Part) -> None:
+    def __init__(self, derivation: Derivation, part: Part, scan: scans.Scan | None = None) -> None:
+        """With a `scan`, the part is of the cumulative sums, which are the start of the operand."""
+        self._scan, self._surplus = scan, derivation.sources[0].size - part.whole
         self._axis, self._source, self._part = derivation.axis, derivation.sources[0], part
         self.obstacle = ""
 
@@ -161,6 +175,8 @@ class _Ends:
 
     def meaning(self, start: Dim, size: Dim) -> Meaning:
         def write(writer: Writer) -> None:
+            if self._scan:
+                scans.widen(writer, self._scan, writer.dim(self._source) - self._surplus)
             writer.edit("start", {self._axis: start})
             writer.edit("size", {self._axis: size})  # even if its users fix that size, which then fixes the source's
 
@@ -168,7 +184,7 @@ class _Ends:
 
     def between(self, bounds: Bounds) -> Callable[[Sizes], Meaning]:
         def meaning(sizes: Sizes) -> Meaning:
-            start, stop = bounds(n := sizes.of(self._source))
+            start, stop = bounds(n := sizes.of(self._source) - self._surplus)
             if isinstance(n, int) and isinstance(start, int) and isinstance(stop, int):
                 start, stop = max(start, 0), min(stop, n)  # as Python does
                 if stop <= start:  # which a framework may well take
