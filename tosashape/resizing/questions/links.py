@@ -38,7 +38,7 @@ def pad_site(reach: Reach, derivation: Derivation, slide: Slide) -> Site:
         entries = {2 * axis: before, 2 * axis + 1: after}
         return Meaning(sizes.of(source) + before + after, write=lambda writer: writer.edit("padding", entries))
 
-    alone = pads.pad_site(reach, derivation)
+    alone = pads.pad_site(reach, derivation, is_restored=False)
     others = [each for each in alone.options.values() if each.family in ("multiple", "total")]
     options = [Option("fixed", "padding before a window is that window's own", own, reading="pad")]
     options += [each._replace(odds=Odds.COINCIDENCE) for each in others]
