@@ -12,13 +12,12 @@ from tosashape.ir.errors import UsageError, shorten
 from tosashape.ir.program import Function, Module
 from tosashape.readings import Reading
 from tosashape.resizing.answers import Answers
-from tosashape.resizing.checking import Check, Progress
+from tosashape.resizing.checking import Check, Progress, Run
 from tosashape.resizing.decision import Decision
 from tosashape.resizing.driver import Resizer
 from tosashape.resizing.inquiry import Inquiry
-from tosashape.resizing.question import Odds, Question
 from tosashape.resizing.questions.batches import LENGTH
-from tosashape.resizing.request import FactReader, Request
+from tosashape.resizing.request import FactReader, Request, Sizes
 from tosashape.solver.problem import Given, GivenShape, format_shape
 
 
@@ -40,44 +39,42 @@ def checked(
             return checked(resizer, facts, as_length, data, tolerance, progress)
         answers = answers._replace(given={**answers.given, "batch.1": "axis"})
         target = target._replace(answers=answers)
-    Decision(Inquiry(target))  # which lists the options with a number that matter at that size
-    requests = [resizer.request(_at_size_of(case, None), answers) for case in cases]
-    pairs = [
-        (request._replace(results=dict(enumerate(each.shape for each in case.outputs or ()))), case)
-        for request, case in zip(requests, cases)
-    ]
-    pairs.sort(key=lambda pair: pair[0].sizes == target.sizes)
+    sizes = _input_sizes(target)
+    trials = sorted(
+        [(_request_for(resizer, case, answers), case) for case in cases], key=lambda pair: pair[0].given == sizes
+    )
     refuted: dict[str, set[str]] = {}
     notes = []
-    for position, (request, case) in enumerate(pairs, 1):
+    for request, case in trials:
         check = Check(request._replace(answers=answers._replace(refuted=refuted)), case, tolerance, progress)
         best = check.best()
-        flags, name = " ".join(check.flags(best)), f"the case '{shorten(case.name)}'" if case.name else "the data"
-        notes.append(
-            Reading(
-                "check",
-                f"{name} matches{' with ' * bool(flags)}{flags}: {str(best.worst).removesuffix(': matches')}",
-                [],
-            )
-        )
-        if position == len(pairs) and _has_size_of(target, request):
-            return target._replace(
-                answers=Answers(best.candidate.answers, are_measured=True), results=request.results
-            ), notes
-        found = check.refuted(best, _likely)
+        notes.append(_note(case, check.flags(best), best))
+        if case is trials[-1][1] and request.given == sizes:
+            measured = Answers(best.candidate.answers, are_measured=True)
+            return target._replace(answers=measured, results=request.results), notes
+        found = check.refuted(best)
         refuted = {key: refuted.get(key, set()) | found.get(key, set()) for key in {*refuted, *found}}
     return target._replace(answers=answers._replace(refuted=refuted)), notes
 
 
-def _likely(question: Question) -> list[str]:
-    return [name for name, option in question.options.items() if option.odds < Odds.SPARE]
+def _input_sizes(request: Request) -> Sizes:
+    """With the dims that follow, and those that stay. This also lists the numbered options that matter there."""
+    own, sizing = request.own, Decision(Inquiry(request)).sizing
+    shapes = enumerate(map(own.dims, own.function.body.arguments))
+    sizes = {(index, axis): dim for index, dims in shapes for axis, dim in enumerate(dims or ())}
+    followed = {place: sizing.of(factor) for place, factor in sizing.survey.reach.inputs.items()} if sizing else {}
+    return sizes | followed | request.given
 
 
-def _has_size_of(target: Request, case: Request) -> bool:
-    """Dims that the user left out follow, or stay. Another batch changes no answer."""
-    return bool(target.sizes or not case.sizes) and all(
-        case.given.get(place) == dim for place, dim in target.given.items()
-    )
+def _request_for(resizer: Resizer, case: Case, answers: Answers) -> Request:
+    results = {position: each.shape for position, each in enumerate(case.outputs or ())}
+    return resizer.request(_at_size_of(case, None), answers)._replace(results=results)
+
+
+def _note(case: Case, flags: Sequence[str], run: Run) -> Reading:
+    name = f"the case '{shorten(case.name)}'" if case.name else "the data"
+    figures = str(run.errors and run.errors.worst).removesuffix(": matches")
+    return Reading("check", f"{' '.join([name, 'matches', *['with'] * bool(flags), *flags])}: {figures}", [])
 
 
 def _wanted_case(resizer: Resizer, cases: Sequence[Case]) -> Case:
