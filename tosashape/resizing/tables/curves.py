@@ -1,0 +1,63 @@
+"""Columns that are affine in their index, or a simple function of that: ramps, decays, one over a count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tosashape.evaluation.elements import Array
+from tosashape.resizing.tables.generator import SINGLE
+
+SAMPLE = 32  # rows that are tried first, so that a learned table is passed over quickly
+
+
+class Curve(NamedTuple):
+    """Gives each column at any position, where the old ones are 0, 1, ..."""
+
+    kind: str
+    at: Callable[[Array], Array]
+    noise: float  # of the entries that it was fitted to
+    degree: int = 1  # that noise grows as this power of the distance from them
+    origin: float | None = None  # of sines: the position that the first row stands for, if they show it
+    fastest: float = 0  # of sines: the highest frequency
+
+
+# Each with what makes it affine, and the way back.
+_KINDS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "ramp": (np.positive, np.positive),
+    "decay": (np.log, np.exp),
+    "reciprocal": (np.reciprocal, np.reciprocal),
+    "root": (np.square, np.sqrt),
+    "inverse root": (lambda values: values**-2, lambda values: values**-0.5),
+    "logarithm": (np.exp, np.log),
+}
+
+
+def curve_of(lines: Array, rounding: Array) -> Curve | None:
+    """Any two entries make a ramp. The other kinds need four."""
+    for kind in list(_KINDS)[: len(lines) // 2 if len(lines) < 4 else None]:
+        if _fitted(kind, lines[:SAMPLE, :SAMPLE], rounding[:SAMPLE]) and (curve := _fitted(kind, lines, rounding)):
+            return curve
+    return None
+
+
+def _fitted(kind: str, lines: Array, rounding: Array) -> Curve | None:
+    (straighten, bend), values = _KINDS[kind], lines.astype(float)
+    is_flat = (values == values[0]).all(0)
+    sign = np.where((values.max(0) <= 0) & (kind != "ramp"), -1, 1)
+    straight, index = straighten(sign * values), np.arange(len(values))[:, None]
+    # An entry counts by how well it tells the line. One that has decayed to nothing tells nothing.
+    weights = np.nan_to_num((bend(straight * (1 + 1e-6) + 1e-6) - sign * values) / (straight * 1e-6 + 1e-6), posinf=0)
+    weights = np.ones_like(values) if kind == "ramp" else weights**2
+    straight, weights = np.nan_to_num(straight, posinf=0, neginf=0), weights / weights.sum(0)
+    centre, mean = (weights * index).sum(0), (weights * straight).sum(0)
+    slope = (weights * (index - centre) * (straight - mean)).sum(0) / (weights * (index - centre) ** 2).sum(0)
+
+    def at(positions: Array) -> Array:
+        return np.where(is_flat, values[0], sign * bend(mean + slope * (positions[:, None] - centre)))
+
+    errors = np.where(is_flat, 0, np.abs(at(index[:, 0]) - values)).max(0)
+    fits = is_flat | (errors <= 2 * rounding + 2 * SINGLE * np.abs(values).max(0)) & np.isfinite(errors)
+    return Curve(kind, at, float(errors.max())) if fits.all() else None
