@@ -83,6 +83,7 @@ class Structure:
         for op in body.ops:
             if op.name not in CONSTANT_OPS:
                 self._add(op)
+        self._join_levels()
 
     @cached_property
     def users(self) -> dict[Value, list[Operation]]:
@@ -300,6 +301,17 @@ class Structure:
         if len(pieces) == 2 and not isinstance(self._op.operands[0].owner, Operation):
             self.caches += [whole] if isinstance(self._op.operands[1].owner, Operation) else []
         return (*others[:axis], whole, *others[axis:])
+
+    def _join_levels(self) -> None:
+        """Concatenated constants, as a detector's grids are, meet a concatenation of maps piece by piece."""
+        computed: dict[tuple[object, ...], Axes] = {}
+        joins = [each for each in self.derivations if each.op.name == "tosa.concat"]
+        for op, _, pieces, whole in sorted(joins, key=lambda each: each.op.results[0] not in self.dependent):
+            self._op, key = op, (*whole.leaves(), *[piece.size for piece in pieces])
+            if op.results[0] in self.dependent:
+                computed.setdefault(key, pieces)
+            elif key in computed:
+                self._joined([computed[key], pieces])
 
     def pad(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         pairs = enumerate(zip(operands[0], sizes))

@@ -6,18 +6,19 @@ This also follows the values that count positions, since any number that meets t
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from math import cos, prod, sin
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from math import cos, hypot, prod, sin
 
-from tosashape.idioms.means import behind, origin
-from tosashape.ir.constants import is_constant, is_float, read_constant
+from tosashape.idioms.means import behind, origin, passed
+from tosashape.ir.constants import Dense, is_constant, is_float, read_constant
 from tosashape.ir.dialect import MOVES
 from tosashape.ir.program import Operation, Value
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.resizing import families
 from tosashape.resizing.constants import Constants, give_range
-from tosashape.resizing.factors import Axes
-from tosashape.resizing.question import Meaning, Option, Site, Sizes, unwritable
+from tosashape.resizing.factors import Axes, Factor
+from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Option, Site, Sizes
 from tosashape.resizing.questions.common import as_variants
 from tosashape.resizing.questions.counts import LENGTHS, Reckoning, reckonings
 from tosashape.resizing.questions.gathers import Gathers
@@ -30,6 +31,11 @@ _ENDS = ("tosa.gather", *_SINES, *families.CONVOLUTIONS)  # what these give says
 _NUMBER = r"[-+0-9.e]+(?![\w.])"
 _MOST_OPTIONS = 6
 _MOST_FOLDED = 2**16  # elements of a step's own rows of a table
+_MOST_COMPARED = 32  # entries of two such rows
+_ROUNDED = 2**-7  # how far bf16 may have moved them
+_FOLDED = Meaning(
+    detail="length", obstacle="the exporter has folded the position into this constant: export it as an input"
+)
 
 
 class Positions:
@@ -164,32 +170,73 @@ class Positions:
 
     def _folded(self) -> Iterator[Site]:
         """ExecuTorch folds a decode step's position into the rows that it selects: RoPE's sines, or a learned one."""
-        structure = self._structure
-        caches = [
-            each.sources[0]
-            for each in structure.derivations
-            if each.op.name == "tosa.concat" and each.factor in set(structure.caches)
-        ]
+        structure, wholes = self._structure, set(self._structure.caches)
+        caches = [each.sources[0] for each in structure.derivations if each.factor in wholes]
         lengths = list({self._reach.origins([each]): each for each in caches if self._reach.may_change(each)}.values())
-        waves = [wave(each.size) for each in lengths[:1] for wave in (cos, sin)]
-        for op in structure.operands if lengths else ():
+        rows = dict(self._rows() if lengths else ())
+        distinct = list(dict.fromkeys(rows.values()))
+        near = {row: distinct[max(at - 1, 0) : at + 2] for at, row in enumerate(distinct)}
+        partners = {row: [each for each in others if _are_partners(row, each)] for row, others in near.items()}
+        turned, seen = cache(lambda row: _turning(row, partners[row], lengths[0].size)), set()
+        for (op, index), row in rows.items():
+            length = lengths[0]
+            is_wave = partners[row] or any(abs(row.first() - wave(length.size)) < 1e-5 for wave in (cos, sin))
+            path = passed(op.operands[index])
+            use = (path[-1], 0) if path else (op, index)
+            if use in seen or not (is_wave or (op.name == "tosa.add" and not self._is_bias(op.operands[1 - index]))):
+                continue
+            seen.add(use)
+            moved = _moved(use[1], length, partial(turned, row)) if is_wave else lambda sizes: _FOLDED
+            options = [
+                Option("fixed", "the same at any length", lambda sizes: Meaning()),
+                Option("length", "that of the new position", moved),
+            ]
+            text = f"this '{use[0].name}' uses a constant that may stand for the position {length.size}"
+            yield Site("position", use[0], lengths, text, options, ("folded", bool(is_wave)))
+
+    def _rows(self) -> Iterator[tuple[tuple[Operation, int], Dense]]:
+        """The small constants of floats that are added to the data or multiply it."""
+        structure, read = self._structure, cache(partial(read_constant, self._reach.module))
+        for op in structure.operands:
             for index in (0, 1) if op.name in ("tosa.add", "tosa.mul") and op not in structure.opaque else ():
                 value, other = origin(op.operands[index]), origin(op.operands[1 - index])
                 is_small = is_constant(value) and prod(structure.sizes(value) or ()) <= _MOST_FOLDED
-                contents = (
-                    read_constant(self._reach.module, value) if is_small and other in structure.dependent else None
-                )
-                if contents is None or contents.is_splat or not is_float(value.type.element):
-                    continue
-                is_wave = any(abs(contents.first() - each) < 1e-5 for each in waves)
-                if is_wave or (op.name == "tosa.add" and not self._is_bias(other)):
-                    reason = "the exporter has folded the position into this constant: export it as an input"
-                    options = [
-                        Option("fixed", "the same at any length", lambda sizes: Meaning()),
-                        unwritable("length", "that of the new position", reason),
-                    ]
-                    text = f"this '{op.name}' uses a constant that may stand for the position {lengths[0].size}"
-                    yield Site("position", op, lengths, text, options, "folded")
+                is_fixed = not any(map(self._reach.may_change, structure.operands[op][index][:-1]))  # else a table
+                is_row = is_small and is_fixed and other in structure.dependent and is_float(value.type.element)
+                if (contents := read(value) if is_row else None) and not contents.is_splat:
+                    yield (op, index), contents
+
+
+def _are_partners(row: Dense, other: Dense) -> bool:
+    """Whether they start as the cosines and the sines of the same angles would, at any amplitude."""
+    if row == other or row.type != other.type:
+        return False
+    count = min(len(row.data) // row.width, _MOST_COMPARED)
+    starts = [Dense(each.type.with_dims((count,)), each.data[: count * each.width]).numbers() for each in (row, other)]
+    radii = list(map(hypot, *starts))
+    is_turning = all(max(each) - min(each) > _ROUNDED * radii[0] * 8 for each in starts)
+    return is_turning and max(radii) - min(radii) <= _ROUNDED * radii[0]
+
+
+def _turning(row: Dense, partners: Sequence[Dense], position: int) -> Callable[[int], Dense] | None:
+    from tosashape.resizing.tables.steps import turning
+
+    return turning(row, partners, position)
+
+
+def _moved(
+    index: int, length: Factor, turned: Callable[[], Callable[[int], Dense] | None]
+) -> Callable[[Sizes], Meaning]:
+    def meaning(sizes: Sizes) -> Meaning:
+        if (at := turned()) is None:
+            return _FOLDED
+        if not isinstance(position := sizes.of(length), int):
+            return Meaning(detail="length", obstacle=NEEDS_NUMBER)
+        if position == length.size:
+            return Meaning()
+        return Meaning(detail=position, write=lambda writer: writer.give(index, at(position)))
+
+    return meaning
 
 
 def limits_of(clamp: Operation) -> dict[str, float]:

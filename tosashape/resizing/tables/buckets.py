@@ -12,19 +12,19 @@ from tosashape.resizing.question import Odds, unless
 from tosashape.resizing.tables.generator import changes_along
 from tosashape.resizing.writer import Unwritable
 
-Side = Callable[[Array], Array]
+Side = Callable[[Array], Array]  # the entries at these distances from the diagonal, all 1 or more
 _COUNTS = (16, 32, 8, 64, 160)  # of buckets on one side
 _REACHES = (128, 32, 64, 256, 512, 800, 1024)  # the distance from which all share the last
 
 
-def bucketings(before: Array, after: Array, rows: int) -> Iterator[tuple[str, str, Odds, Side, Side]]:
+def bucketings(before: Array, after: Array, rows: int) -> Iterator[tuple[str, str, Odds, tuple[Side, Side]]]:
     """From the entries at each distance on either side. They are the buckets' numbers if they index `rows`."""
     for count, reach in product(_COUNTS, _REACHES):
         if reach > count and (rows in (count, 2 * count) or (not rows and len(before) > count // 2 + 2)):
             early, late = (_side(entries, count, reach, bool(rows)) for entries in (before, after))
             if early and late and max(len(changes_along(entries, 0)) for entries in (before, after)) > 1:
                 text = f"buckets of distances as in T5, {count} on a side, the last from {reach} on"
-                yield f"extend:buckets{count}to{reach}", text, unless(reach == 128), early, late
+                yield f"extend:buckets{count}to{reach}", text, unless(reach == 128), (early, late)
 
 
 def _buckets(distances: Array, count: int, reach: int) -> Array:

@@ -11,12 +11,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tosashape.evaluation.elements import Array
 from tosashape.resizing.question import Odds, unless
-from tosashape.resizing.tables.buckets import bucketings
+from tosashape.resizing.tables.buckets import Side, bucketings
 from tosashape.resizing.tables.curves import curve_of
 from tosashape.resizing.tables.formulas import continued
 from tosashape.resizing.tables.generator import Block, Generator, changes_along, rounding
 
-Side = Callable[[Array], Array]  # the entries at these distances from the diagonal, all 1 or more
 _SHARES = (
     ("the same entry at the same (i - j) / n", "the same entry at the same (i - j) / (n - 1)"),
     ("a band over the same share of the length, as i - j < n // k", "a band over the same share, as i - j <= n // k"),
@@ -45,8 +44,8 @@ def distances(block: Block) -> Iterator[Generator]:
         return
     count, make = moved.shape[1], partial(_made, block, plan)
     before, after = plan.sides
-    for name, text, odds, early, late in bucketings(before, after, block.rows) if plan.cell == 1 else ():
-        yield Generator(name, text, odds, axes, partial(make, lambda new: (early, late, plan.cell)))
+    for name, text, odds, sides in bucketings(before, after, block.rows) if plan.cell == 1 else ():
+        yield Generator(name, text, odds, axes, partial(make, partial(_unscaled, sides, 1)))
     if not ((early := _side(before, block.rows)) and (late := _side(after, block.rows))):
         return
     text = "the same entry at the same distance between two positions"
@@ -54,7 +53,7 @@ def distances(block: Block) -> Iterator[Generator]:
         plan.head
     )
     name = "extend:cache" if plan.lead else "extend:start"
-    yield Generator(name, text, Odds.USUAL, axes, partial(make, lambda new: (early, late, plan.cell)))
+    yield Generator(name, text, Odds.USUAL, axes, partial(make, partial(_unscaled, (early, late), plan.cell)))
     if plan.cell > 1 and count % plan.cell == 0:
         text = f"{count // plan.cell} blocks at any length"
         grown = partial(make, lambda new: (early, late, -(-new * plan.cell // count)))
@@ -81,11 +80,15 @@ def _plan(table: Array, cache: int) -> _Plan | None:
     if table.dtype.kind == "f":  # (i / n) - (j / n) is not rounded alike all along a diagonal
         is_off &= ~(np.abs(later - earlier) <= 1e-6 * np.abs(earlier))
     is_off = is_off.any(2)
-    head = int(np.flatnonzero(np.triu(is_off).any(1) | np.tril(is_off).any(0)).max(initial=-1)) + 1
-    if head and (lead or len(cells) - head < 3):
-        return None
-    strips = cells[head:, :head], cells[:head, head:].swapaxes(0, 1)
-    return _Plan(cells, cell, head, lead) if all((each == each[:1]).all() for each in strips) else None
+    if not is_off.any():
+        return _Plan(cells, cell, 0, lead)
+    least = len(cells) if lead else int(np.flatnonzero(np.triu(is_off).any(1) | np.tril(is_off).any(0)).max()) + 1
+    for head in range(least, min(least + 2, len(cells) - 2)):  # the last of a prefix may look like any other
+        if (cells[head:, :head] == cells[head, :head]).all() and (
+            cells[:head, head:] == cells[:head, head, None]
+        ).all():
+            return _Plan(cells, cell, head, lead)
+    return None
 
 
 def _side(entries: Array, rows: int) -> Side | None:
@@ -102,6 +105,10 @@ def _side(entries: Array, rows: int) -> Side | None:
         return (lambda at: lines[np.minimum(at, len(lines)).astype(int) - 1]) if len(edges) == 1 else None
     limits = (0, rows - 1) if rows else (-np.inf, np.inf)
     return lambda at: continued(curve, lines, at - 1.0, float(noise.max())).clip(*limits)
+
+
+def _unscaled(sides: Sequence[Side], cell: int, new: int) -> tuple[Side, Side, int]:
+    return sides[0], sides[1], cell
 
 
 def _scaled(

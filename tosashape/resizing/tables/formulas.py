@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import pi, prod, sqrt
 
@@ -48,11 +48,11 @@ def formulas(block: Block) -> Iterator[Generator]:
 
 
 def _positions(name: str, old: int, new: int, growth: int) -> Array:
-    index = np.arange(new, dtype=float)
+    index: Array = np.arange(new, dtype=float)
     if name in _ANCHORS:
-        return index - _ANCHORS[name][0] * (new - old) + growth * (name == "extend:cache")
+        return index - float(_ANCHORS[name][0] * (new - old) - growth * (name == "extend:cache"))
     before, after, _ = _RANGES[name]
-    return (index + before) * (old - 1 + before + after) / max(new - 1 + before + after, 1) - before
+    return np.asarray((index + before) * (old - 1 + before + after) / max(new - 1 + before + after, 1) - before)
 
 
 def _order(block: Block, axis: int) -> list[int]:
@@ -127,7 +127,7 @@ def continued(curve: Curve, lines: Array, positions: Array, coarseness: float) -
     is_old = (positions % 1 == 0) & (positions >= 0) & (positions < count)
     made[is_old] = lines[positions[is_old].astype(int)]
     # The error of a least-squares polynomial grows beyond its data as the Legendre polynomial of its degree.
-    legendre: Callable[[float], float] = np.polynomial.Legendre.basis(curve.degree)
+    legendre = np.polynomial.Legendre.basis(curve.degree)
     reach = float(np.abs(positions[~is_old] / (count - 1) * 2 - 1).max(initial=0))
     doubt = curve.noise * sqrt((2 * curve.degree + 1) / count) * legendre(reach) if reach > 1 else 0
     largest = np.abs(made[np.isfinite(made)]).max(initial=0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from math import ceil
 
 import numpy as np
@@ -39,7 +39,9 @@ def _made(block: Block, mode: str, variant: str, sizes: Sequence[int], growth: i
         if sizes[axis] != array.shape[axis] or (mode, variant) == ("bicubic", "offset"):
             lines = np.moveaxis(array, axis, -1)
             taps, weights = _taps(array.shape[axis], sizes[axis], mode == "bicubic", variant)
-            array = np.moveaxis(sum(lines[..., at] * weight for at, weight in zip(taps.T, weights.T)), -1, axis)
+            array = np.moveaxis(
+                reduce(np.add, (lines[..., at] * each for at, each in zip(taps.T, weights.T))), -1, axis
+            )
     return array
 
 

@@ -95,7 +95,7 @@ def recipes_for(contents: Dense, outlines: Sequence[Outline], cache: int, rows: 
         return max([joined(family, view) for view in range(len(views))], key=_cover)
 
     with np.errstate(all="ignore"):
-        found = joined(distances, 0) or max(best(formulas), best(edges), key=_cover)
+        found = best(distances) or max(best(formulas), best(edges), key=_cover)
         resampled = joined(interpolations, len(views) - 1)
     if found and len(blocks := views[found[0].view]) > 1 and all(map(_is_flat, blocks)):
         text = "the same entry all over each level"

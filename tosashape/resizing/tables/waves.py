@@ -112,7 +112,7 @@ class _Series(NamedTuple):
 
     @property
     def frequencies(self) -> Array:
-        return np.exp(np.linspace(self.logs[0], self.logs[1], self.layout.length))
+        return np.asarray(np.exp(np.linspace(self.logs[0], self.logs[1], self.layout.length)))
 
     def fitted(self, values: Array, noise: Array) -> Callable[[Array], Array]:
         """A run has one amplitude and phase, and each column its own bias."""
