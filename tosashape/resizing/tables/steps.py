@@ -15,6 +15,7 @@ from tosashape.resizing.tables.waves import layouts
 from tosashape.resizing.writer import Unwritable
 
 _MOST_DOUBT = 2e-3  # radians, unless the type is coarser than that
+_MOST_MISSED = 0.05  # radians, by which most angles may differ from what the slower ones foretell
 
 
 def turning(row: Dense, partners: Sequence[Dense], position: int) -> Callable[[int], Dense] | None:
@@ -49,21 +50,24 @@ def _halves(values: Array, partners: Sequence[Dense]) -> Iterator[Array]:
 
 def _angles(values: Array, others: Array, position: int, blur: float) -> tuple[Array, Array, Array] | None:
     """Unwrapped from the slowest channel on. They are right if the fastest comes to the position, or a whole part."""
-    for layout in layouts(len(values)):
+    for layout in [each for each in layouts(len(values)) if each.length > 2]:  # two would fit any number of turns
         own, other = (np.moveaxis(layout.split(each), 1, 0) for each in (values, others))
         for is_slow in True, False:  # whether the slowest has turned by less than an eighth
             is_cosine = (np.abs(own[-1]) > np.abs(other[-1])) == is_slow
             cosines, sines = np.where(is_cosine, own, other), np.where(is_cosine, other, own)
             sign = np.sign(sines[-1])  # RoPE's minus may have been folded in
             angles = np.arctan2(sines * sign, cosines) % tau
+            misses = []
             for at in range(layout.length - 2, -1, -1):
                 # Before two are known: the ratio that leads from the slowest to the position.
                 is_first = at == layout.length - 2
                 ratio = (position / angles[-1]) ** (1 / (at + 1)) if is_first else angles[at + 1] / angles[at + 2]
                 angles[at] += tau * np.rint((angles[at + 1] * ratio - angles[at]) / tau)
+                misses.append(np.abs(angles[at + 1] * ratio - angles[at]).max())
             parts = position / angles[0]
             is_whole = (np.abs(position / np.rint(parts) - angles[0]) <= 2 * blur + 1e-6).all()
-            if is_whole and np.ptp(np.rint(parts)) == 0 and (np.diff(angles, axis=0) < 0).all():
+            is_series = np.median(misses) < _MOST_MISSED and (np.diff(angles, axis=0) < 0).all()
+            if is_whole and is_series and np.ptp(np.rint(parts)) == 0:
                 angles[0] = position / np.rint(parts)
                 amplitudes = np.hypot(own, other).mean() * np.where(is_cosine, 1, sign)
                 arrays = [

@@ -12,7 +12,7 @@ from tosashape.resizing.tables.curves import SAMPLE, Curve
 from tosashape.resizing.tables.generator import SINGLE
 
 _ORIGINS = (0, 1, 0.5, 2)  # where sources start to count
-_MOST_POLISHED = 3  # of the series that are tried
+_MOST_STEPS = 8
 _SLOW = 2  # radians. A column that turns less than this over the table shows little of its frequency
 
 
@@ -37,12 +37,19 @@ def layouts(width: int) -> Iterator[Layout]:
 def waves_of(lines: Array, rounding: Array, width: int, cache: int) -> Curve | None:
     """Each `width` columns are one vector of channels."""
     few = slice(None, None, lines.shape[1] // SAMPLE | 1)
-    is_biased = len(lines) > 4
-    if len(lines) < 4 or not _each_alone(lines[:SAMPLE, few].astype(float), rounding[few], is_biased):
+    if len(lines) < 4 or not _may_be_waves(lines[:SAMPLE, few].astype(float), rounding[few]):
         return None
-    values = lines.astype(float)
+    if not np.isfinite(values := lines.astype(float)).all():
+        return None
     found = _series(values, rounding, width, cache) or _each_alone(values, rounding, False)
-    return found or (_each_alone(values, rounding, True) if is_biased else None)
+    return found or (_each_alone(values, rounding, True) if len(lines) > 4 else None)
+
+
+def _may_be_waves(values: Array, rounding: Array) -> bool:
+    """The sum of an entry's neighbours is affine in it."""
+    middle, around = (each - each.mean(0) for each in (values[1:-1], values[:-2] + values[2:]))
+    errors = around - middle * np.nan_to_num((middle * around).sum(0) / (middle**2).sum(0))
+    return bool((np.abs(errors) <= 16 * rounding + 1e-3 * np.abs(values).max()).all())
 
 
 def _reproduces(curve: Curve, values: Array, rounding: Array, frequencies: Array) -> bool:
@@ -76,8 +83,6 @@ def _least_squares(basis: Array, values: Array) -> Array:
 
 def _each_alone(values: Array, rounding: Array, is_biased: bool) -> Curve | None:
     """Any frequency for each column."""
-    if not np.isfinite(values).all():
-        return None
     count, half = len(values), (len(values) - 1) / 2
 
     def basis(squares: Array, positions: Array) -> Array:
@@ -114,7 +119,7 @@ class _Series(NamedTuple):
     def frequencies(self) -> Array:
         return np.asarray(np.exp(np.linspace(self.logs[0], self.logs[1], self.layout.length)))
 
-    def fitted(self, values: Array, noise: Array) -> Callable[[Array], Array]:
+    def fitted(self, index: Array, values: Array, noise: Array) -> Callable[[Array], Array]:
         """A run has one amplitude and phase, and each column its own bias."""
         frequencies, split = self.frequencies, self.layout.split
 
@@ -122,7 +127,7 @@ class _Series(NamedTuple):
             angles = (positions[:, None] + self.origin) * frequencies
             return np.stack([np.sin(angles), np.cos(angles)], 2)
 
-        terms, bias, weights = basis(np.arange(len(values))), values.mean(0), split(noise**-2)
+        terms, bias, weights = basis(index), values.mean(0), split(noise**-2)
         mean = terms.mean(0)
         terms = terms - mean
         gram = np.einsum("gkr,kab->grab", weights, np.einsum("tka,tkb->kab", terms, terms))
@@ -130,39 +135,39 @@ class _Series(NamedTuple):
         amplitudes = (np.linalg.pinv(gram, hermitian=True) @ sums[..., None])[..., 0]
         return lambda at: np.einsum("tka,gra->tgkr", basis(at) - mean, amplitudes).reshape(len(at), -1) + bias
 
-    def errors(self, values: Array, noise: Array) -> Array:
-        return np.asarray((self.fitted(values, noise)(np.arange(len(values))) - values) / noise).ravel()
+    def errors(self, index: Array, values: Array, noise: Array) -> Array:
+        return np.asarray((self.fitted(index, values, noise)(index) - values) / noise)
 
-    def polished(self, values: Array, noise: Array, steps: int) -> _Series:
-        """By Gauss-Newton."""
-        series = self
-        for _ in range(steps):
-            errors = series.errors(values, noise)
-            nudged = [series._replace(logs=series.logs + 1e-7 * unit).errors(values, noise) for unit in np.eye(2)]
-            change = np.linalg.lstsq((np.stack(nudged, 1) - errors[:, None]) / 1e-7, -errors, rcond=None)[0]
+    def polished(self, *sample: Array) -> _Series:
+        """By Gauss-Newton, for as long as that helps."""
+        series, errors = self, self.errors(*sample)
+        for _ in range(_MOST_STEPS):
+            nudged = [series._replace(logs=series.logs + 1e-7 * unit).errors(*sample) for unit in np.eye(2)]
+            slopes = np.stack([(each - errors).ravel() / 1e-7 for each in nudged], 1)
+            change = np.linalg.lstsq(slopes, -errors.ravel(), rcond=None)[0]
             series = series._replace(logs=series.logs + change.clip(-0.5, 0.5))
+            before, errors = errors, series.errors(*sample)
+            if not np.square(errors).sum() < 0.8 * np.square(before).sum():
+                break
         return series
 
 
 def _series(values: Array, rounding: Array, width: int, cache: int) -> Curve | None:
-    if not np.isfinite(values).all():
-        return None
-    noise = rounding + SINGLE * np.abs(values).max()
-    few = values[:SAMPLE, :width], noise[:width]
-    guesses = [
-        _Series(layout, origin, logs)
-        for layout, logs in _guesses(few[0])
-        for origin in dict.fromkeys([*_ORIGINS, cache])
-    ]
-    guesses.sort(key=lambda each: float(np.square(each.errors(*few) * np.tile(few[1], len(few[0]))).sum()))
-    for series in guesses[:_MOST_POLISHED]:
-        series = series.polished(*few, 5)
-        if np.abs(series.errors(*few)).max() > 8 * (1 + SAMPLE + series.origin):
+    """The longest runs come first, since the slow end of one may look like a run that does not move."""
+    noise, index = rounding + SINGLE * np.abs(values).max(), np.arange(len(values))
+    first, spread = (
+        (index[rows], values[rows, :width], noise[:width])
+        for rows in (slice(SAMPLE), slice(None, None, len(values) // (4 * SAMPLE) | 1))
+    )
+    for layout, logs in sorted(_guesses(first[1]), key=lambda guess: -guess[0].length):
+        guesses = [_Series(layout, origin, logs) for origin in dict.fromkeys([*_ORIGINS, cache])]
+        series = min(guesses, key=lambda each: np.square(each.errors(*first) * first[2]).sum()).polished(*first)
+        if np.abs(series.errors(*first)).max() > 4 * (SAMPLE + series.origin):
             continue
-        if len(values) > SAMPLE:
-            series = series.polished(values[:, :width], noise[:width], 2)
-        frequencies = (np.zeros_like(series.layout.split(noise)) + series.frequencies[:, None]).ravel()
-        curve = Curve("wave", series.fitted(values, noise), float(rounding.max()), 1, series.origin, frequencies[0])
+        series = series.polished(*spread) if len(values) > SAMPLE else series
+        frequencies = (np.zeros_like(layout.split(noise)) + series.frequencies[:, None]).ravel()
+        at, degree = series.fitted(index, values, noise), 1 + 2 * (frequencies[0] * len(values) < _SLOW)
+        curve = Curve("wave", at, float(rounding.max()), int(degree), series.origin, frequencies[0])
         if _reproduces(curve, values, rounding, frequencies):
             return curve
     return None
