@@ -5,10 +5,21 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from tosashape.ir.errors import UsageError
 from tosashape.ir.symbolic.dims import Dim
 from tosashape.readings import InputAxis
 from tosashape.resizing.batching import batched_results
-from tosashape.resizing.question import Choices, Meaning, Misfit, Question, Site, Sizes, distinct_values, questions_of
+from tosashape.resizing.question import (
+    OWN_TABLE,
+    Choices,
+    Meaning,
+    Misfit,
+    Question,
+    Site,
+    Sizes,
+    distinct_values,
+    questions_of,
+)
 from tosashape.resizing.questions import batches
 from tosashape.resizing.request import Request, size_at
 
@@ -112,7 +123,18 @@ class Inquiry:
                 for name, odds in sites[0].names_at(sizing).items() if sites[0].names_at else ():
                     question.offer(name, odds)
                 found[question] = self._values(question, sites, sizing)
-        return found
+        return found | self._passed_over(found, cast("Sizes", sizing))
+
+    def _passed_over(self, found: dict[Question, Values], sizes: Sizes) -> dict[Question, Values]:
+        """An answer for all tables passes over those that it does not fit, if it fits another."""
+        given = self.request.answers.given
+        answered = [each for each in found if each.kind == "table" and each in self.named and each.id not in given]
+        fitting = [each.id for each in answered if found[each].options]
+        if len(fitting) > 1 and given["table"].startswith(f"{OWN_TABLE}:"):
+            raise UsageError(f"that file fits {' and '.join(fitting[:2])}, which differ: answer each by its id")
+        passed = [each for each in answered if fitting and not found[each].options]
+        self.named = {each: names for each, names in self.named.items() if each not in passed}
+        return {each: self._values(each, found[each].sites, sizes) for each in passed}
 
     def _values(self, question: Question, sites: list[Site], sizes: Sizes) -> Values:
         try:
