@@ -9,6 +9,7 @@ from struct import pack, unpack
 from typing import NamedTuple
 
 _MOST_PICKS = 512  # that are compared at each end
+_KEYS = -0.75
 
 
 class SamplingGrid(NamedTuple):
@@ -26,6 +27,26 @@ class SamplingGrid(NamedTuple):
     def pick(self, index: int, old: int) -> int:
         """The nearest element."""
         return min(max((2 * (index * self.d + self.offset) + self.n) // (2 * self.n), 0), old - 1)
+
+    @property
+    def is_in_range(self) -> bool:
+        """Of what `tosa.resize` takes, at level 8K."""
+        n, d, offset, border = self
+        return n <= min(2048, 256 * d) and d < 16 * n and -n <= offset < 16 * n and -16 * n <= border < n
+
+    def taps(self, old: int, new: int, count: int) -> list[tuple[list[int], list[float]]]:
+        """Indices and weights, whose products add up to the samples: 1 for the nearest, 2 for linear, 4 for cubic."""
+        if count == 1:
+            return [([self.pick(index, old) for index in range(new)], [1.0] * new)]
+        places = [divmod(index * self.d + self.offset, self.n) for index in range(new)]
+        weight = _linear if count == 2 else _cubic
+        return [
+            (
+                [min(max(whole + tap, 0), old - 1) for whole, _ in places],
+                [weight(abs(rest / self.n - tap)) for _, rest in places],
+            )
+            for tap in range(1 - count // 2, 1 + count // 2)
+        ]
 
     def samples(self, old: int, new: int, is_nearest: bool) -> Hashable:
         """Equal for two grids that compute the same. Picks repeat, so the first and the last say it all."""
@@ -48,6 +69,10 @@ class Sampler(NamedTuple):
         common = gcd(2 * n, 2 * d, offset)
         n, d, offset = 2 * n // common, 2 * d // common, offset // common
         return SamplingGrid(n, d, offset, 0).reaching(old, new)
+
+    def stepping(self, factor: Fraction) -> SamplingGrid:
+        """By one over the factor, whatever the lengths."""
+        return self.grid(2 * factor.denominator, 2 * factor.numerator)
 
     def _step(self, old: int, new: int) -> tuple[int, int]:
         """From one sample to the next, as a fraction."""
@@ -80,6 +105,17 @@ SAMPLERS = {
     "exact": Sampler(True, False, True),
     "rounded": Sampler(True, True, False),
 }
+
+
+def _linear(distance: float) -> float:
+    return 1 - distance
+
+
+def _cubic(distance: float) -> float:
+    """Keys' kernel, with PyTorch's parameter."""
+    if distance <= 1:
+        return ((_KEYS + 2) * distance - (_KEYS + 3)) * distance**2 + 1
+    return _KEYS * (((distance - 5) * distance + 8) * distance - 4)
 
 
 def _as_f32(number: float) -> float:
