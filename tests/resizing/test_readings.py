@@ -155,7 +155,7 @@ def counted_rows(w, x, n):
 
 def test_a_slice_does_not_round_down_a_dim_that_is_split_later():
     def model(w, x, n):
-        return w.rows(FOLLOWED["whole"](w, x, n), range(0, n, 2))
+        return w.reshape(FOLLOWED["whole"](w, x, n), 1, n // 2, 2, -1)
 
     solution = resize(model, 1, "S", CHANNELS, choose="split=size")
     assert list(map(str, solution.conditions)) == ["S % 2 == 0"]

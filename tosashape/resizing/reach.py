@@ -124,7 +124,9 @@ class Reach:
         made = [
             Derivation(op, at, (), each) for op, axes in structure.multiples.items() for at, each in enumerate(axes)
         ]
-        made += [each for each in self.derivations if each.op.name == "tosa.slice"]
+        made += [
+            each for each in self.derivations if each.op.name == "tosa.slice" or each.op in structure.gathered_axes
+        ]
         made = [each for each in made if each.factor.size in self.lengths and not self.may_change(each.factor)]
         made = [each for each in made if not each.sources or each.op.results[0] not in structure.dependent]
         if not made:

@@ -15,6 +15,7 @@ from tosashape.resizing import families
 from tosashape.resizing.constants import give_repeated
 from tosashape.resizing.factors import Axes, Factor, cells_of, leaves_of
 from tosashape.resizing.question import Meaning, Obstacle, Site
+from tosashape.resizing.regathering import regather
 from tosashape.resizing.sizing import Sizing
 from tosashape.resizing.structure import WEIGHTS
 from tosashape.resizing.writer import Unwritable, Writer
@@ -68,16 +69,18 @@ class Stretching:
 
     def _write_all(self) -> None:
         structure, idle, writer = self._structure, self._survey.gathers.idle, self.writer
+        gathering = structure.gathering
+        writer.new.released.update(op.results[0] for op in gathering.inner)
         moving: dict[int, list[int]] = {}
         for op, operands in structure.operands.items():
-            if op in structure.opaque:
+            if op in structure.opaque and op not in gathering.idioms:
                 continue
             if id(operands) not in moving:  # repeated ops share their list
                 moving[id(operands)] = [index for index, axes in enumerate(operands) if any(map(self._moves, axes))]
             if op in idle:
                 writer.new.released.update(op.results, filter(is_constant, op.operands))
                 continue
-            has_moved = sum(map(self._retype, op.results)) or moving[id(operands)]
+            has_moved = sum(map(self._retype, op.results)) or moving[id(operands)] or op in gathering.entangled
             if has_moved or op in self._meanings or op in writer.postponed or op.name == "func.return":
                 self._write(op, moving[id(operands)])
 
@@ -88,6 +91,8 @@ class Stretching:
         try:
             if op.name in _WRITERS:
                 _WRITERS[op.name](self, op)
+            elif op in self._structure.gathering.idioms:
+                writer.at_last(regather)
             for site, meaning in self._meanings.get(op, ()):
                 blamed, others = list(site.over), blamed
                 if meaning.obstacle:

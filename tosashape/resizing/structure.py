@@ -10,10 +10,13 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, cast
 
-from tosashape.idioms.means import origin, scalar
+from tosashape.idioms.gather_indices import Gathered
+from tosashape.idioms.gathers import gathering_of
+from tosashape.idioms.means import scalar
+from tosashape.idioms.picks import Unfolded
 from tosashape.idioms.pools import is_lowered_pool
 from tosashape.ir.attributes import BadAttribute
-from tosashape.ir.constants import CONSTANT_OPS, is_constant, read_constant
+from tosashape.ir.constants import CONSTANT_OPS, is_constant
 from tosashape.ir.errors import ReadError, shorten
 from tosashape.ir.program import Form, Operation, Value, producer
 from tosashape.ir.types import Type
@@ -80,8 +83,12 @@ class Structure:
         self._has_cells = bool(cells)
         self._masked: dict[tuple[Value, int], Factor] = {}
         self._op: Operation
+        self.gathering = gathering_of(result)  # each idiom counts as one opaque op, and its inner ops as none
+        self.gathered_axes: dict[Operation, tuple[Axes, Axes]] = {}  # before and after each, as `Gathered` has them
         for op in body.ops:
-            if op.name not in CONSTANT_OPS:
+            if op in self.gathering.idioms:
+                self._add_gathered(op, self.gathering.idioms[op])
+            elif op.name not in CONSTANT_OPS and op not in self.gathering.inner:
                 self._add(op)
         self._join_levels()
 
@@ -89,7 +96,7 @@ class Structure:
     def users(self) -> dict[Value, list[Operation]]:
         found = defaultdict(list)
         for op in self.result.function.body.ops:
-            for value in op.inputs() if op.regions else op.operands:
+            for value in () if op in self.gathering.inner else self.gathering.inputs(op):
                 found[value].append(op)
         return found
 
@@ -145,6 +152,32 @@ class Structure:
         self._follow(op, [known.get(value) or new_axes(self.sizes(value) or ()) for value in values])
         if is_dependent and op.form in self._followed and op.name in _REPEATABLE and made == len(self.derivations):
             self._outcomes[key] = op, self.fixed[count:]
+
+    def _add_gathered(self, op: Operation, idiom: Gathered) -> None:
+        self._op, source = op, self.axes.get(idiom.source) or new_axes(idiom.source.type.sizes)
+        self.opaque.add(op)
+        self.operands[op] = [source] * len(op.operands)
+        self.dependent.update(op.results if idiom.source in self.dependent else ())
+        before = source if idiom.source.type.sizes == idiom.before else self.reshape([source], idiom.before)
+        after, parts = list(before), [[axis] for axis in before]
+        for axis, reading in idiom.readings.items():
+            if idiom.before[axis] == 1:
+                self._fix(before[axis].leaves(), ONE_CELL)
+                after[axis] = new_axes([idiom.after[axis]])[0]  # as in a tile, its users size it
+            else:
+                after[axis] = self._derived(axis, idiom.after[axis], [before[axis]])
+            parts[axis] = [after[axis]]
+            if isinstance(reading, Unfolded):
+                parts[axis].insert(not reading.is_size_first, Factor(reading.size))
+                self._fix([parts[axis][not reading.is_size_first]], "its windows have that size")
+        self.multiples[op] = tuple(
+            [new if old.size == 1 and new is not old else ONE for old, new in zip(before, after)]
+        )
+        self.gathered_axes[op], axes = (before, tuple(after)), tuple([each for part in parts for each in part])
+        sizes = op.results[0].type.sizes
+        self.axes[op.results[0]] = (
+            axes if sizes == idiom.after and len(axes) == len(sizes) else self.reshape([axes], sizes)
+        )
 
     def _follow(self, op: Operation, operands: list[Axes]) -> None:
         known, self.operands[op] = self.axes, operands
@@ -371,24 +404,14 @@ class Structure:
         if values not in self.dependent:
             if rows.size == count.size and indices not in self.dependent and scalar(self.module, values):
                 self._join(rows, count)  # a mask of ones, indexed by every position
-        elif indices not in self.dependent:
-            # Indices that turn out to be anything else will pin the rows.
-            if rows.size == count.size:
-                self._join(rows, count)  # as where a mask is indexed by every position
-            elif count.size > 2 and rows.size % count.size == 0 and self._starts_in_steps_of(rows.size // count.size):
-                self._fix(align([rows], [count, Factor(rows.size // count.size)]), _TANGLED)  # a strided slice
+        elif indices not in self.dependent and rows.size == count.size:
+            self._join(rows, count)  # as where a mask is indexed by every position. Other indices will pin the rows
         return self._join(batch, other_batch), count, width
-
-    def _starts_in_steps_of(self, step: int) -> bool:
-        contents = read_constant(self.module, origin(self._op.operands[1]))
-        if contents is None or contents.is_splat:
-            return False
-        first, second, *_ = contents.numbers()
-        return second - first == step
 
     def scatter(self, operands: list[Axes], sizes: Sequence[int]) -> Axes:
         (batch, rows, width), indices, written = operands
-        self._fix([rows], "its indices are made for that size")
+        is_filled_in = self.dependent.isdisjoint(self._op.operands[:2])  # a blank that was made as large as needed
+        self._fix([rows, *indices[1:] * is_filled_in], "its indices are made for that size")
         self._joined([(batch, indices[1], width), (*indices, width), written])
         return operands[0]
 

@@ -13,6 +13,7 @@ from tosashape.resizing.constants import Constants
 from tosashape.resizing.factors import Axes, Factor, leaves_of
 from tosashape.resizing.question import Question, Site, questions_of
 from tosashape.resizing.questions import common, links, pads, pools, resizes, splits, tables
+from tosashape.resizing.questions.gathered import GatheredSites
 from tosashape.resizing.questions.gathers import Gathers
 from tosashape.resizing.questions.paddings import Windows
 from tosashape.resizing.questions.positions import Positions
@@ -33,8 +34,9 @@ class Survey:
         self._slices, self._windows, self._resize = (
             Slices(reach),
             Windows(reach),
-            cache(lambda op: resizes.Resize(reach, op)),
+            cache(lambda op: resizes.Resize.of(reach, op)),
         )
+        self._gathered = GatheredSites(reach, self._windows)
         changing = [each for each in reach.derivations if any(map(reach.may_change, (*each.sources, each.factor)))]
         self.steps = list(map(self._step, changing))  # the sites that size a factor, in order
         self.pieces: dict[Site, Axes] = {
@@ -76,6 +78,8 @@ class Survey:
         slide = self._windows.slides.get((op, axis))
         if op in self.structure.ruled:
             return common.by_rule(reach, derivation)
+        if op in self.structure.gathering.idioms:
+            return self._gathered.site(derivation)
         match op.name:
             case "tosa.slice" if slide:
                 return links.cut_site(derivation, slide)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from math import prod
 
+from tosashape.idioms.picks import Reading
 from tosashape.ir.constants import Dense, is_constant
 from tosashape.ir.program import Operation, Value, producer
 from tosashape.ir.symbolic.dims import Dim
@@ -29,6 +30,7 @@ class Writer:
         self.new, self.patch = run_time.new, run_time.new.patch
         self.op: Operation
         self.given: set[int] = set()  # the op's operands that were written anew
+        self.gathered: dict[int, Reading] = {}  # what an op that stands for some gathers now does along each axis
         self.has_marks = False  # of the modes of padding
         self.stand_ins: list[tuple[Operation, str]] = []  # ops that only have the right shapes, each with what it is
         self.postponed: dict[Operation, list[Callable[[Writer], None]]] = {}
@@ -37,6 +39,7 @@ class Writer:
 
     def visit(self, op: Operation) -> None:
         self.op, self.given, self._lists, self._last = op, set(), {}, {}
+        self.gathered = {}
         self.new.at(op)
 
     def dims(self, axes: Iterable[Factor]) -> list[Dim]:

@@ -39,6 +39,9 @@ class Gathers:
     def _gather(self, op: Operation) -> Iterator[Site]:
         reach, operands = self._reach, self._structure.operands[op]
         (_, rows, _), (_, count) = operands
+        if op.operands[1] not in self._structure.dependent and (lengths := self._lengths_like(count, rows)):
+            text = "a gather at constant indices was made for that size"
+            yield Site("", op, lengths, text, [Option("only", text, lambda sizes: _COMPUTED)], "loose gather")
         if not reach.may_change(rows) and not reach.may_change(count):
             return
         indices = self._indices.of(op, 1)
@@ -62,15 +65,22 @@ class Gathers:
         options = [Option("only", text, meaning, reading="gather")]
         yield Site("", op, over, text, options, "gather", operand=1 if op in self._replaced else None)
 
+    def _lengths_like(self, count: Factor, rows: Factor) -> list[Factor]:
+        """Where it gives more than it reads and nothing ties that to the inputs: the lengths that it may stand for."""
+        reach = self._reach
+        loose = [leaf for leaf in count.leaves() if not reach.may_change(leaf) and leaf not in reach.firm]
+        return [each for leaf in loose if count.size > rows.size for each in reach.of_size(leaf.size)]
+
     def _unused_ops(self) -> set[Operation]:
         ops = list(self._structure.operands)
+        inputs = self._structure.gathering.inputs
         used_before, used, idle = {value for op in ops for value in op.operands}, set[Value](), set()
         for op in reversed(ops):
             is_pure = op not in self._structure.opaque and op.results
             if is_pure and op.results[0] in used_before and op.results[0] not in used:
                 idle.add(op)
             else:
-                used.update(op.operands[:1] if op in self._replaced else op.inputs() if op.regions else op.operands)
+                used.update(op.operands[:1] if op in self._replaced else inputs(op))
         return idle
 
 

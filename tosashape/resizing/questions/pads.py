@@ -48,7 +48,7 @@ def pad_site(reach: Reach, derivation: Derivation, is_restored: bool) -> Site:
     if is_shift and (2 * (before + after) < source.size or any(scans.is_step(structure, user) for user in users)):
         text = "a pad that only shifts keeps its amount"
         return settled(derivation, lambda sizes: place(sizes.of(source), before, after), "pad", text)
-    return _site(reach, derivation, source, (before, after), place, reach.matches(derivation))
+    return amounts_site(reach, derivation, source, (before, after), place, reach.matches(derivation))
 
 
 def filling_site(reach: Reach, derivation: Derivation) -> Site:
@@ -60,7 +60,7 @@ def filling_site(reach: Reach, derivation: Derivation) -> Site:
             return Meaning(1, "none", obstacle="nothing would be left of the constant that pads it")
         return Meaning(before + after)
 
-    return _site(reach, derivation, source, (0, factor.size) if is_last else (factor.size, 0), place, [])
+    return amounts_site(reach, derivation, source, (0, factor.size) if is_last else (factor.size, 0), place, [])
 
 
 def merged_site(reach: Reach, derivation: Derivation, slide: Slide) -> Site:
@@ -78,10 +78,10 @@ def merged_site(reach: Reach, derivation: Derivation, slide: Slide) -> Site:
     source, ends = derivation.sources[0], (slide.before - own, slide.after - own)
     if scans.counts_all(reach.structure, derivation.op):
         return settled(derivation, lambda sizes: place(sizes.of(source), *ends))
-    return _site(reach, derivation, source, ends, place, [])
+    return amounts_site(reach, derivation, source, ends, place, [])
 
 
-def _site(
+def amounts_site(
     reach: Reach,
     derivation: Derivation,
     source: Factor,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import prod
@@ -12,7 +12,7 @@ from tosashape.ir.constants import is_float
 from tosashape.ir.program import Operation
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.resizing.factors import Factor
-from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes, unless
+from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Odds, Option, Site, Sizes, unless
 from tosashape.resizing.questions.common import as_variants, matched
 from tosashape.resizing.questions.rescales import scale_by
 from tosashape.resizing.reach import Reach
@@ -25,13 +25,21 @@ _MOST_DENOMINATOR = 64
 
 
 def lengths(
-    pairs: Sequence[tuple[int, int]], at: int, matches: Sequence[Factor] | None, may_align: bool
+    pairs: Sequence[tuple[int, int]],
+    at: int,
+    matches: Sequence[Factor] | None,
+    may_align: bool,
+    given: Sequence[Fraction] = (),
 ) -> Iterator[tuple[str, str, Length]]:
     """What the source may have told a resize, as a name, a text and a length along axis `at` of the old `pairs`."""
     after = pairs[at][1]
-    factors = [_simplest_factor(pairs) or _simplest_factor([pair]) or Fraction(*pair[::-1]) for pair in pairs]
+    factors = given or [_simplest_factor(pairs) or _simplest_factor([pair]) or Fraction(*pair[::-1]) for pair in pairs]
     steps = {Fraction(new - 1, old - 1) if old > 2 else Fraction(0) for old, new in pairs}
     step, factor = min(steps), factors[at]
+
+    def scaled(sizes: Sizes, n: Dim) -> Dim:
+        return floordiv(n * factor.numerator, factor.denominator)
+
     if may_align and len(steps) == 1 and step > 1 and step.denominator == step.numerator.bit_count() == 1:
         yield (
             "factor",
@@ -40,11 +48,14 @@ def lengths(
         )
     else:
         text = f"times {' and '.join(map(str, dict.fromkeys(factors)))}"
-        yield "factor", text, lambda sizes, n: floordiv(n * factor.numerator, factor.denominator)
+        yield "factor", text, scaled
     if matches is not None:  # the other axis may be the one that has any
         text = "to the size of the input, or of the map that it joins"
         yield "match", text, lambda sizes, n: matched(sizes, matches) if matches else after
     yield "size", f"to {'x'.join(str(new) for _, new in pairs)}", lambda sizes, n: after
+    for kept, side in enumerate(("height", "width")) if len(pairs) == 2 else ():
+        text = f"to a {side} of {pairs[kept][1]}, and the other side times {factors[1 - kept]}"
+        yield f"size:{side}", text, (lambda sizes, n: after) if kept == at else scaled
 
 
 def _simplest_factor(pairs: Sequence[tuple[int, int]]) -> Fraction | None:
@@ -57,17 +68,31 @@ def _simplest_factor(pairs: Sequence[tuple[int, int]]) -> Fraction | None:
 
 
 class Resize:
-    def __init__(self, reach: Reach, op: Operation) -> None:
+    def __init__(
+        self,
+        reach: Reach,
+        op: Operation,
+        taps: int,
+        pairs: Mapping[int, tuple[int, int]],
+        grids: Mapping[int, SamplingGrid],
+        write: Callable[[Writer, int, SamplingGrid], None],
+    ) -> None:
+        """`pairs` are the old lengths before and after it, by each axis that has more than one element before."""
+        self._reach, self._op, self._pairs, self._grids, self._write = reach, op, pairs, grids, write
+        self._taps, self._is_nearest = taps, taps == 1
+
+    @classmethod
+    def of(cls, reach: Reach, op: Operation) -> Resize:
+        """A `tosa.resize`."""
         structure = reach.structure
-        self._reach, self._op = reach, op
-        self._is_nearest = structure.word(op, "mode") != "BILINEAR"
         scale, offset, border = (structure.numbers(op, name) for name in ("scale", "offset", "border"))
         ends = zip(structure.operands[op][0][1:3], structure.axes[op.results[0]][1:3])
-        self._pairs = {axis: (old.size, new.size) for axis, (old, new) in enumerate(ends, 1) if old.size > 1}
-        self._grids = {
+        pairs = {axis: (old.size, new.size) for axis, (old, new) in enumerate(ends, 1) if old.size > 1}
+        grids = {
             axis: SamplingGrid(scale[2 * axis - 2], scale[2 * axis - 1], offset[axis - 1], border[axis - 1])
-            for axis in self._pairs
+            for axis in pairs
         }
+        return cls(reach, op, 2 if structure.word(op, "mode") == "BILINEAR" else 1, pairs, grids, _write)
 
     @cached_property
     def _samplers(self) -> dict[str, Sampler]:
@@ -86,27 +111,26 @@ class Resize:
         return grid.samples(before, after, self._is_nearest)
 
     def site(self, derivation: Derivation) -> Site:
-        op, axis, (source,), factor = derivation
+        op, axis, (source, *loose), factor = derivation
         reach, pairs = self._reach, list(self._pairs.values())
-        matches = reach.matches(derivation)
+        matches = [*reach.matches(derivation), *loose]
         # The options must be the same for both axes.
-        has_match = any(reach.matches(each) for each in reach.derivations_of(op))
-        may_align = any(each.aligns_corners for each in self._samplers.values())
+        has_match = any(reach.matches(each) or each.sources[1:] for each in reach.derivations_of(op))
         options = []
         for name, text, length in lengths(
-            pairs, list(self._pairs).index(axis), matches if has_match else None, may_align
+            pairs, list(self._pairs).index(axis), matches if has_match else None, self._may_align, self._given_factors()
         ):
             options += self._variants(derivation, name, text, length)
         old, new = ("x".join(map(str, each)) for each in zip(*pairs))
         text = f"this resize takes {old} to {new}, and the file does not say what it gives at {{new}}"
         awaits = [factor] * reach.is_joined(derivation)
-        likeness = self._is_nearest, *pairs, *self._grids.values(), has_match
+        likeness = self._taps, *pairs, *self._grids.values(), has_match
         return Site("resize", op, [source, *matches], text, options, likeness, factor=factor, awaits=awaits)
 
     def _variants(self, derivation: Derivation, name: str, text: str, length: Length) -> list[Option]:
         """Frameworks that agree at the old sizes may sample otherwise at the new ones."""
         samplers: dict[str, Sampler | None] = dict(self._samplers)
-        if not samplers or (name == "factor" and self._has_factor_in_grid()):
+        if not samplers or (name == "factor" and (self._given_factors() or self._has_factor_in_grid())):
             samplers = {"given": None} | samplers
         reading = "upsampling" if name == "factor" else "interpolation"
         # As in a head that resizes each level to the first one's size, and so the first too.
@@ -116,11 +140,23 @@ class Resize:
                 f"{name}:{key}" if len(samplers) > 1 else name,
                 text + f", {sampler.text if sampler else 'sampled at steps of one over that'}" * (len(samplers) > 1),
                 self._meaning(derivation, length, sampler, name == "factor"),
-                unless(name != "size" or not is_idle),
+                Odds.SPARE if ":" in name else unless(name != "size" or not is_idle),
                 reading,
             )
             for key, sampler in samplers.items()
         ]
+
+    def _given_factors(self) -> list[Fraction]:
+        """Steps that do not follow from the lengths, but give them, show the factors."""
+        factors = [Fraction(grid.n, grid.d) for grid in self._grids.values()]
+        pairs = list(zip(factors, self._pairs.values()))
+        are_rounded = any(old * factor != new for factor, (old, new) in pairs)
+        are_given = all(old * factor // 1 == new for factor, (old, new) in pairs)
+        return factors if are_rounded and are_given and not self._may_align else []
+
+    @property
+    def _may_align(self) -> bool:
+        return any(each.aligns_corners for each in self._samplers.values())
 
     def _has_factor_in_grid(self) -> bool:
         """PyTorch steps by the factor that it was given, even where that does not give a whole length."""
@@ -153,7 +189,7 @@ class Resize:
                 grid = new
             if sampler and self._is_nearest and not sizes.is_generic and not sampler.picks_alike(before, after):
                 return Meaning(after, sampler, obstacle="the framework rounds in floats, and would pick other elements")
-            return Meaning(after, self._samples(grid, before, after), lambda writer: _write(writer, axis, grid))
+            return Meaning(after, self._samples(grid, before, after), lambda writer: self._write(writer, axis, grid))
 
         return meaning
 
