@@ -36,10 +36,14 @@ def by_its_rule(samples: Samples, op: Operation, rule: Rule) -> None:
 
 
 def _carries(samples: Samples, rule: Rule, batched: list[int]) -> bool:
-    answer = _run(samples, rule, dict.fromkeys(batched, samples.size))
-    wanted = [samples.merged(samples.dims(value)) for value in samples.op.results]
-    if answer is None or not wanted or [each and each.dims for each in answer.results] != wanted:
+    answer, alone = _run(samples, rule, dict.fromkeys(batched, samples.size)), _run(samples, rule, {})
+    if answer is None or alone is None or not answer.results:
         return False
+    for value, batch, one in zip(samples.op.results, answer.results, alone.results):
+        # The solver may know a dim in other terms than the rule gives it: H for 2 * (H // 2).
+        forms = [samples.dims(value), *([one.dims] if one and one.dims[:1] == (1,) else [])]
+        if batch is None or batch.dims not in map(samples.merged, forms):
+            return False
     return all(_allows_several(each.claim, samples.size) for each in answer.requirements)
 
 
