@@ -17,6 +17,7 @@ from tosashape.resizing.candidates import Candidate, Candidates
 from tosashape.resizing.decision import Decision
 from tosashape.resizing.inquiry import Inquiry
 from tosashape.resizing.question import Odds
+from tosashape.resizing.questions.paddings import EXPORTED
 from tosashape.resizing.refusal import refusal
 from tosashape.resizing.request import Request
 from tosashape.resizing.selection import Spent
@@ -96,6 +97,7 @@ class Check:
             f"--choose {question.id}={shown_name(name, {name, *asked.get(question.id, question.options)})}"
             for question, name in run.candidate.choices.items()
             if question in run.candidate.models
+            and name != EXPORTED  # the other answers leave its remainder as it was
             and (question.id in asked or question.options[name].odds or question in self._candidates.inquiry.named)
         ]
 
