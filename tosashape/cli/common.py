@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tosashape.cli import progress
 from tosashape.cli.cutting import add_cut, cut_as_asked
@@ -17,6 +19,13 @@ from tosashape.solver.problem import DEFAULT_BUDGET
 from tosashape.solving import INTERPOLATIONS, PADDINGS, solve
 
 OK, CONFLICT, USAGE, UNDECIDED = range(4)
+
+
+def read_tolerance(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) < math.inf:
+            return number
+    raise ArgumentTypeError(f"give a number of at least 0, such as 0.01 or 1%, not '{shorten(text)}'")
 
 
 def add_model_and_facts(parser: ArgumentParser) -> None:
@@ -39,7 +48,7 @@ def add_model_and_facts(parser: ArgumentParser) -> None:
         add("--resize", action="store_true", help="rewrite the model for the sizes that -i gives"),
         add("--choose", action="append", default=[], metavar="ID=OPTION", help="answer a question of --resize"),
         add("--check", metavar="DATA.npz", help="under --resize, find the answers that give the outputs in this file"),
-        add("--tolerance", type=float, help="for --check, the error allowed, as a share of an output's scale"),
+        add("--tolerance", type=read_tolerance, help="for --check, the error allowed, as for tosashape run"),
         add("--interpolation", choices=INTERPOLATIONS, help="the same as --choose resize=..."),
         add("--forget", action="store_true", help="ignore declared types, but for inputs and constants"),
         add("--rules", action="append", default=[], metavar="FILE.py", help="run this file, and use its shape rules"),

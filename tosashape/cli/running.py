@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import suppress
 
 from tosashape.cli import progress
-from tosashape.cli.common import CONFLICT, OK, load_model
+from tosashape.cli.common import CONFLICT, OK, load_model, read_tolerance
 from tosashape.cli.cutting import add_cut, cut_as_asked
 from tosashape.cli.diagnostics import diagnose, report_warnings
 from tosashape.conflict import ShapeConflict
@@ -33,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     add("data", metavar="DATA", help="an .npz of in0, in1, ... and, to compare, out0, ...; or one .npy")
     add("-o", "--output", metavar="OUT.npz", help="save the outputs, as out0, out1, ...")
     add("--all", action="store_true", help="also save every tensor, by its name")
-    add("--tolerance", type=_tolerance, help="a share of each output's scale; for integers, 1 or more counts steps")
+    add("--tolerance", type=read_tolerance, help="a share of each output's scale; for integers, 1 or more counts steps")
     add("--mlir-opt", metavar="PATH", help="the tool for MLIR bytecode; default: one on PATH")
     add_cut(parser)
     add = parser.add_argument_group("solving, as for infer").add_argument
@@ -45,13 +43,6 @@ def configure(parser: ArgumentParser) -> None:
         add("--forget", action="store_true", help="ignore declared types, but for inputs and constants"),
     ]
     parser.set_defaults(run=_run, keywords=[option.dest for option in options])
-
-
-def _tolerance(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) < math.inf:
-            return number
-    raise ArgumentTypeError(f"give a number of at least 0, such as 0.01 or 1%, not '{shorten(text)}'")
 
 
 def _run(args: Namespace) -> int:
