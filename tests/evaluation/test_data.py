@@ -164,6 +164,17 @@ def test_a_comparison_has_its_figures():
     assert compared("f32", [-4, 1.5], [-4.0, 1], 0.25)[:4] == (0.5, 4, 1, True)
 
 
+def test_a_mismatch_of_labels_says_how_many_differ():
+    assert str(compared("i64", [0, 0, 15, 15], [0, 15, 15, 15])).endswith("(1 of 4 elements differ): MISMATCH")
+    assert "differ" not in str(compared("i8", [0, 1], [0, 0]))
+
+
+def test_the_advice_on_uint8_data_for_an_int8_result_makes_it_match():
+    got, y = [-128, -1, 127], np.array([0, 127, 255], "uint8")
+    assert "save (y - 128).astype('int8')): MISMATCH" in str(compared("i8", got, y))
+    assert compared("i8", got, (y - 128).astype("int8"), 0).matches
+
+
 def test_real_numbers_cannot_be_compared_with_integers_of_no_known_scale():
     with pytest.raises(tosashape.UsageError, match="scale and zero point"):
         compared("i8", [1], [0.25])

@@ -27,6 +27,7 @@ class Comparison(NamedTuple):
     tolerance: float
     matches: bool
     fault: str = ""  # why the error is infinite
+    remark: str = ""  # on a mismatch, what the figures do not show
 
     @property
     def relative_error(self) -> float:
@@ -34,7 +35,8 @@ class Comparison(NamedTuple):
 
     def __str__(self) -> str:
         figures = f"largest error {self.error:.3g}, scale {self.scale:.3g}, tolerance {self.tolerance:.3g}"
-        return f"{self.fault or figures}: {'matches' if self.matches else 'MISMATCH'}"
+        remark = f" ({self.remark})" if self.remark else ""
+        return f"{self.fault or figures}{remark}: {'matches' if self.matches else 'MISMATCH'}"
 
 
 def compare(got: Array, wanted: Array, type: Type, tolerance: float | None = None, label: str = "it") -> Comparison:
@@ -63,7 +65,20 @@ def compare(got: Array, wanted: Array, type: Type, tolerance: float | None = Non
         error = error or float(not is_floating(wanted.dtype) and (got != wanted).any())  # past a float's 53 bits
         step, steps = 1, _STEPS if type.storage_bits in (8, 16) else 0
     allowed = step * steps if tolerance is None else tolerance * (step if tolerance >= 1 else scale)
-    return Comparison(error, scale, allowed, error <= allowed and not fault, fault)
+    matches = error <= allowed and not fault
+    return Comparison(error, scale, allowed, matches, fault, "" if matches else _remark_on_integers(got, wanted))
+
+
+def _remark_on_integers(got: Array, wanted: Array) -> str:
+    """Where they are labels, as after an argmax, the largest error says nothing of how close the model is."""
+    if is_floating(wanted.dtype):
+        return ""
+    if got.dtype == np.int8 and wanted.dtype == np.uint8:
+        return (
+            "the data is uint8 and the model gives int8; TFLite's converter holds an inner uint8 tensor 128 lower, "
+            "so for one of those save (y - 128).astype('int8')"
+        )
+    return f"{np.count_nonzero(got != wanted):,} of {got.size:,} elements differ"
 
 
 def _scale(wanted: Array) -> float:
