@@ -35,6 +35,11 @@ class Weights:
     def __del__(self) -> None:
         self._file.close()
 
+    @property
+    def held(self) -> bytes | None:
+        """All of the file, if it is in memory. They are not copied."""
+        return self._file.getvalue() if isinstance(self._file, io.BytesIO) else None
+
     def _current_stamp(self) -> tuple[int, int] | None:
         if isinstance(self._file, io.BytesIO):
             return None
@@ -43,8 +48,8 @@ class Weights:
 
     def _read_at(self, offset: int) -> bytes:
         """Forked processes share a file's position, so it is not used. Windows has neither `fork` nor `pread`."""
-        if isinstance(self._file, io.BytesIO):
-            return self._file.getvalue()[offset : offset + CHUNK]  # `getvalue` shares its bytes
+        if (held := self.held) is not None:
+            return held[offset : offset + CHUNK]
         if hasattr(os, "pread"):
             return os.pread(self._file.fileno(), CHUNK, offset)
         with _SEEKING:

@@ -7,7 +7,7 @@ import os
 from typing import BinaryIO, cast
 
 from tosashape.ir.errors import Location, ReadError
-from tosashape.ir.formats.detection import head_of, needs_extra, refuse_other_kinds, suffix_of
+from tosashape.ir.formats.detection import head_of, refuse_other_kinds, suffix_of
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.program import Module
 from tosashape.ir.source import Source
@@ -49,7 +49,9 @@ def _read(file: BinaryIO, name: str, mlir_opt: str | None) -> Module:
 
             return read_module(read_bytecode(file, name, mlir_opt))
         case ".tosa":
-            return read_module(_read_flatbuffer(file, name))
+            from tosashape.ir.formats.flatbuffer.file import read_flatbuffer
+
+            return read_module(read_flatbuffer(file, name))
         case ".tflite":
             from tosashape.ir.formats.tflite import read_tflite
 
@@ -62,14 +64,3 @@ def _read(file: BinaryIO, name: str, mlir_opt: str | None) -> Module:
     except ReadError:
         refuse_other_kinds(head, name)
         raise
-
-
-def _read_flatbuffer(file: BinaryIO, name: str) -> Source:
-    try:
-        from tosashape.ir.formats.flatbuffer.file import read_flatbuffer
-    except ModuleNotFoundError as error:
-        if error.name != "flatbuffers":
-            raise
-        file.close()
-        raise needs_extra("a .tosa file", "flatbuffers", "tosa", name) from None
-    return read_flatbuffer(file, name)

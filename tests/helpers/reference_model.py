@@ -17,7 +17,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 import tosashape
 from support import tool
 from tosashape.ir.formats.flatbuffer.contents import Graph
-from tosashape.ir.formats.flatbuffer.tables import Edit, new_head
+from tosashape.ir.formats.flatbuffer.heads import new_head
+from tosashape.ir.formats.flatbuffer.tables import Edit
 from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH, op_name
 
 SMALL = "--extension all --tensor-dim-range 1,8"

@@ -14,8 +14,6 @@ import tosashape
 from support import MODELS, ROOT, cli, needs_shared, one_op, texts, tool
 from tosashape.ir.formats.flatbuffer import vocabulary
 
-pytest.importorskip("flatbuffers")
-
 STATEFUL = """
 tosa.variable @v = dense<1.0> : tensor<2xf32>
 func.func @main(%p: tensor<i1>, %a: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
@@ -340,11 +338,10 @@ def test_a_damaged_file_gives_an_answer_or_a_short_error(tmp_path, count=120):
     assert {bytes, tosashape.ReadError} <= outcomes
 
 
-def test_without_the_extra_the_error_says_what_to_install(tiled):
-    script = "import sys; sys.modules['flatbuffers'] = None; from tosashape.cli import run; run()"
-    done = subprocess.run([sys.executable, "-c", script, "show", tiled], capture_output=True, text=True, cwd=ROOT)
-    assert done.returncode == 2
-    assert "pip install flatbuffers" in done.stderr
+def test_reading_loads_no_numpy(tiled):
+    script = "import sys; sys.modules['numpy'] = None; from tosashape.cli import run; run()"
+    done = subprocess.run([sys.executable, "-c", script, "show", tiled], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, cli("show", tiled).stdout)
 
 
 def test_a_second_run_under_a_kept_signature_changes_nothing(tiled):

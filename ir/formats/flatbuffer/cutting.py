@@ -10,9 +10,10 @@ from typing import Any
 from tosashape.ir.errors import Location, UsageError
 from tosashape.ir.formats.flatbuffer.contents import Graph, entries_of, is_variable, name_of_variable
 from tosashape.ir.formats.flatbuffer.file import OutlineSource
+from tosashape.ir.formats.flatbuffer.heads import new_head
 from tosashape.ir.formats.flatbuffer.outline import is_declaration
 from tosashape.ir.formats.flatbuffer.rebuilding import Rebuilder
-from tosashape.ir.formats.flatbuffer.tables import Edit, Kind, Layout, Malformed, Record, new_head
+from tosashape.ir.formats.flatbuffer.tables import Edit, Kind, Layout, Malformed, Record
 from tosashape.ir.formats.flatbuffer.vocabulary import ATTRIBUTES, GRAPH, OPERATOR, REGIONS, op_name
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.limits import MAX_INT32

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import mmap
 import re
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from tosashape.ir.errors import Location, ReadError, UsageError, shorten
 from tosashape.ir.formats.flatbuffer.contents import Graph, data_size, describe, type_of
 from tosashape.ir.formats.flatbuffer.outline import ORIGIN, Outline
 from tosashape.ir.formats.flatbuffer.rebuilding import Rebuilder
-from tosashape.ir.formats.flatbuffer.tables import Edit, Malformed, new_head
+from tosashape.ir.formats.flatbuffer.tables import Edit, Malformed
 from tosashape.ir.formats.flatbuffer.vocabulary import GRAPH, op_name
 from tosashape.ir.formats.text.reader import read_module
 from tosashape.ir.limits import MAX_INT32
@@ -96,6 +95,8 @@ class OutlineSource(Source):
         return self.chunks_with_root(lambda: Rebuilder(self.outline, read_module(self)).root())
 
     def chunks_with_root(self, new_root: Callable[[], Edit]) -> Iterator[bytes]:
+        from tosashape.ir.formats.flatbuffer.heads import new_head  # which loads NumPy
+
         graph = self.outline.graph
         data = graph.tables.data
         # Taking the first piece checks that the file is still the one whose tables we hold.
@@ -114,9 +115,8 @@ class OutlineSource(Source):
 
 def read_flatbuffer(file: BinaryIO, name: str) -> Source:
     """A large file is mapped, not read, so weights cost neither time nor memory."""
-    size, whole = file.seek(0, io.SEEK_END), Weights(file, name)
-    is_held = file.closed or isinstance(file, io.BytesIO)
-    data = b"".join(whole.read(0, size)) if is_held else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    whole = Weights(file, name)
+    data = whole.held or mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     try:
         outline = Outline(Graph(data))
     except Malformed as error:
