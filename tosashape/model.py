@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from tosashape.ir.formats.detection import SUFFIXES, UNWRITTEN_SUFFIXES, no_conversion
+from tosashape.ir.formats.detection import SUFFIXES, suffix_in
 from tosashape.ir.formats.opening import JobShapes, open_module
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.formats.text.reader import read_module
@@ -116,9 +116,7 @@ class Model:
 
         The model keeps its format, unless the path's suffix asks for another. The two programs convert it.
         """
-        wanted, own = (os.path.splitext(name)[1].lower() for name in (os.fspath(path), self.source.name))
-        if wanted in UNWRITTEN_SUFFIXES:
-            raise no_conversion(wanted, os.fspath(path))
+        wanted, own = suffix_in(os.fspath(path)), suffix_in(self.source.name)
         suffix = wanted if wanted != own and wanted in SUFFIXES else self.suffix
         write_whole(path, self.chunks_as(suffix, mlir_opt, tosa_translate), origin=self.source.name)
 
@@ -158,7 +156,7 @@ def read(file: BinaryIO, name: str, mlir_opt: str | None = None) -> Model:
 
 
 def load(path: str | os.PathLike[str], *, mlir_opt: str | None = None) -> Model:
-    """Read MLIR text or bytecode, a .tosa flatbuffer or Arm's job file, whatever the file is called.
+    """Read MLIR text or bytecode, a .tosa flatbuffer, a .tflite model or Arm's job file, whatever the file is called.
 
     `mlir_opt` is the program that opens bytecode; by default one is looked for on PATH. Raises `ReadError`, or
     `OSError` if the file cannot be opened.

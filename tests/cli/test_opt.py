@@ -258,3 +258,8 @@ def test_ways_to_list_the_overrides(options):
 def test_slashes_in_a_dialects_attribute_are_no_comment():
     text = "func.func @main() attributes {a = #my.link<http://x.y>} { return }\n"
     assert opt(text.replace("\n", "// gone\n")) == text
+
+
+def test_text_is_not_written_under_a_flatbuffers_suffix(tmp_path):
+    done = cli("opt", "-o", path := tmp_path / "out.TOSA", stdin=ABS)
+    assert (done.returncode, "use tosashape infer" in done.stderr, path.exists()) == (2, True, False)

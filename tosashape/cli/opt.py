@@ -15,6 +15,7 @@ from tosashape.cli.expectations import Expectation, read_expectations
 from tosashape.cli.passes import Passes, PassFailure
 from tosashape.conflict import ShapeConflict
 from tosashape.ir.errors import Location, ReadError, UsageError, shorten
+from tosashape.ir.formats.detection import suffix_in
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.syntax import VERBATIM
 from tosashape.model import Model, parse
@@ -122,9 +123,13 @@ def _parts(args: Namespace) -> Iterator[tuple[Callable[[], Model], list[Expectat
         line += part.count("\n")
 
 
+def _require_mlir(suffix: str, path: str) -> None:
+    if suffix == ".tosa":
+        raise UsageError("opt reads and writes MLIR; for a .tosa file use tosashape infer", Location(path))
+
+
 def _as_mlir(model: Model) -> Model:
-    if model.suffix == ".tosa":
-        raise UsageError("opt reads and writes MLIR; for a .tosa file use tosashape infer", Location(model.source.name))
+    _require_mlir(model.suffix, model.source.name)
     return model
 
 
@@ -143,6 +148,7 @@ def _without_comments(model: Model) -> Model:
 
 
 def _run(args: Namespace) -> int:
+    _require_mlir(suffix_in(args.output), args.output)
     steps = list(_steps(",".join(args.pass_pipeline)))
     status, models = OK, list[Model | None]()
     for read_part, expected in _parts(args):
