@@ -20,7 +20,7 @@ class LayerNames:
     """The reader skips the aliases of locations, so they are found in the text, once one is asked for."""
 
     def __init__(self, source: Source) -> None:
-        self.text = source.text if source.has_lines else ""
+        self.text = "" if source.suffix == ".tosa" else source.text  # an outline's locations are our own
 
     @cached_property
     def _aliases(self) -> dict[str, int]:

@@ -48,6 +48,12 @@ def test_a_place_is_told_by_its_op(model):
     assert (done.returncode, done.stderr.startswith(f"{model}: %r0 = tosa.abs: error:")) == (1, True)
 
 
+def test_a_conflict_names_the_layer(model):
+    script = model.with_name(CONVERTER)
+    script.write_text(script.read_text().replace("\n  return", ' loc("net/abs")\n  return'))
+    assert "(in net/abs)" in cli("show", model, "-i", "arg0:3", "--result", "0:4").stderr
+
+
 def test_tosa_gets_no_tflite_name_and_replaces_no_tflite_model(model):
     (disguised := model.with_name("m.bin")).write_bytes(HEAD)
     (link := model.with_name("link.mlir")).symlink_to(model)

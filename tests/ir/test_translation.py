@@ -130,6 +130,7 @@ def of_type(type, op="identity"):
     ("text", "line", "message"),
     [
         (function(f'%0 = "tfl.abs"(%x) : ({F32}) -> {F32}'), 2, "'tfl.abs', which is no TOSA op"),
+        (function('%n = "tfl.no_value"() : () -> none', f'%0 = "tfl.lstm"(%n) : (none) -> {F32}'), 3, "'tfl.lstm'"),
         (function(ABS) + function(ABS, name="other"), 5, "a second function, @other"),
         (of_type("tensor<2xf64>"), 2, "elements of type f64"),
         (of_type("tensor<5000000000xf32>"), 2, "a dim beyond 32 bits"),

@@ -130,8 +130,8 @@ def _check(module: Module, function: Function) -> None:
     firsts: dict[Form, Operation] = {}
     for op in [*module.ops, *function.body.walk()]:
         firsts.setdefault(op.form, op)
-    # An op that has to go anyway says more than the types around it.
-    for op in firsts.values():
+    # An op that has to go anyway says more than the types around it, or than a `tfl.no_value` that it takes.
+    for op in sorted(firsts.values(), key=lambda op: not op.operands):
         if what := _objection_to_op(op):
             raise _cannot_hold(what, module.locate(op))
     for op in firsts.values():
