@@ -30,11 +30,16 @@ def test_the_exit_status_is_the_verdict(tmp_path, factor, flags, status, verdict
     assert (done.returncode, done.stderr, done.stdout.split()[-1]) == (status, "", verdict)
 
 
+def test_long_doubles_are_held_to_the_models_tolerance(tmp_path):
+    assert run(tmp_path, in0=DATA["in0"], out0=DATA["out0"].astype(np.longdouble) * 1.02).returncode == 1
+
+
 def test_a_refused_case_is_a_conflict_and_the_others_still_run(tmp_path):
     cases = {"big.in0": np.ones((1, 96, 96, 3)), "own.in0": DATA["in0"], "own.out0": DATA["out0"]}
     done = run(tmp_path, "-o", "out.npz", **cases)
     assert (done.returncode, list(np.load(tmp_path / "out.npz"))) == (1, ["own.out0"])
     assert "nearest valid inputs: -i arg0:1x64x64x3" in done.stderr
+    assert "arg0 is 1x96x96x3 (from the data)" in done.stderr
     assert "the case 'big'" in done.stderr
     assert done.stdout.startswith("own.out0")
 
@@ -79,6 +84,7 @@ def test_bad_data_is_named_and_never_unpickled(tmp_path, kind, message):
     [
         (["-o", "data.npz"], "would replace the data"),
         (["-o", "out.npy"], "saved as an .npz"),
+        (["-o", "model.tflite"], "saved as an .npz"),
         (["--all"], "add -o"),
         (["--tolerance", "nan"], "at least 0"),
     ],

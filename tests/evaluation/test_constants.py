@@ -51,6 +51,21 @@ def test_every_format_gives_the_same_numbers(text, wanted, suffix, tmp_path):
     assert tosashape.load(path).run()[0].tolist() == wanted
 
 
+@pytest.mark.parametrize(
+    ("type", "literal", "wanted"),
+    [
+        ("2x2xf32", "sparse<[[1, 0], [0, 1]], [1.5, -2.0]>", [[0, -2], [1.5, 0]]),
+        ("2x2xi8", "sparse<1, 7>", [[0, 0], [0, 7]]),
+        ("3xi8", "sparse<[2, 0], 7>", [7, 0, 7]),
+        ("2xi1", "sparse<>", [False, False]),
+        ("3001xf32", f'sparse<{[[at + 1] for at in range(3000)]}, "0x{LONG.tobytes().hex()}">', [0, *LONG.tolist()]),
+    ],
+    ids=range(5),
+)
+def test_a_sparse_constant_is_zero_elsewhere(type, literal, wanted):
+    assert tosashape.parse(program(type, literal)).run()[0].tolist() == wanted
+
+
 @pytest.mark.parametrize(("literal", "wanted"), [("0x0501", [1, 0, 1, 0, 0, 0, 0, 0, 1]), ("0xFF", [1] * 9)])
 def test_booleans_may_be_bits(literal, wanted):
     assert constant(tosashape.parse(program("9xi1", f'dense<"{literal}">'))).tolist() == wanted
@@ -64,7 +79,9 @@ def test_booleans_may_be_bits(literal, wanted):
         ("dense<[1.0, 2.0]>", "has 2 elements, and its type 3"),
         ("dense<[1.0, two, 3.0]>", "does not hold numbers"),
         (f'dense<"0x{"zz" * 300}">', "not hex"),
-        ("sparse<[[0]], [1.0]>", "no dense literal"),
+        ("sparse<[[3]], [1.0]>", "indices do not fit"),
+        ("sparse<[[0], [1]], [1.0, 2.0, 3.0]>", "has 3 elements, and its type 2"),
+        ('opaque<"mine", "0x00">', "no dense literal"),
     ],
 )
 def test_a_constant_without_numbers_is_a_located_error(literal, reason):

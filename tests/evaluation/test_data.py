@@ -43,6 +43,7 @@ def test_other_inputs_are_told_what_the_model_takes(inputs, named, message):
     ("data", "wanted"),
     [
         ({"in1": B, "in0": A, "out0": Y, "labels": [1]}, [("", [A, B], Y)]),
+        ({"a.in0": A, "a.in1": B, "a.out0": Y, "a.conv.1": [1]}, [("a", [A, B], Y)]),
         ({"arr_0": A, "arr_1": B}, [("", [A, B], None)]),
         ({"v1.5.input.1": A, "v1.5.self": B, "v1.5.y": Y, "note": 1}, [("v1.5", [A, B], Y)]),
         ({"b.in0": B, "a.in0": A, "a.in1": B, "b.in1": A, "a.out0": Y}, [("b", [B, A], None), ("a", [A, B], Y)]),
@@ -61,6 +62,8 @@ def test_cases(data, wanted):
         ({"in0": A, "in1": B, "expected": Y}, "has in0, in1, expected,"),
         ({"in0": A, "in1": B, "out0": Y, "out1": Y}, "out0, out1,"),
         ({"a.in0": A, "a.in1": B, "b.in2": A}, "the case 'b' has in2,"),
+        ({"a.in0": A, "a.in1": B, "a.out0": Y, "b.x0": A, "b.x1": B, "b.y0": A}, "the case 'b' has x0, x1, y0,"),
+        ({"in0": A, "in1": B, "expected.scores": Y}, "has in0, in1, expected.scores,"),
     ],
 )
 def test_other_keys_are_told_what_is_wanted(data, found):
@@ -81,6 +84,7 @@ def passed(element, numbers):
         ("i64", np.array([3.0], "float32"), np.array([3], "int64")),
         ("i1", np.array([0, 1]), np.array([False, True])),
         (QUANTISED, np.array([1.0, 900.0]), np.array([-1, 127], "int8")),
+        ("!quant.uniform<i8<-127:127>:f32, 0.5>", np.array([-900.0]), np.array([-127], "int8")),
     ],
 )
 def test_an_input_is_converted_if_only_rounding_is_lost(element, given, wanted):
@@ -98,6 +102,8 @@ def test_an_input_is_converted_if_only_rounding_is_lost(element, given, wanted):
         ("i4", np.array([8], "int8"), "from -8 to 7"),
         ("i1", [2], "from 0 to 1"),
         ("f32", [1j], "complex"),
+        ("!quant.uniform<i8:f32:0, {0.5, 0.25}>", [1.0], "is 1, and the model has 2 scales along axis 0"),
+        ("!quant.uniform<i8:f32:0, {0.5, 0.25}>", [1.0] * 3, "is 3, and the model has 2 scales"),
         ("f32", [[1], [2, 3]], "not an array"),
     ],
 )

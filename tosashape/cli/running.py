@@ -17,12 +17,15 @@ from tosashape.evaluation.outputs import outputs_of
 from tosashape.evaluation.ports import function_to_run, port_labels, result_types
 from tosashape.evaluation.running import runnable
 from tosashape.ir.errors import Error, Location, UsageError, shorten
+from tosashape.ir.formats.detection import SUFFIXES, UNWRITTEN_SUFFIXES, suffix_in
 from tosashape.ir.formats.output import write_whole
 from tosashape.ir.program import Function, Operation, Value
 from tosashape.saving import refuse_to_replace
 from tosashape.solution import Solution
 from tosashape.solver.problem import format_shape
 from tosashape.solving import PADDINGS
+
+_LARGE_BLOCK = 30 << 20  # bytes; glibc takes no notice of one above 32 MiB
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def _run(args: Namespace) -> int:
     _check_output(args)
+    _keep_freed_memory()
     model = cut_as_asked(load_model(args.model, args.mlir_opt), args)
     function = function_to_run(model.module, args.function)
     cases = cases_of(args.data, model.module, function)
@@ -71,12 +75,20 @@ def _run(args: Namespace) -> int:
     return status
 
 
+def _keep_freed_memory() -> None:
+    """Once it has freed so large a block, glibc keeps what smaller arrays free, and need not fault it in again.
+
+    See M_MMAP_THRESHOLD in mallopt(3). The block is never touched, so it costs nothing.
+    """
+    bytes(_LARGE_BLOCK)
+
+
 def _check_output(args: Namespace) -> None:
     if args.output is None:
         if args.all:
             raise UsageError("--all saves tensors: add -o OUT.npz")
         return
-    if args.output == "-" or args.output.lower().endswith((".npy", ".mlir", ".mlirbc", ".tosa")):
+    if args.output == "-" or suffix_in(args.output) in {*SUFFIXES, *UNWRITTEN_SUFFIXES} - {".npz"}:
         raise UsageError(f"the outputs are saved as an .npz file, so name one, and not '{shorten(args.output)}'")
     refuse_to_replace(args.output, 0 if args.model == "-" else args.model, "the model")
     refuse_to_replace(args.output, args.data, "the data")

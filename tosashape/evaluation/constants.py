@@ -22,6 +22,7 @@ from tosashape.ir.weights import HOLE, Weights
 _WORD = re.compile(r"[-+\w.]+")
 _RESOURCE = re.compile(r'dense_resource\s*+<\s*+"?([^">]*?)"?\s*+>')
 _DENSE = re.compile(r"(?<![\w@$.])dense(?:_resource)?\s*+<.*", re.DOTALL)
+_SPARSE = re.compile(r"sparse\s*+<\s*+(?:(\[\s*+\[.*?\]\s*+\]|\[[^\]]*+\]|[0-9]++)\s*+,([^>]*+))?>", re.DOTALL)
 # Edited models share their source's file, and so what is decoded from it, which goes when they do.
 # A constant is kept only from its second decoding on, so that a single run never holds all the weights.
 _DECODED: WeakKeyDictionary[Weights, dict[str, Array | None]] = WeakKeyDictionary()
@@ -88,6 +89,26 @@ def _bytes_of(array: Array, type: Type) -> Array:
 
 def _dense(module: Module, text: str, value: Value) -> Array:
     type = _literal_type(module, text, value.type)
+    if sparse := _SPARSE.match(text):
+        return _scattered(module, sparse[1] or "", sparse[2] or "", type)
+    return _decoded(module, text, value.name, type)
+
+
+def _scattered(module: Module, indices: str, values: str, type: Type) -> Array:
+    """What no index names is 0. An index without brackets stands for every axis."""
+    array, places = np.zeros(type.sizes, dtype_of(type.element)), _from_words(indices, "i64")
+    if not len(places):
+        return array
+    try:
+        rows = (places if "[" in indices else places.repeat(array.ndim)).reshape(-1, array.ndim)
+        flat = np.ravel_multi_index(tuple(rows.T), array.shape)
+    except ValueError:
+        raise CannotCompute(f"its indices do not fit {shorten(str(type))}") from None
+    array.flat[flat] = _decoded(module, f"dense<{values.strip()}>", "", type.with_dims((len(flat),)))
+    return array
+
+
+def _decoded(module: Module, text: str, name: str, type: Type) -> Array:
     count = prod(type.sizes)
     literal = _left_in_file(module, text)
     if literal is None:
@@ -96,7 +117,7 @@ def _dense(module: Module, text: str, value: Value) -> Array:
             return _shaped(_from_words(written, type.element), type.sizes)
         literal = None if written is None else np.frombuffer(written, np.uint8)
     if literal is None:
-        return _shaped(_from_flatbuffer(module, text, value.name, type), type.sizes)
+        return _shaped(_from_flatbuffer(module, text, name, type), type.sizes)
     if type.element == "i1" and len(literal) < count and not text.startswith("dense_resource"):
         # Booleans were bits before LLVM 23, and a splat one byte of all bits alike.
         literal = np.unpackbits(literal, count=count if 8 * len(literal) >= count else 1, bitorder="little")

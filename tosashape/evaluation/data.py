@@ -41,16 +41,8 @@ def cases_of(data: Data, module: Module, function: Function) -> list[Case]:
     count = len(function.body.arguments)
     if count and list(arrays) == [f"arr_{index}" for index in range(count)]:  # saved without names
         arrays = {f"in{index}": array for index, array in enumerate(arrays.values())}
-    groups: dict[str, dict[str, ArrayLike]] = {}
-    for key, array in arrays.items():
-        name, port = _split(str(key), ports)
-        groups.setdefault(name, {})[port] = array
-    # Arrays that the model has no use for may lie beside the cases.
-    cases = {
-        name: group for name, group in groups.items() if any(key in ports or _NUMBERED.fullmatch(key) for key in group)
-    }
     try:
-        return [_case(*each, module, function) for each in (cases or groups or {"": {}}).items()]
+        return [_case(*each, module, function) for each in (_groups(arrays, ports) or {"": {}}).items()]
     except UsageError as error:
         raise UsageError(error.message, None if isinstance(data, Mapping) else Location(os.fspath(data))) from None
 
@@ -68,11 +60,22 @@ def _load(path: str) -> dict[str, ArrayLike]:
             raise ReadError(f"cannot read the data: {reason}", Location(path)) from None
 
 
-def _split(key: str, ports: Mapping[str, int]) -> tuple[str, str]:
-    """The case's name and the port's. Both may hold dots."""
-    starts = [0, *[dot.end() for dot in re.finditer(r"\.", key)]]
-    start = next((start for start in starts if key[start:] in ports), starts[-1])
-    return key[: max(start - 1, 0)], key[start:]
+def _groups(arrays: Mapping[str, ArrayLike], ports: Mapping[str, int]) -> dict[str, dict[str, ArrayLike]]:
+    """By the name of their case. Only a key without a prefix is left out: with one, it may be a misspelt case."""
+    splits = {key: _splits(str(key)) for key in arrays}
+    known = {key: next((each for each in splits[key] if each[1] in ports), splits[key][-1]) for key in arrays}
+    names = {name for name, port in known.values() if port in ports or _NUMBERED.fullmatch(port)}
+    groups: dict[str, dict[str, ArrayLike]] = {}
+    for key, array in arrays.items():
+        name, port = next((each for each in [known[key], *reversed(splits[key])] if each[0] in names), known[key])
+        if name or name in names or not names:
+            groups.setdefault(name, {})[port] = array
+    return groups
+
+
+def _splits(key: str) -> list[tuple[str, str]]:
+    """Each way to read it as a case's name and a port's. Both may hold dots."""
+    return [("", key), *[(key[: dot.start()], key[dot.end() :]) for dot in re.finditer(r"\.", key)]]
 
 
 def _among(arrays: Mapping[str, ArrayLike], keys: Mapping[str, int], prefix: str) -> dict[str, ArrayLike]:

@@ -29,6 +29,7 @@ _IN_ML_DTYPES = {
 _UNIFORM = re.compile(
     r"!quant\.uniform<[^:<]*+(?:<[^>]*+>)?\s*+:\s*+\w++\s*+(?::\s*+([0-9]++)\s*+)?,\s*+\{?([^{}]*?)\}?\s*+>"
 )
+_STORED_RANGE = re.compile(r"!quant\.uniform<[^:<]*+<\s*+(-?[0-9]{1,20})\s*+:\s*+(-?[0-9]{1,20})\s*+>")
 
 
 class CannotCompute(Error):
@@ -84,7 +85,9 @@ class Quantisation(NamedTuple):
 
     def stored(self, real: Array, type: Type) -> Array:
         steps = np.rint(real / self.scale) + self.zero_point
-        return np.asarray(np.clip(steps, *integer_range(type)), dtype_of(type.element))
+        narrowed = _STORED_RANGE.match(type.element)  # as in `i8<-127:127>`
+        low, high = map(int, narrowed.groups()) if narrowed else integer_range(type)
+        return np.asarray(np.clip(steps, low, high), dtype_of(type.element))
 
 
 def quantisation_of(type: Type, rank: int) -> Quantisation | None:

@@ -98,6 +98,10 @@ def _argument(function: Function, index: int, given: ArrayLike, label: str) -> A
             raise UsageError(f"{label} holds {array[lost][0]}, which is too large for the model's {type.element}")
         return rounded
     if is_floating(array.dtype) and (quantisation := quantisation_of(type, array.ndim)) and np.isfinite(array).all():
+        for axis, (size, count) in enumerate(zip(array.shape, quantisation.scale.shape)):
+            if count not in (1, size):
+                shape = format_shape(array.shape)
+                raise UsageError(f"{label} is {shape}, and the model has {count} scales along axis {axis}")
         return quantisation.stored(array, type)
     if _is_read_as_unsigned(function, value) and not (array < 0).any():
         type = _unsigned(type)
@@ -120,7 +124,7 @@ def numbers_of(given: ArrayLike, type: Type, label: str) -> Array:
         return array.view(dtype)
     if array.dtype.kind not in "biu" and not is_floating(array.dtype):
         raise UsageError(f"{label} holds {array.dtype}, and the model has {shorten(type.element)}")
-    return array
+    return array.astype(np.float64) if array.dtype.type is np.longdouble else array
 
 
 def require_whole(array: Array, type: Type, label: str) -> None:

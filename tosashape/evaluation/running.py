@@ -37,13 +37,28 @@ def runnable(model: Model, arguments: Sequence[Array], **options: Any) -> Soluti
         for index, (array, type) in enumerate(zip(arguments, function.input_types)):
             if type.dims is not None and (advice := layout_advice(array.shape, type.dims)):
                 conflict.conflicts[0].advice.insert(0, f"for in{index}, {advice}")
-        raise
+        raise _about_the_data(conflict) from None
     asked = Asked(solution.answer, keep_signature=False, fold=True)
     if not any(repair.is_wanted(asked) for repair in BEFORE_TYPES + BEFORE_FOLDING):
         return solution
     repaired = solution.apply()
     kept = {name: options[name] for name in ("function", "spec", "equalize_ranks", "rules") if name in options}
     return solve(Model(repaired.placed), shapes, **kept)
+
+
+def _about_the_data(conflict: ShapeConflict) -> ShapeConflict:
+    """The solver was given the arrays' shapes as `--input` gives them, but the user typed no such flag."""
+
+    def reworded(text: str) -> str:
+        return text.replace("(from --input)", "(from the data)")
+
+    conflicts = [
+        each._replace(
+            message=reworded(each.message), steps=[step._replace(text=reworded(step.text)) for step in each.steps]
+        )
+        for each in conflict.conflicts
+    ]
+    return ShapeConflict(conflicts, conflict.problems)
 
 
 def _shapes(function: Function, arguments: Sequence[Array]) -> list[tuple[int, ...] | None]:
