@@ -35,6 +35,9 @@ class Sizes(Protocol):
 
     def is_known(self, factor: Factor) -> bool: ...
 
+    def chosen(self, site: Site) -> str:
+        """The name of the option that was selected for another site."""
+
     def taken(self, site: Site) -> Meaning:
         """What the option that was selected for another site means."""
 

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tosashape.ir.symbolic.dims import Dim
+from tosashape.resizing.nogoods import Nogood, first_choices
 from tosashape.resizing.question import Choices, Obstacle, Question
 from tosashape.resizing.sizing import Sizing, Target
 from tosashape.resizing.survey import Survey
 from tosashape.solver.problem import format_shape
 
 Options = Mapping[Question, Sequence[str]]
-Nogood = frozenset[tuple[Question, str]]  # options that cannot all hold
 Accepts = Callable[[int, Sequence[Dim]], bool]  # whether the result at this position may have these dims for one sample
 _NONE: Mapping[Question, Any] = MappingProxyType({})
-_LEAST_STEPS = 100_000  # that a search may take; beyond it, what is not ruled out yet is asked about
-_MOST_PASSES = 40
+_STEPS = 100_000  # that a search may take; beyond it, what is not ruled out yet is asked about
+_FEWEST_PASSES, _MOST_PASSES = 40, 1000
 
 
 class Left(NamedTuple):
@@ -38,7 +38,7 @@ class Selection:
         self._nogoods: set[Nogood] = set()
         self._tried: dict[tuple[str, ...], Sizing] = {}
         self._live: dict[Question, None] = {}  # whose options were seen to differ
-        self._passes = max(_LEAST_STEPS // (len(survey.steps) + 1), _MOST_PASSES)
+        self._passes = min(max(_STEPS // (len(survey.steps) + 1), _FEWEST_PASSES), _MOST_PASSES)
 
     @property
     def closest(self) -> Sizing:
@@ -55,13 +55,13 @@ class Selection:
             for each, names in self.options.items()
         }
         own: set[Nogood] = set()
-        while (choices := _without(self._nogoods | own, domains)) is not None:
+        while (choices := first_choices(domains, self._nogoods | own)) is not None:
             sizing = self._sizing(choices)
             if sizing.misfits:
                 continue
             if apart is None or _differs(sizing, *apart):
                 return sizing
-            own.add(self._in_place(sizing, apart[0]))
+            own.add(self._nogood(sizing, self._leading_to(sizing, apart[0])))
         return None
 
     def left(self) -> Left | None:
@@ -97,9 +97,7 @@ class Selection:
                 raise Spent
             self._tried[key] = sizing = Sizing(self.survey, self._target, choices, self.options)
             sizing.misfits += [] if sizing.misfits else self._unwanted(sizing)
-            self._nogoods.update(
-                frozenset([(each, choices[each]) for each in misfit.because]) for misfit in sizing.misfits
-            )
+            self._nogoods.update(self._nogood(sizing, misfit.because) for misfit in sizing.misfits)
             live = [site for site in sizing.weighed if len(set(sizing.models(site).values())) > 1]
             self._live.update((self.survey.question_of[site], None) for site in live)
         return self._tried[key]
@@ -114,41 +112,23 @@ class Selection:
                 found.append(Obstacle(returned, reason, sizing.origins(axes) or sizing.changed, sizing.because(axes)))
         return found
 
-    def _in_place(self, sizing: Sizing, question: Question) -> Nogood:
-        """The choices that lead to this question's sites."""
-        outer = [each for site in question.sites for each in self.survey.outer.get(site, ())]
-        because = sizing.because(factor for site in question.sites for factor in site.over)
-        questions = because.union([question], map(self.survey.question_of.__getitem__, outer))
-        return frozenset([(each, sizing.choices[each]) for each in questions if each in sizing.choices])
+    def _nogood(self, sizing: Sizing, questions: Iterable[Question]) -> Nogood:
+        """What these questions chose, and with it each option that would have come to the same."""
+        return frozenset([(each, frozenset(self._alike(sizing, each))) for each in questions])
+
+    def _alike(self, sizing: Sizing, question: Question) -> list[str]:
+        if not any(site in sizing.weighed for site in question.sites):
+            return [sizing.choices[question]]
+        return [name for name in self.options[question] if not _differs(sizing, question, name)]
+
+    def _leading_to(self, sizing: Sizing, question: Question) -> frozenset[Question]:
+        """The questions that have a say in what this one's options come to."""
+        survey, sites = self.survey, question.sites
+        near = [each for site in sites for each in (*survey.outer.get(site, ()), *site.inner)]
+        because = sizing.because(factor for site in sites for factor in site.over)
+        return because.union([question], map(survey.question_of.__getitem__, near)).intersection(sizing.choices)
 
 
 def _differs(sizing: Sizing, question: Question, other: str) -> bool:
     chosen = sizing.choices[question]
     return any(models[chosen] != models[other] for site in question.sites if (models := sizing.models(site)))
-
-
-def _without(nogoods: set[Nogood], domains: Mapping[Question, Sequence[str]]) -> Choices | None:
-    """The first choices that hold no nogood. A dead end jumps back to the last question that has a part in it."""
-    questions = list(domains)
-    order = {question: position for position, question in enumerate(questions)}
-    ending: dict[tuple[Question, str], list[Nogood]] = {}
-    choices: Choices = {}
-    waiting, position = list(nogoods), 0
-    while waiting or position < len(questions):
-        if waiting:
-            if not (nogood := waiting.pop()):
-                return None
-            last = max(nogood, key=lambda pair: order[pair[0]])
-            ending.setdefault(last, []).append(nogood - {last})
-            position = min(position, order[last[0]])
-            continue
-        question, reasons = questions[position], list[Nogood]()
-        for name in domains[question]:
-            broken = (rest for rest in ending.get((question, name), ()) if all(choices[at] == its for at, its in rest))
-            if (reason := next(broken, None)) is None:
-                choices[question], position = name, position + 1
-                break
-            reasons.append(reason)
-        else:
-            waiting.append(frozenset().union(*reasons))
-    return choices

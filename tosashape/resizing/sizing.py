@@ -69,12 +69,16 @@ class Sizing:
     def because(self, factors: Iterable[Factor]) -> Because:
         return frozenset().union(*[self._because.get(leaf, ()) for leaf in leaves_of(factors)])
 
+    def chosen(self, site: Site) -> str:
+        if (question := self.survey.question_of[site]) not in self.choices:
+            return next(iter(site.options))
+        self._asked.add(question)
+        return self.choices[question]
+
     def taken(self, site: Site) -> Meaning:
-        question = self.survey.question_of[site]
-        name = self.choices.get(question) or next(iter(site.options))
+        question, name = self.survey.question_of[site], self.chosen(site)
         if self._is_weighing:
             return site.options[name].meaning(self)
-        self._asked.update([question] * (question in self.choices))
         if site not in self.meanings:
             if len(rivals := self._rivals.get(question, ())) > 1:
                 self._is_weighing = True

@@ -75,20 +75,18 @@ class Survey:
 
     def _step(self, derivation: Derivation) -> Site:
         reach, (op, axis, sources, factor) = self.reach, derivation
-        slide = self._windows.slides.get((op, axis))
+        slide, behind = self._windows.slides.get((op, axis)), self._windows.behind.get((op, axis))
         if op in self.structure.ruled:
             return common.by_rule(reach, derivation)
         if op in self.structure.gathering.idioms:
             return self._gathered.site(derivation)
         match op.name:
-            case "tosa.slice" if slide:
-                return links.cut_site(derivation, slide)
-            case "tosa.pad" if slide:
-                return links.pad_site(reach, derivation, slide)
             case "tosa.slice":
-                return self._slices.site(derivation)
+                alone = self._slices.site(derivation)
+                return links.cut_site(alone, axis, behind) if behind else alone
             case "tosa.pad":
-                return pads.pad_site(reach, derivation, op in self._windows.restored)
+                alone = pads.pad_site(reach, derivation, op in self._windows.restored)
+                return links.pad_site(alone, axis, behind) if behind else alone
             case "tosa.concat":
                 return (common.concatenation if self._is_sum(derivation) else pads.filling_site)(reach, derivation)
             case "tosa.tile":
@@ -110,7 +108,7 @@ class Survey:
             return pads.merged_site(reach, derivation, slide)
         if factor.is_cell and sources[0].size > 1:
             return pools.one_site(derivation, slide)
-        return common.settled(derivation, slide.meaning, inner=[slide.site], over=[slide.source])
+        return common.settled(derivation, slide.meaning, inner=[slide.site], over=slide.sources)
 
     def _value_sites(self) -> Iterator[Site]:
         """Of two that would write the same operand, the first has it."""

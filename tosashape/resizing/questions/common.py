@@ -80,3 +80,7 @@ def as_variants(family: str, options: Sequence[Option]) -> list[Option]:
 def is_merged(reach: Reach, factor: Factor) -> bool:
     """Whether several dims were merged into it, so that a step along it may stand for a row of the old width."""
     return not reach.is_made(factor) and any(map(reach.may_change, factor.leaves()[1:]))
+
+
+def merge_obstacle(reach: Reach, factor: Factor) -> str:
+    return "it works along an axis that several dims were merged into" if is_merged(reach, factor) else ""

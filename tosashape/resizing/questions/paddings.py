@@ -36,7 +36,8 @@ class Windows:
         structure = reach.structure
         body, spec = structure.result.function.body, structure.result.options.spec
         self._reach = reach
-        self.slides: dict[tuple[Operation, int], Slide] = {}  # by the op and the axis of each window and link
+        self.slides: dict[tuple[Operation, int], Slide] = {}  # by the op and the axis of each window
+        self.behind: dict[tuple[Operation, int], list[Slide]] = {}  # the same of each link, which several may share
         changing = [each for each in reach.derivations if each.op.name in families.PADDED]
         ops = {each.op: None for each in changing if reach.may_change(each.sources[0])}
         self._ops = ops
@@ -51,7 +52,7 @@ class Windows:
                 slide.ask(slides)
                 self.slides[op, slide.at + 1] = slide
                 for link in slide.links:
-                    self.slides.setdefault((link.op, link.axes[slide.at]), slide)
+                    self.behind.setdefault((link.op, link.axes[slide.at]), []).append(slide)
 
     def _links(self, window: Window, at: int) -> list[Link]:
         """One that also feeds anything but windows is the model's own."""
@@ -85,8 +86,11 @@ class Slide:
         self.cut = -sum(link.ends(at)[1] for link in links if link.op.name == "tosa.slice")
         first, axis = (links[-1].op, links[-1].axes[at]) if links else (self.op, at + 1)
         self.source = reach.structure.operands[first][0][axis]
+        self.sources = list(dict.fromkeys([self.source, reach.structure.operands[self.op][0][at + 1]]))
         self.site: Site
-        self.pad_site: Site | None = None
+        self.link_sites: list[Site] = []
+        self.pool_site: Site | None = None
+        self.is_whole_pool = False
         self._is_explicit = False  # a `tosa.pad` holds some of the op's padding, which no mode of the op can change
 
     @property
@@ -98,12 +102,17 @@ class Slide:
         return [(self.before, self.after), self.pad, (0, -self.cut)]
 
     @property
+    def is_whole(self) -> bool:
+        return (self.extent, self.before, self.after) == (self.size, 0, 0)
+
+    @property
     def is_padded_as_usual(self) -> bool:
         return is_own(self.before, self.after, self.extent, self.stride)
 
     def ask(self, slides: list[Slide]) -> None:
         """A mode must fit every axis that has a stride."""
         strided = [each for each in slides if each.stride > 1]
+        self.is_whole_pool = self.op.name in families.POOLS and all(each.is_whole for each in slides)
         self._is_explicit = any(any(each.pad) for each in slides)
         text = f"this '{self.op.name}' strides by {self.stride}, and the file shows its padding at one remainder only"
         likeness = self.op.name in families.POOLS, *[(each.extent, each.stride, *each.ends) for each in strided]
@@ -183,13 +192,20 @@ class Slide:
             parts=(before, after if isinstance(after, int) and after > 0 else 0, 0),
         )
 
+    def link_amounts(self, sizes: Sizes) -> tuple[Dim, ...]:
+        """What its pad adds before and after, and what its slice cuts. A pool to a number of cells has no stride."""
+        if self.pool_site and sizes.chosen(self.pool_site) == "cells":
+            return *self.pad, self.cut
+        return sizes.taken(self.site).parts
+
     def meaning(self, sizes: Sizes) -> Meaning:
         """Of the window itself, whose writing is the inner site's."""
-        if self.pad_site is None or (padded := sizes.taken(self.pad_site)).detail is None:
+        links = [sizes.taken(site) for site in self.link_sites]
+        if all(each.detail is None for each in links):
             return Meaning(*sizes.taken(self.site)[:2])
-        span = padded.size + self.before + self.after - self.extent  # the pad was not its own after all
-        is_exact = not self.cut and not (isinstance(span, int) and span % self.stride)
-        return Meaning(floordiv(span, self.stride) + 1, padded.detail, obstacle="" if is_exact else NOT_OWN)
+        span = links[-1].size + self.before + self.after - self.extent  # a link was not its own after all
+        obstacle = NOT_OWN if isinstance(span, int) and span % self.stride else ""
+        return Meaning(floordiv(span, self.stride) + 1, self.before, obstacle=obstacle)
 
 
 def _marking(mode: Padding) -> Callable[[Writer], None]:

@@ -9,7 +9,7 @@ from tosashape.ir.symbolic.dims import Dim, floordiv, mod
 from tosashape.resizing import scans
 from tosashape.resizing.factors import Factor
 from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes
-from tosashape.resizing.questions.common import is_merged, matched, settled
+from tosashape.resizing.questions.common import matched, merge_obstacle, settled
 from tosashape.resizing.questions.paddings import NOT_OWN, Slide
 from tosashape.resizing.reach import Reach
 from tosashape.resizing.structure import Derivation
@@ -24,7 +24,7 @@ def pad_site(reach: Reach, derivation: Derivation, is_restored: bool) -> Site:
     op, axis, (source,), factor = derivation
     structure = reach.structure
     before, after = structure.numbers(op, "padding")[2 * axis : 2 * axis + 2]
-    obstacle = "it works along an axis that several dims were merged into" * is_merged(reach, source)
+    obstacle = merge_obstacle(reach, source)
 
     def place(n: Dim, before: Dim, after: Dim) -> Meaning:
         is_static = isinstance(before, int) and isinstance(after, int)

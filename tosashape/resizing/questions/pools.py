@@ -20,7 +20,7 @@ _MOST_CELLS = 64  # along an axis, where each needs ops of its own
 
 def tiles(slides: list[Slide]) -> bool:
     """Whether a pool's windows cover each element once."""
-    is_pool = slides[0].op.name in families.POOLS and not any(any(map(any, each.ends)) for each in slides)
+    is_pool = slides[0].op.name in families.POOLS and not any(each.before or each.after for each in slides)
     return is_pool and all(each.extent in (each.stride, each.size) for each in slides)
 
 
@@ -32,9 +32,7 @@ def pool_site(reach: Reach, derivation: Derivation, slides: list[Slide], is_cell
         n = sizes.of(source)
         if count > 1 and not isinstance(n, int):
             return Meaning(count, "cells", obstacle=NEEDS_NUMBER)
-        return Meaning(
-            count, 0 if n == count * slide.extent else "cells", lambda writer: _write(writer, axis, n, count)
-        )
+        return Meaning(count, "cells", lambda writer: _write(writer, axis, n, count))
 
     def windows(sizes: Sizes) -> Meaning:
         return _too_small(reach, derivation, sizes) or slide.meaning(sizes)
@@ -49,10 +47,13 @@ def pool_site(reach: Reach, derivation: Derivation, slides: list[Slide], is_cell
     is_head = grid == "1x1" and not is_float(op.results[0].type.element) and _is_flattened(reach, op.results[0])
     by_kernel = Option("kernel", f"windows of {kernel}", windows, unless(not is_head), "stride")
     text = "one cell, as a global pool" if grid == "1x1" else f"{grid} cells, as an adaptive pool"
-    by_cells = Option("cells", text, cells, unless(not is_stage), "global" if grid == "1x1" else "")
+    is_fitted = any(each.links for each in slides) and grid != "1x1"  # to a stride, by its exporter
+    by_cells = Option("cells", text, cells, unless(not is_stage and not is_fitted), "global" if grid == "1x1" else "")
     text = f"this pool makes {grid} cells with windows of {kernel}, and the file does not say which of the two stays"
     options = [by_cells, by_kernel] if grid == "1x1" else [by_kernel, by_cells]
-    return Site("pool", op, [source], text, options, (op.name, kernel, grid), factor=factor, inner=[slide.site])
+    likeness = op.name, kernel, grid, is_fitted
+    slide.pool_site = Site("pool", op, slide.sources, text, options, likeness, factor=factor, inner=[slide.site])
+    return slide.pool_site
 
 
 def lowered_site(reach: Reach, derivation: Derivation) -> Site:
@@ -86,7 +87,7 @@ def one_site(derivation: Derivation, slide: Slide) -> Site:
         Option("stays", "something made one cell of it, as a global pool does", stays),
     ]
     text = f"this '{derivation.op.name}' gives one cell, so the file does not show what the source does with more"
-    return Site("one", derivation.op, [slide.source], text, options, factor=derivation.factor, inner=[slide.site])
+    return Site("one", derivation.op, slide.sources, text, options, factor=derivation.factor, inner=[slide.site])
 
 
 def _too_small(reach: Reach, derivation: Derivation, sizes: Sizes) -> Meaning | None:

@@ -70,6 +70,8 @@ def _growing(factor: Factor, at: int) -> Callable[[Sizes], Meaning]:
         rest = product(parts[:at] + parts[at + 1 :])
         if isinstance(n, int) and isinstance(rest, int) and n % rest:
             reason = f"it splits off {rest}, which does not divide {n}"
+            if at and n >= rest and n % (n // rest) == 0 and len(parts) == 2:  # as reshape(-1, n // count)
+                return Meaning(n, (n // (n // rest), n // rest), parts=(n // (n // rest), n // rest))
             if at:
                 raise Misfit(reason)
             # A stride or a window takes such a length too, and an exporter then writes a pad or a cut as well.
