@@ -44,6 +44,10 @@ class Positions:
         self._reach, self._structure = reach, _ = constants.reach, constants.reach.structure
         self.accounted = gathers.accounted  # ops whose numbers are right at any size
         self.lengths: dict[int, list[Axes]] = {size: list(zip(reach.of_size(size))) for size in reach.lengths}
+        for factor in [each.factor for each in reach.derivations if each.factor.size in self.lengths]:
+            alike = self.lengths[factor.size]  # two maps of one old size may differ at the new one
+            if len(alike) < _MOST_OPTIONS and all(factor.leaves() != each.leaves() for (each,) in alike):
+                alike += [(factor,)] * reach.may_change(factor)
         self._counting: set[Value] = set()
         for op in self._structure.operands:
             self._follow(op)
