@@ -10,11 +10,12 @@ import experiments
 import plots
 import targets
 from features import features
+from gathered import gathered
 from running import running
 from tables import table
 
 _POOLED = {"precision": (experiments.precision, "tool"), "ablation": (experiments.ablation, "stage")}
-_GROUPS = targets.GROUPS | {"running": running}
+_GROUPS = targets.GROUPS | {"gathered": gathered, "running": running}
 PARTS = [*_GROUPS, "features", *_POOLED, "dynamism"]
 
 

@@ -21,6 +21,7 @@ ANSWERS = {
     "nearest_exact": "resize=factor",
     "reflect_for_window": "",
     "replicate_to_multiple": ["pad.1=multiple:8", "pad.2=fixed"],
+    "circular": "pad=fixed",
     "unfold": "",
     "every_third": "split=size",
     "six_evenly": "split=count:even",
@@ -118,6 +119,12 @@ def test_numpy_loads_only_for_such_gathers():
         b"True",
         b"False",
     ]
+
+
+@needs_shared
+def test_a_file_without_its_weights_still_shows_its_resizes():
+    model = tosashape.load(SHARED / "models/torch-mlir/segformer.static.mlir")
+    assert tosashape.solve(model, [(2, 3, 320, 448)], resize=True).results[0][2:] == (80, 112)
 
 
 @needs_shared

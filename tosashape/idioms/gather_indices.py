@@ -25,10 +25,11 @@ class Coordinates(NamedTuple):
 
 
 def coordinates_of(gather: Operation) -> Coordinates | None:
+    """Also of a scatter."""
     total = producer(unshaped(gather.operands[1]), "tosa.reduce_sum")
     scaled = total and producer(total.operands[0], "tosa.mul")
     stacked = scaled and producer(unshaped(scaled.operands[0]), "tosa.concat")
-    if not (total and scaled and stacked) or len(scaled.operands) != 3:
+    if not (total and scaled and stacked) or len(scaled.operands) != 3 or not gather.operands[1].type.is_static:
         return None
     count, rank = gather.operands[1].type.sizes[1], len(stacked.operands)
     is_stacked = all(value.type.is_static and value.type.sizes[-1] == 1 for value in stacked.operands)

@@ -19,8 +19,9 @@ from tosashape.idioms import picks
 from tosashape.idioms.gather_indices import Gathered, coordinates_of, unshaped
 from tosashape.idioms.means import scalar
 from tosashape.idioms.sampling_grid import SAMPLERS, SamplingGrid
-from tosashape.ir.constants import is_float
-from tosashape.ir.program import Operation, Value, producer
+from tosashape.ir.constants import is_constant, is_float, read_constant
+from tosashape.ir.program import Module, Operation, Value, producer
+from tosashape.ir.types import Type
 from tosashape.rewrites.building.sites import users_in
 from tosashape.solver.result import Result
 
@@ -79,14 +80,25 @@ class _Reader:
     def __init__(self, result: Result) -> None:
         self._result, self._folder, self._users = result, Folder(result), users_in(result.function)
         self._compact, self._noise = cache(self._without_repeats), cache(_noise)
+        self._pickings: dict[tuple[Type, Value], tuple[_Picking | None, bool]] = {}
         self._expected = cache(self._resampled)
 
     def picking(self, gather: Operation) -> _Picking | None:
+        """Repeated layers share their indices."""
+        values, indices = gather.operands
+        if (key := (values.type, indices)) not in self._pickings:
+            self._pickings[key] = self._picked(gather)
+        found, is_flat = self._pickings[key]
+        source = unshaped(values) if is_flat else values
+        return found._replace(source=source) if found and source.type.is_static else None
+
+    def _picked(self, gather: Operation) -> tuple[_Picking | None, bool]:
+        is_flat = coordinates_of(gather) is not None
         with suppress(CannotCompute):
-            found = self._by_coordinates(gather) if coordinates_of(gather) else self._by_rows(gather)
+            found = self._by_coordinates(gather) if is_flat else self._by_rows(gather)
             if found and all(0 <= each.min() <= each.max() < size for each, size in zip(found.picks, found.before)):
-                return found
-        return None
+                return found, is_flat
+        return None, is_flat
 
     def _without_repeats(self, value: Value) -> Array:
         """With a 1 along each axis where it repeats."""
@@ -114,7 +126,9 @@ class _Reader:
             return None
         before = [outer // inner for outer, inner in pairwise(strides)]
         shape = coordinates.stacked.results[0].type.sizes[:-1]
-        arrays = [self._compact(value)[..., 0] for value in coordinates.stacked.operands]
+        arrays = [
+            self._coordinate(value, axis, before)[..., 0] for axis, value in enumerate(coordinates.stacked.operands)
+        ]
         varying = [[at for at, size in enumerate(each.shape) if size > 1] for each in arrays]
         if len(shape) == len(arrays) and all(axes in ([], [axis]) for axis, axes in enumerate(varying)):
             found = [np.broadcast_to(each.ravel(), size) for each, size in zip(arrays, shape)]
@@ -124,10 +138,18 @@ class _Reader:
             return None
         if width > 1:
             before, found = [*before, width], [*found, np.arange(width)]
-        source = unshaped(gather.operands[0])
-        return (
-            _Picking(source, tuple(before), found) if prod(before) == rows * width and source.type.is_static else None
-        )
+        return _Picking(gather.operands[0], tuple(before), found) if prod(before) == rows * width else None
+
+    def _coordinate(self, value: Value, axis: int, before: Sequence[int]) -> Array:
+        """A file without its weights has lost the long list of channels too. Only its shape is left to go by."""
+        try:
+            return self._compact(value)
+        except CannotCompute:
+            tile, shape = producer(value, "tosa.tile"), (1, before[axis], *[1] * (len(before) - 1))
+            is_elided = tile and any(_is_elided(self._result.module, op) for op in _makers(tile.operands[:1]))
+            if tile and is_elided and axis == 1 < len(before) - 1 and tile.operands[0].type.dims == shape:
+                return np.arange(before[axis]).reshape(shape)
+            raise
 
     def indexing(self, gather: Operation, picking: _Picking) -> Gathered | None:
         readings: dict[int, picks.Reading] = {}
@@ -262,6 +284,10 @@ def _makers(values: Sequence[Value]) -> list[Operation]:
                 seen.add(value.owner)
                 found.append(value.owner)
     return found
+
+
+def _is_elided(module: Module, op: Operation) -> bool:
+    return is_constant(op.results[0]) and read_constant(module, op.results[0]) is None
 
 
 def _noise(sizes: tuple[int, ...]) -> Array:

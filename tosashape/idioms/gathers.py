@@ -22,10 +22,10 @@ class Gathering(NamedTuple):
 
 
 def gathering_of(result: Result) -> Gathering:
-    if "tosa.gather" not in result.module.forms_by_name:
+    if result.module.forms_by_name.keys().isdisjoint(["tosa.gather", "tosa.scatter"]):
         return Gathering()
     body = result.function.body
-    dependent, rounded, gathers = set(body.arguments), set[Value](), []
+    dependent, rounded, gathers, scatters = set(body.arguments), set[Value](), [], set[Operation]()
     for op in body.ops:
         values = op.inputs() if op.regions else op.operands
         if not dependent.isdisjoint(values):
@@ -34,11 +34,14 @@ def gathering_of(result: Result) -> Gathering:
             rounded.update(op.results)
         if op.name == "tosa.gather" and values[1] not in dependent:
             gathers += [op] * _is_worth_computing(op, values[0] in dependent, values[1] in rounded)
-    if not gathers:
+        elif op.name == "tosa.scatter" and dependent.isdisjoint(values[:2]) and values[2] in dependent:
+            scatters.update([op] if coordinates_of(op) else ())
+    if not (gathers or scatters):
         return Gathering()
     from tosashape.idioms.gather_values import recognised  # with NumPy
+    from tosashape.idioms.scattered_edges import scattered_edges
 
-    found = Gathering(recognised(result, gathers, rounded))
+    found = Gathering(recognised(result, gathers, rounded) | dict(scattered_edges(result, scatters)))
     inner = _inner(found, body.ops)
     shared = {value for op in body.ops if op not in inner for value in op.results if not is_constant(value)} - dependent
     entangled = set()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache
 from math import prod
 
 from tosashape.idioms.sampling_grid import SAMPLERS, Sampler, SamplingGrid
@@ -21,7 +21,9 @@ from tosashape.resizing.writer import Unwritable, Writer
 from tosashape.rules.windows import resize_span
 
 Length = Callable[[Sizes, Dim], Dim]  # of the result, by that of the input
+_Ends = tuple[tuple[SamplingGrid, tuple[int, int]], ...]  # for each axis, with its lengths before and after
 _MOST_DENOMINATOR = 64
+_MOST_REMEMBERED = 256
 
 
 def lengths(
@@ -67,6 +69,27 @@ def _simplest_factor(pairs: Sequence[tuple[int, int]]) -> Fraction | None:
     return None
 
 
+@lru_cache(_MOST_REMEMBERED)
+def _samplers_of(ends: _Ends, is_nearest: bool) -> Mapping[str, Sampler]:
+    """Those that sample as the file does."""
+    return {
+        name: sampler
+        for name, sampler in SAMPLERS.items()
+        if sampler.is_nearest == is_nearest
+        and all(
+            sampler.grid(*pair).samples(*pair, is_nearest) == grid.samples(*pair, is_nearest) for grid, pair in ends
+        )
+    }
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _given_factors(ends: _Ends) -> tuple[Fraction, ...]:
+    """Steps that do not follow from the lengths, but give them, show the factors."""
+    are_rounded = any(old * grid.n != new * grid.d for grid, (old, new) in ends)
+    are_given = all(old * grid.n // grid.d == new for grid, (old, new) in ends)
+    return tuple([Fraction(grid.n, grid.d) for grid, _ in ends if are_rounded and are_given])
+
+
 class Resize:
     def __init__(
         self,
@@ -80,6 +103,10 @@ class Resize:
         """`pairs` are the old lengths before and after it, by each axis that has more than one element before."""
         self._reach, self._op, self._pairs, self._grids, self._write = reach, op, pairs, grids, write
         self._taps, self._is_nearest = taps, taps == 1
+        ends = tuple(zip(grids.values(), pairs.values()))
+        self._samplers = _samplers_of(ends, self._is_nearest)
+        self._may_align = any(each.aligns_corners for each in self._samplers.values())
+        self._given = () if self._may_align else _given_factors(ends)
 
     @classmethod
     def of(cls, reach: Reach, op: Operation) -> Resize:
@@ -94,19 +121,6 @@ class Resize:
         }
         return cls(reach, op, 2 if structure.word(op, "mode") == "BILINEAR" else 1, pairs, grids, _write)
 
-    @cached_property
-    def _samplers(self) -> dict[str, Sampler]:
-        """Those that sample as the file does."""
-        return {
-            name: sampler
-            for name, sampler in SAMPLERS.items()
-            if sampler.is_nearest == self._is_nearest
-            and all(
-                self._samples(sampler.grid(*pair), *pair) == self._samples(self._grids[axis], *pair)
-                for axis, pair in self._pairs.items()
-            )
-        }
-
     def _samples(self, grid: SamplingGrid, before: int, after: int) -> Hashable:
         return grid.samples(before, after, self._is_nearest)
 
@@ -118,7 +132,7 @@ class Resize:
         has_match = any(reach.matches(each) or each.sources[1:] for each in reach.derivations_of(op))
         options = []
         for name, text, length in lengths(
-            pairs, list(self._pairs).index(axis), matches if has_match else None, self._may_align, self._given_factors()
+            pairs, list(self._pairs).index(axis), matches if has_match else None, self._may_align, self._given
         ):
             options += self._variants(derivation, name, text, length)
         old, new = ("x".join(map(str, each)) for each in zip(*pairs))
@@ -130,7 +144,7 @@ class Resize:
     def _variants(self, derivation: Derivation, name: str, text: str, length: Length) -> list[Option]:
         """Frameworks that agree at the old sizes may sample otherwise at the new ones."""
         samplers: dict[str, Sampler | None] = dict(self._samplers)
-        if not samplers or (name == "factor" and (self._given_factors() or self._has_factor_in_grid())):
+        if not samplers or (name == "factor" and (self._given or self._has_factor_in_grid())):
             samplers = {"given": None} | samplers
         reading = "upsampling" if name == "factor" else "interpolation"
         # As in a head that resizes each level to the first one's size, and so the first too.
@@ -145,18 +159,6 @@ class Resize:
             )
             for key, sampler in samplers.items()
         ]
-
-    def _given_factors(self) -> list[Fraction]:
-        """Steps that do not follow from the lengths, but give them, show the factors."""
-        factors = [Fraction(grid.n, grid.d) for grid in self._grids.values()]
-        pairs = list(zip(factors, self._pairs.values()))
-        are_rounded = any(old * factor != new for factor, (old, new) in pairs)
-        are_given = all(old * factor // 1 == new for factor, (old, new) in pairs)
-        return factors if are_rounded and are_given and not self._may_align else []
-
-    @property
-    def _may_align(self) -> bool:
-        return any(each.aligns_corners for each in self._samplers.values())
 
     def _has_factor_in_grid(self) -> bool:
         """PyTorch steps by the factor that it was given, even where that does not give a whole length."""
