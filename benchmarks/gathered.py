@@ -48,3 +48,8 @@ def gathered(scratch: Path, models: Path | None) -> Iterator[Ratio]:
     plain, ours, halved = (cost.seconds * 1e3 for cost in processes([*infer, model], [*resize, model], [*resize, half]))
     yield Ratio(f"infer --resize, {2 * _STAGES} bilinear resizes as gathers", "ms", ours, plain, 3)
     yield Ratio("the same, beside half as many", "ms", ours, halved, 2.2)
+    for path in models.glob("torch-mlir/segformer.static.mlir") if models else ():
+        costs = processes([*infer, path], [*infer, path, "--resize", "-i", "arg0:2x3x640x640"])
+        yield Ratio(
+            "infer --resize, SegFormer from torch-mlir", "ms", costs[1].seconds * 1e3, costs[0].seconds * 1e3, 3
+        )
