@@ -12,10 +12,11 @@ import targets
 from features import features
 from gathered import gathered
 from running import running
+from stacks import reaching, resizing_in_depth
 from tables import table
 
 _POOLED = {"precision": (experiments.precision, "tool"), "ablation": (experiments.ablation, "stage")}
-_GROUPS = targets.GROUPS | {"gathered": gathered, "running": running}
+_GROUPS = targets.GROUPS | {group.__name__: group for group in (resizing_in_depth, gathered, reaching, running)}
 PARTS = [*_GROUPS, "features", *_POOLED, "dynamism"]
 
 
