@@ -11,12 +11,15 @@ import plots
 import targets
 from features import features
 from gathered import gathered
+from resized_tables import resized_tables
 from running import running
 from stacks import reaching, resizing_in_depth
 from tables import table
 
 _POOLED = {"precision": (experiments.precision, "tool"), "ablation": (experiments.ablation, "stage")}
-_GROUPS = targets.GROUPS | {group.__name__: group for group in (resizing_in_depth, gathered, reaching, running)}
+_GROUPS = targets.GROUPS | {
+    group.__name__: group for group in (resizing_in_depth, gathered, resized_tables, reaching, running)
+}
 PARTS = [*_GROUPS, "features", *_POOLED, "dynamism"]
 
 

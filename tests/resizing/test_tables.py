@@ -193,7 +193,8 @@ def test_extend_against_stretch_is_a_question():
 def test_a_generator_that_misses_one_entry_is_not_offered():
     for table in sines(range(40)), np.arange(40, dtype="f4")[:, None] * FREQUENCIES:
         table[37, 1] += 1e-3
-        assert asked(added(table), added(np.zeros((50, table.shape[1])))) == [["bilinear", "file"]]
+        [options] = asked(added(table), added(np.zeros((50, table.shape[1]))))
+        assert not {"extend", "stretch"}.intersection(options)
 
 
 def test_one_answer_serves_a_cosine_and_its_sine_far_beyond_the_export():
@@ -243,7 +244,8 @@ def test_a_vit_is_interpolated_past_its_class_token_as_pytorch_does(key):
     def vit(table):
         p, (h, w) = Program(), table.shape[2:]
         tokens = p.rows(p.constant(learned(1, 2)), p.reshape(p.input(h, w, 2), h * w, 2))
-        return p.model(p.plus(tokens, np.concatenate([learned(2, 2)[1:], table.reshape(2, -1).T])))
+        tokens = p.reshape(p.plus(tokens, np.concatenate([learned(2, 2)[1:], table.reshape(2, -1).T])), 1, h * w + 1, 2)
+        return p.model(p.op("matmul", [tokens, p.constant(np.eye(2)[None]), *[p.constant(np.zeros(1))] * 2], tokens[1]))
 
     assert_becomes(vit(INTERPOLATED["x"]), vit(INTERPOLATED[key]), f"table={key.rpartition(':')[0]}")
 

@@ -10,7 +10,7 @@ import numpy as np
 from tosashape.evaluation.elements import Array
 from tosashape.resizing.tables.generator import SINGLE
 
-SAMPLE = 32  # rows that are tried first, so that a learned table is passed over quickly
+SAMPLE = 32  # rows or columns that are tried first, so that another kind of table is passed over quickly
 
 
 class Curve(NamedTuple):
@@ -35,10 +35,18 @@ _KINDS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
 }
 
 
+def some_columns(lines: Array) -> Array:
+    """Spread over those that move."""
+    moving = np.flatnonzero((lines[0] != lines[1 % len(lines)]) | (lines[0] != lines[-1]))
+    return moving[:: len(moving) // SAMPLE | 1] if len(moving) else np.zeros(1, int)
+
+
 def curve_of(lines: Array, rounding: Array) -> Curve | None:
     """Any two entries make a ramp. The other kinds need four."""
+    few, start = some_columns(lines), slice(SAMPLE)
     for kind in list(_KINDS)[: len(lines) // 2 if len(lines) < 4 else None]:
-        if _fitted(kind, lines[:SAMPLE, :SAMPLE], rounding[:SAMPLE]) and (curve := _fitted(kind, lines, rounding)):
+        is_likely = all(_fitted(kind, lines[rows, few], rounding[few]) for rows in (start, slice(None)))
+        if is_likely and (curve := _fitted(kind, lines, rounding)):
             return curve
     return None
 
@@ -48,10 +56,12 @@ def _fitted(kind: str, lines: Array, rounding: Array) -> Curve | None:
     is_flat = (values == values[0]).all(0)
     sign = np.where((values.max(0) <= 0) & (kind != "ramp"), -1, 1)
     straight, index = straighten(sign * values), np.arange(len(values))[:, None]
-    # An entry counts by how well it tells the line. One that has decayed to nothing tells nothing.
-    weights = np.nan_to_num((bend(straight * (1 + 1e-6) + 1e-6) - sign * values) / (straight * 1e-6 + 1e-6), posinf=0)
-    weights = np.ones_like(values) if kind == "ramp" else weights**2
-    straight, weights = np.nan_to_num(straight, posinf=0, neginf=0), weights / weights.sum(0)
+    weights = np.ones((len(values), 1))
+    if kind != "ramp":  # an entry counts by how well it tells the line, and one that has decayed to nothing does not
+        steps = (np.abs(straight) + 1) * 1e-6
+        weights = np.nan_to_num((bend(straight + steps) - sign * values) / steps, posinf=0, neginf=0) ** 2
+        straight = np.nan_to_num(straight, posinf=0, neginf=0)
+    weights = weights / weights.sum(0)
     centre, mean = (weights * index).sum(0), (weights * straight).sum(0)
     slope = (weights * (index - centre) * (straight - mean)).sum(0) / (weights * (index - centre) ** 2).sum(0)
 

@@ -27,7 +27,7 @@ def interpolations(block: Block) -> Iterator[Generator]:
         return
     for mode in "bilinear", "bicubic":
         written = mode if is_map or mode == "bicubic" else "linear"
-        for variant, arguments in _VARIANTS.items():
+        for variant, arguments in list(_VARIANTS.items())[: 2 if len(block.positions) > 2 else None]:
             odds = unless(variant == "centres" and (is_map or mode == "bilinear"))
             text = f'interpolated, as F.interpolate(mode="{written}"{arguments})'
             yield Generator(f"{mode}:{variant}", text, odds, block.positions, partial(_made, block, mode, variant))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tosashape.evaluation.constants import array_of, dense_of
-from tosashape.evaluation.elements import Array, CannotCompute, integer_range, is_floating
+from tosashape.evaluation.elements import Array, CannotCompute, dtype_of, integer_range, is_floating
 from tosashape.ir.constants import Dense
 from tosashape.ir.types import Type
 from tosashape.resizing.question import Odds
@@ -43,10 +43,10 @@ class Recipe(NamedTuple):
         return self.parts[0].name
 
     @property
-    def cover(self) -> int:
-        """How many positions it accounts for."""
+    def covers(self) -> list[int]:
+        """How many positions of each block it accounts for."""
         sizes = [[sizes[axis] for axis in part.axes] for part, sizes in zip(self.parts, self.outline.sizes)]
-        return sum(prod(each) for each in sizes if each)
+        return [prod(each) if each else 0 for each in sizes]
 
     def made(self, shapes: Shapes, growth: int) -> Dense:
         """Its entries, in one row. Raises `Unwritable`."""
@@ -56,7 +56,7 @@ class Recipe(NamedTuple):
             return dense_of(self._stored(np.concatenate([each.reshape(outer, -1) for each in blocks], 1)), self.type)
 
     def _stored(self, array: Array) -> Array:
-        old = array_of(Dense.of(self.type.with_dims(()), [0])).dtype
+        old = dtype_of(self.type.element)
         if array.dtype == old and not self.rows:
             return array
         if is_floating(old):
@@ -92,30 +92,38 @@ def recipes_for(contents: Dense, outlines: Sequence[Outline], cache: int, rows: 
         return recipes
 
     def best(family: Callable[[Block], Iterable[Generator]]) -> list[Recipe]:
-        return max([joined(family, view) for view in range(len(views))], key=_cover)
+        found: list[Recipe] = []
+        for view, blocks in enumerate(views):
+            found = max(found, joined(family, view), key=_cover)
+            if _cover(found) >= sum(map(_count, blocks)):
+                break
+        return found
 
     with np.errstate(all="ignore"):
-        found = best(distances) or max(best(formulas), best(edges), key=_cover)
-        resampled = joined(interpolations, len(views) - 1)
+        if found := best(distances):
+            return found
+        found = max(best(formulas), best(edges), key=_cover)
+    is_telling = bool(found) and max(found[0].covers) > 2  # any two entries lie on a line
     if found and len(blocks := views[found[0].view]) > 1 and all(map(_is_flat, blocks)):
         text = "the same entry all over each level"
-        found = [found[0]._replace(text=text, odds=Odds.USUAL, is_certain=_are_strides(blocks))]
-    elif found and max(prod(sizes[axis] for axis in part.axes) for part, sizes in _parts(found[0])) < 3:
-        found = [each._replace(is_certain=False) for each in found]
+        return [found[0]._replace(text=text, odds=Odds.USUAL, is_certain=_are_strides(blocks))]
+    if is_telling and any(each.is_certain for each in found):
+        return found
     largest = max(views[-1], key=lambda block: block.array.size)
-    positions = prod(largest.array.shape[axis] for axis in largest.positions)
-    is_embedding = len(largest.positions) > 1 and largest.array.size >= _LEAST_EMBEDDING * positions
-    if not is_embedding and (_cover(found) > 2 or any(each.is_certain for each in found)):
+    is_embedding = len(largest.positions) > 1 and largest.array.size >= _LEAST_EMBEDDING * _count(largest)
+    resampled = joined(interpolations, len(views) - 1)
+    if is_telling and not is_embedding:
         resampled = [each._replace(odds=Odds.COINCIDENCE) for each in resampled]
-    return found + resampled
+    return [each._replace(is_certain=False) for each in found] + resampled
 
 
-def _parts(recipe: Recipe) -> Iterator[tuple[Generator, tuple[int, ...]]]:
-    return zip(recipe.parts, recipe.outline.sizes)
+def _count(block: Block) -> int:
+    """Of its positions."""
+    return prod(block.array.shape[axis] for axis in block.positions) if block.positions else 0
 
 
 def _cover(recipes: Sequence[Recipe]) -> int:
-    return max([each.cover for each in recipes], default=0)
+    return max([sum(each.covers) for each in recipes], default=0)
 
 
 def _blocks(array: Array, outline: Outline, cache: int, rows: int) -> Iterator[Block]:

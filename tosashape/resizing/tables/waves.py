@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tosashape.evaluation.elements import Array
-from tosashape.resizing.tables.curves import SAMPLE, Curve
+from tosashape.resizing.tables.curves import SAMPLE, Curve, some_columns
 from tosashape.resizing.tables.generator import SINGLE
 
 _ORIGINS = (0, 1, 0.5, 2)  # where sources start to count
 _MOST_STEPS = 8
+_FEW = 8  # rows, which show that a series is far off
 _SLOW = 2  # radians. A column that turns less than this over the table shows little of its frequency
 
 
@@ -36,20 +37,25 @@ def layouts(width: int) -> Iterator[Layout]:
 
 def waves_of(lines: Array, rounding: Array, width: int, cache: int) -> Curve | None:
     """Each `width` columns are one vector of channels."""
-    few = slice(None, None, lines.shape[1] // SAMPLE | 1)
-    if len(lines) < 4 or not _may_be_waves(lines[:SAMPLE, few].astype(float), rounding[few]):
+    few = some_columns(lines)
+    if len(lines) < 4 or not _may_be_waves(lines[:, few].astype(float), rounding[few]):
         return None
     if not np.isfinite(values := lines.astype(float)).all():
         return None
-    found = _series(values, rounding, width, cache) or _each_alone(values, rounding, False)
-    return found or (_each_alone(values, rounding, True) if len(lines) > 4 else None)
+    if found := _series(values, rounding, width, cache):
+        return found
+    for is_biased in (False, True)[: len(lines) - 3]:
+        is_likely = _each_alone(values[:, few], rounding[few] + SINGLE * np.abs(values).max(), is_biased)
+        if is_likely and (found := _each_alone(values, rounding, is_biased)):
+            return found
+    return None
 
 
 def _may_be_waves(values: Array, rounding: Array) -> bool:
     """The sum of an entry's neighbours is affine in it."""
     middle, around = (each - each.mean(0) for each in (values[1:-1], values[:-2] + values[2:]))
     errors = around - middle * np.nan_to_num((middle * around).sum(0) / (middle**2).sum(0))
-    return bool((np.abs(errors) <= 16 * rounding + 1e-3 * np.abs(values).max()).all())
+    return bool((np.abs(errors) <= 16 * rounding + (1e-3 + 4 * SINGLE * len(values)) * np.abs(values).max()).all())
 
 
 def _reproduces(curve: Curve, values: Array, rounding: Array, frequencies: Array) -> bool:
@@ -161,6 +167,9 @@ def _series(values: Array, rounding: Array, width: int, cache: int) -> Curve | N
     )
     for layout, logs in sorted(_guesses(first[1]), key=lambda guess: -guess[0].length):
         guesses = [_Series(layout, origin, logs) for origin in dict.fromkeys([*_ORIGINS, cache])]
+        start = index[:_FEW], first[1][:_FEW], np.ones(width)
+        if all(np.abs(each.errors(*start)).max() > np.ptp(first[1]) / 8 for each in guesses):
+            continue
         series = min(guesses, key=lambda each: np.square(each.errors(*first) * first[2]).sum()).polished(*first)
         if np.abs(series.errors(*first)).max() > 4 * (SAMPLE + series.origin):
             continue
