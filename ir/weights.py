@@ -56,10 +56,13 @@ class Weights:
             self._file.seek(offset)
             return self._file.read(CHUNK)
 
-    def _chunk_at(self, offset: int) -> bytes:
-        chunk = self._read_at(offset)
+    def require_unchanged(self) -> None:
         if self._current_stamp() != self._stamp:
             raise ReadError("the file changed after it was opened; load it again", Location(self._name))
+
+    def _chunk_at(self, offset: int) -> bytes:
+        chunk = self._read_at(offset)
+        self.require_unchanged()
         return chunk
 
     def read(self, offset: int, length: int) -> Iterator[bytes]:

@@ -1,5 +1,7 @@
 """Constants to arrays and back, in every format, and values that follow from constants alone."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -153,3 +155,13 @@ def test_one_op_is_computed_at_other_sizes_than_its_types():
     result = tosashape.solve(tosashape.parse(one_op("concat", ["1xf32"] * 2, "2xf32", "axis = 0 : i32"))).answer
     (joined,) = compute(result.module, result.function.body.ops[0], [LONG[:2], LONG[:1]], result.options)
     assert joined.tolist() == [0, 1, 0]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there a model is read from a copy of its file")
+def test_a_mapped_flatbuffer_that_was_written_over_is_not_run(tmp_path):
+    tool("tosa-translate")
+    tosashape.parse(program("2000000xf32", "dense<1.0>")).save(path := tmp_path / "model.tosa")
+    model = tosashape.load(path)
+    path.write_bytes(bytes(path.stat().st_size + 8))
+    with pytest.raises(tosashape.ReadError, match="the file changed"):
+        model.run()

@@ -62,7 +62,7 @@ def attribute_array(module: Module, op: Operation, name: str) -> Array:
     source, origin = module.source, ORIGIN.match(module.source.text, op.end)
     assert isinstance(source, OutlineSource)
     record = origin and source.outline.origins[int(origin[1])].attribute
-    data = source.outline.graph.first_bytes(record[name], type.element_bytes) if record else b""
+    data = source.current_graph().first_bytes(record[name], type.element_bytes) if record else b""
     if len(data) < type.element_bytes:
         raise CannotCompute(f"the attribute '{name}' is missing")
     return _elements(np.frombuffer(data, np.uint8), type).reshape(())

@@ -38,8 +38,7 @@ class CutSource(OutlineSource):
         return CutSource(text, self.name, self.outline, self._file)
 
     def file_chunks(self) -> Iterator[bytes]:
-        graph = self.outline.graph
-        next(self._file.read(0, 1))  # which checks that the file is still the one whose tables we hold
+        graph = self.current_graph()
         try:
             copier = _Copier(graph)
             root = copier.root(Rebuilder(self.outline, read_module(self)).root())

@@ -40,8 +40,13 @@ class OutlineSource(Source):
     def reserved(self) -> set[str]:
         return set(self.outline.entries)
 
+    def current_graph(self) -> Graph:
+        """To read data from. A mapped file shows what was since written over it, and past its new end it crashes."""
+        self._file.require_unchanged()
+        return self.outline.graph
+
     def stored(self, name: str, size: int) -> bytes | None:
-        graph, entry = self.outline.graph, self.outline.entries.get(name)
+        graph, entry = self.current_graph(), self.outline.entries.get(name)
         return None if entry is None else graph.first_bytes(graph.data(entry), size)
 
     def shown(self, text: str) -> str:
@@ -97,11 +102,8 @@ class OutlineSource(Source):
     def chunks_with_root(self, new_root: Callable[[], Edit]) -> Iterator[bytes]:
         from tosashape.ir.formats.flatbuffer.heads import new_head  # which loads NumPy
 
-        graph = self.outline.graph
+        graph = self.current_graph()
         data = graph.tables.data
-        # Taking the first piece checks that the file is still the one whose tables we hold.
-        original = self._file.read(0, len(data))
-        first = next(original)
         try:
             root = new_root()
             head = new_head(data, root, GRAPH, b"TOSA") if root.changes else b""
@@ -109,8 +111,8 @@ class OutlineSource(Source):
             raise UsageError(str(error), Location(self.name)) from None
         if graph.root.movable and len(head) + len(data) > MAX_INT32:
             raise UsageError("the flatbuffer would pass its limit of 2 GB", Location(self.name))
-        yield head + first
-        yield from original
+        yield head
+        yield from self._file.read(0, len(data))
 
 
 def read_flatbuffer(file: BinaryIO, name: str) -> Source:
