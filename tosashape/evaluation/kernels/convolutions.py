@@ -38,6 +38,7 @@ def convolution(step: Step, x: Array, weight: Array, bias: Array, input_zp: Arra
         for place, windows in window.bands(x, step.shape, rows, dtype, input_zp.item()):
             sums, part = np.ascontiguousarray(windows).reshape(-1, depth) @ filters, result[*place, ..., group]
             _store(sums.reshape(part.shape), bias[group] if len(bias) > 1 else bias, part, step)
+            del sums  # or it would lie beside the next band's
     return result
 
 
