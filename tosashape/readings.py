@@ -100,6 +100,7 @@ class OpenQuestion(NamedTuple):
     layer: str | None  # the name in its `loc(...)`
     lines: list[int]
     axes: tuple[InputAxis, ...]
+    op_count: int  # of those that could each have an answer of their own
 
     @property
     def message(self) -> str:

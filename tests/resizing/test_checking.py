@@ -134,3 +134,15 @@ def test_the_data_alone_takes_nine_in_ten_twins_to_a_larger_size():
     counts = Counter(found.values())
     assert not counts["wrong"]
     assert counts["right"] >= 0.9 * len(ENTRIES), {name: each for name, each in found.items() if each != "right"}
+
+
+def test_ops_that_look_alike_can_have_answers_of_their_own():
+    text = ROWS.read_text().replace("-> tensor<1x16x7xf32> {", "-> (tensor<1x16x7xf32>, tensor<1x16x7xf32>) {")
+    line = next(each for each in text.splitlines() if "tosa.slice" in each)
+    text = text.replace("  return %0 : ", f"{line.replace('%0', '%1')}\n  return %0, %1 : tensor<1x16x7xf32>, ")
+    model, x = tosashape.parse(text), sample((1, 40, 7))
+    with pytest.raises(tosashape.ShapeConflict, match=r"2 ops alike; slice.1.2 would"):
+        tosashape.solve(model, [x.shape], resize=True)
+    answered = tosashape.solve(model, [x.shape], resize=True, choose=["slice.1=length", "slice.1.2=margins"])
+    found = tosashape.solve(model, "x:1x50x7", resize=True, check={"in0": x, "out0": x[:, :16], "out1": x[:, :-4]})
+    assert (answered.results, found.results) == ([(1, 16, 7), (1, 36, 7)], [(1, 16, 7), (1, 46, 7)])

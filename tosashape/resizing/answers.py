@@ -34,17 +34,28 @@ class Answers(NamedTuple):
     odds: Odds = Odds.USUAL  # of the least likely options that count unasked
     refuted: Mapping[str, Collection[str]] = {}  # by id, the options that data has ruled out
     are_measured: bool = False  # they come from data, and a note on that names them
+    also_parted: frozenset[str] = frozenset()
+
+    @property
+    def parted(self) -> frozenset[str]:
+        """The ids of the questions whose ops are answered one by one."""
+        return self.also_parted.union([key.rpartition(".")[0] for key in self.given if key.count(".") == 2])
+
+    def own(self, question: Question) -> str | None:
+        """The answer for its id, or for the question that it is a part of."""
+        whole = question.id.rpartition(".")[0] if question.id.count(".") == 2 else question.id
+        return self.given.get(question.id) or self.given.get(whole)
 
     def applied(self, questions: Sequence[Question]) -> dict[Question, list[str]]:
         """The options that each answer names. One for a kind passes over a question where it is a coincidence."""
         found: dict[Question, list[str]] = {}
         for kind in {key.partition(".")[0] for key in self.given}:
-            alike = [each for each in questions if each.kind == kind and each.id not in self.given]
+            alike = [each for each in questions if each.kind == kind and not self.own(each)]
             named = {each: names for each in alike if kind in self.given and (names := _named(each, self.given[kind]))}
             likely = {each: names for each, names in named.items() if each.options[names[0]].odds != Odds.COINCIDENCE}
             found |= named if self.odds == Odds.COINCIDENCE or not likely else likely
-        for question in [each for each in questions if each.id in self.given]:
-            if not (names := _named(question, answer := self.given[question.id])):
+        for question, answer in [(each, answer) for each in questions if (answer := self.own(each))]:
+            if not (names := _named(question, answer)):
                 options = ", ".join(list(question.options)[:12])
                 raise UsageError(f"{question.id} has no option '{shorten(answer)}'; it has {options}")
             found[question] = names
@@ -61,7 +72,7 @@ class Answers(NamedTuple):
         return [name for name in names if question.options[name].odds <= odds]
 
     def require_known(self, questions: Iterable[Question]) -> None:
-        ids = {each.id for each in questions}
+        ids = {id for each in questions for id in (each.id, each.id.rpartition(".")[0])}
         if unknown := [key for key in self.given if "." in key and key not in ids]:
             raise UsageError(
                 f"this model has no question '{shorten(unknown[0])}': leave it out to see those that it has"

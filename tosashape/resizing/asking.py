@@ -40,15 +40,20 @@ def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:
             )
         )
         lines = sorted({line for site in sites if (line := source.line(module.place(site.op)))})
+        count = 1 if sites[0].is_one_of_many else len({site.op for site in question.sites})
         place = module.locate(op), shorten(op.form.written_name), layers.of(op)
-        questions.append(OpenQuestion(question.id, question.kind, text, options, *place, lines, tuple(sorted(axes))))
+        questions.append(
+            OpenQuestion(question.id, question.kind, text, options, *place, lines, tuple(sorted(axes)), count)
+        )
     return questions
 
 
 def option_notes(question: OpenQuestion) -> list[str]:
     width = max(len(option.flag) for option in question.options)
     differ = len({str(option.results) for option in question.options}) > 1
-    notes = [f"the same holds for {len(question.lines) - 1} more like it"] * (len(question.lines) > 1)
+    notes = [f"this is asked of {question.op_count} ops alike; {question.id}.2 would answer for the second alone"] * (
+        question.op_count > 1
+    )
     for option in question.options:
         shapes = ["?" if dims is None else format_shape(dims) for dims in option.results or ()]
         gives = f"; gives {', '.join(shapes[:_MOST_SHAPES])}{', ...' * (len(shapes) > _MOST_SHAPES)}" * bool(

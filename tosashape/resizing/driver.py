@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from tosashape.model import Model
 from tosashape.readings import InputAxis, Reading
 from tosashape.resizing.answers import Answers
 from tosashape.resizing.attempt import Attempt
-from tosashape.resizing.request import FactReader, Request, Sizes, size_at
+from tosashape.resizing.request import FactReader, Request, Sizes, Surveying, size_at
 from tosashape.solver.facts import Contradiction
 from tosashape.solver.problem import Given, GivenShape, Problem, input_name
 from tosashape.solver.result import Result
@@ -51,7 +51,7 @@ class Resizer:
             model,
             own,
             facts,
-            _free_sizes(surveyed(frozenset())) if wanted is None else wanted,
+            _free_sizes(surveyed(frozenset(), answers.parted)) if wanted is None else wanted,
             answers,
             surveyed,
             results,
@@ -92,12 +92,12 @@ def is_static(module: Module, function: Function) -> bool:
     return all(type.is_static for type in types) and not any(form.name == "tosa.dim" for form in forms)
 
 
-def _surveying(own: Result) -> Callable[[frozenset[InputAxis]], Survey]:
+def _surveying(own: Result) -> Surveying:
     @cache
-    def survey(cells: frozenset[InputAxis]) -> Survey:
+    def survey(cells: frozenset[InputAxis], parted: frozenset[str]) -> Survey:
         from tosashape.resizing.survey import Survey
 
-        return Survey(own, cells)
+        return Survey(own, cells, parted)
 
     return survey
 

@@ -20,6 +20,8 @@ from tosashape.resizing.questions.batches import LENGTH
 from tosashape.resizing.request import FactReader, Request, Sizes
 from tosashape.solver.problem import Given, GivenShape, format_shape
 
+_MOST_PARTS = 8
+
 
 def checked(
     resizer: Resizer, facts: FactReader, answers: Answers, data: Data, tolerance: float | None, progress: Progress
@@ -39,7 +41,27 @@ def checked(
             return checked(resizer, facts, as_length, data, tolerance, progress)
         answers = answers._replace(given={**answers.given, "batch.1": "axis"})
         target = target._replace(answers=answers)
-    sizes = _input_sizes(target)
+    try:
+        return _measured(resizer, target, cases, tolerance, progress)
+    except ShapeConflict:
+        with suppress(ShapeConflict):  # ops that look alike may differ, as global and local layers of attention do
+            if parted := _of_few_ops(target):
+                target = target._replace(answers=answers._replace(also_parted=parted))
+                return _measured(resizer, target, cases, tolerance, progress)
+        raise
+
+
+def _of_few_ops(request: Request) -> frozenset[str]:
+    """The open questions that are asked of several ops, unless those are too many to search."""
+    asked = [each.question for each in Decision(Inquiry(request)).open if each.question.kind != "batch"]
+    shared = {each.id: count for each in asked if not each.sites[0].is_one_of_many and (count := len(each.parts())) > 1}
+    return frozenset(shared if sum(shared.values()) <= _MOST_PARTS and not request.answers.parted else ())
+
+
+def _measured(
+    resizer: Resizer, target: Request, cases: Sequence[Case], tolerance: float | None, progress: Progress
+) -> tuple[Request, list[Reading]]:
+    answers, sizes = target.answers, _input_sizes(target)
     trials = sorted(
         [(_request_for(resizer, case, answers), case) for case in cases], key=lambda pair: pair[0].given == sizes
     )

@@ -61,7 +61,7 @@ class Inquiry:
             [*([batches.input_site(own, self.doubtful)] if self.doubtful else ()), *self._placing.values()]
         )
         self.of_inputs = self.of_batch[0] if self.doubtful else None  # whether there is a batch at all
-        self.survey = request.surveyed(cells) if self.others else None
+        self.survey = request.surveyed(cells, request.answers.parted) if self.others else None
         questions = [*self.of_batch, *(self.survey.of_sizes + self.survey.of_values if self.survey else ())]
         if self.survey:
             request.answers.require_known(questions)
@@ -87,9 +87,7 @@ class Inquiry:
         selection = self.selection()
         if found := selection.left():
             return selection, found
-        answered = [
-            each for each in self.named if each in selection.options and each.id not in self.request.answers.given
-        ]
+        answered = [each for each in self.named if each in selection.options and not self.request.answers.own(each)]
         answered = [each for each in answered if each.kind != "padding"]  # which is a fact about the framework
         named, self.named = self.named, {each: names for each, names in self.named.items() if each not in answered}
         free = self.selection()
@@ -127,8 +125,8 @@ class Inquiry:
 
     def _passed_over(self, found: dict[Question, Values], sizes: Sizes) -> dict[Question, Values]:
         """An answer for all tables passes over those that it does not fit, if it fits another."""
-        given = self.request.answers.given
-        answered = [each for each in found if each.kind == "table" and each in self.named and each.id not in given]
+        answers, given = self.request.answers, self.request.answers.given
+        answered = [each for each in found if each.kind == "table" and each in self.named and not answers.own(each)]
         fitting = [each.id for each in answered if found[each].options]
         if len(fitting) > 1 and given["table"].startswith(f"{OWN_TABLE}:"):
             raise UsageError(f"that file fits {' and '.join(fitting[:2])}, which differ: answer each by its id")

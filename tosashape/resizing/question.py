@@ -130,13 +130,21 @@ class Site:
 class Question:
     """Sites that are alike, and so get one answer."""
 
-    def __init__(self, sites: list[Site], number: int) -> None:
+    def __init__(self, sites: list[Site], number: int | str) -> None:
         self.sites, self.kind = sites, sites[0].kind
         self.id = f"{self.kind}.{number}"
 
     @property
     def options(self) -> dict[str, Option]:
         return self.sites[0].options
+
+    def parts(self) -> list[Question]:
+        """One for each of its ops, such as `mask.1.2`, for a source that means something else in some layers."""
+        by_op: dict[Operation, list[Site]] = {}
+        for site in self.sites:
+            by_op.setdefault(site.op, []).append(site)
+        number = self.id.partition(".")[2]
+        return [Question(sites, f"{number}.{part}") for part, sites in enumerate(by_op.values(), 1)]
 
     def offer(self, name: str, odds: Odds | None = None) -> bool:
         """Add an option with a number, if there is one of this name."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tosashape.resizing.survey import Survey
 
 FactReader = Callable[[Module, Function], list[Given]]  # the user's facts, for any twin of the function
+Surveying = Callable[[frozenset[InputAxis], frozenset[str]], "Survey"]
 Sizes = dict[InputAxis, Dim]
 
 
@@ -26,7 +27,7 @@ class Request(NamedTuple):
     facts: FactReader
     given: Sizes  # also those that stay
     answers: Answers
-    surveyed: Callable[[frozenset[InputAxis]], Survey]  # by the 1s that grow. A change of the batch alone needs none
+    surveyed: Surveying  # a change of the batch alone needs none
     results: Mapping[int, Sequence[Dim | None]] = {}  # the shapes that are wanted
     kept_open: frozenset[InputAxis] = frozenset()  # dims that the file leaves open, and `model` has at some size
 

@@ -28,7 +28,8 @@ _ROUND = lcm(*range(1, 17))
 
 
 class Survey:
-    def __init__(self, own: Result, cells: Collection[InputAxis] = ()) -> None:
+    def __init__(self, own: Result, cells: Collection[InputAxis], parted: Collection[str]) -> None:
+        """`cells` are the inputs' 1s that grow, and `parted` the ids of questions whose ops are answered one by one."""
         self.structure = Structure(own, cells)
         self.reach = reach = Reach(self.structure)
         self._slices, self._windows, self._resize = (
@@ -58,6 +59,7 @@ class Survey:
         order = {op: position for position, op in enumerate(self.structure.operands)}
         sites = sorted([*sizing, *self._value_sites()], key=lambda site: order[site.op])
         questions = questions_of(sites, lambda site: self._surroundings(site) if site in sizing else None)
+        questions = [part for each in questions for part in (each.parts() if each.id in parted else [each])]
         self.of_sizes = [each for each in questions if each.sites[0] in sizing]
         self.of_values = [each for each in questions if each.sites[0] not in sizing]
         self.question_of: dict[Site, Question] = {site: each for each in questions for site in each.sites}
