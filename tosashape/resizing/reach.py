@@ -72,8 +72,13 @@ class Reach:
         axes = {axis for _, axis in own}  # which are also those of another input that it may be made to fit
         for origins, (factor, position) in self.lengths.get(size, {}).items():
             if position < self._positions[derivation.factor] and (not own or any(at in axes for _, at in origins)):
-                found.append(factor)
+                found += [factor] * (not self._is_like(derivation, position))
         return found
+
+    def _is_like(self, derivation: Derivation, position: int) -> bool:
+        """Whether the factor there comes from the same op in another layer, which would get the same answer."""
+        other = self.derivations[position - len(self.inputs)] if position >= len(self.inputs) else None
+        return bool(other and other.op is not derivation.op and other.op.form is derivation.op.form)
 
     def of_size(self, size: int) -> list[Factor]:
         return [factor for factor, _ in self.lengths.get(size, {}).values()]

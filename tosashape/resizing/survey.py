@@ -137,4 +137,4 @@ class Survey:
             return "joined" if depth else None
         readers = [self.steps[at] for at in self.readers.get(leaf, ())]
         later = [(site.op.name, each) for site in readers if site.factor for each in site.factor.leaves()]
-        return frozenset([(name, self._fate(each, depth - 1)) for name, each in later])
+        return frozenset([(name, fate) for name, each in later if (fate := self._fate(each, depth - 1))]) or None
