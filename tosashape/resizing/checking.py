@@ -16,11 +16,11 @@ from tosashape.resizing.attempt import Attempt
 from tosashape.resizing.candidates import Candidate, Candidates
 from tosashape.resizing.decision import Decision
 from tosashape.resizing.inquiry import Inquiry
+from tosashape.resizing.nogoods import Spent
 from tosashape.resizing.question import Odds
 from tosashape.resizing.questions.paddings import EXPORTED
 from tosashape.resizing.refusal import refusal
 from tosashape.resizing.request import Request
-from tosashape.resizing.selection import Spent
 from tosashape.resizing.trial import Errors, errors_of, written
 from tosashape.solver.explanation.explain import Conflict, Step
 

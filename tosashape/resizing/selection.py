@@ -7,8 +7,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tosashape.ir.symbolic.dims import Dim
-from tosashape.resizing.nogoods import Nogood, first_choices
+from tosashape.resizing.nogoods import Nogood, Search, Spent
 from tosashape.resizing.question import Choices, Obstacle, Question
+from tosashape.resizing.questions.paddings import EXPORTED
 from tosashape.resizing.sizing import Sizing, Target
 from tosashape.resizing.survey import Survey
 from tosashape.solver.problem import format_shape
@@ -25,17 +26,13 @@ class Left(NamedTuple):
     options: dict[Question, dict[str, Sizing | None]]  # of each question where they differed, each with such choices
 
 
-class Spent(Exception):
-    """The search has taken all its steps."""
-
-
 class Selection:
     """A search among the options that give sizes. Each misfit tells which of them do not go together."""
 
     def __init__(self, survey: Survey, target: Target, options: Options, accepts: Accepts) -> None:
         self.survey, self.options = survey, {each: names for each, names in options.items() if len(each.options) > 1}
         self._target, self._accepts = target, accepts
-        self._nogoods: set[Nogood] = set()
+        self._nogoods: dict[Nogood, None] = {}
         self._tried: dict[tuple[str, ...], Sizing] = {}
         self._live: dict[Question, None] = {}  # whose options were seen to differ
         self._passes = min(max(_STEPS // (len(survey.steps) + 1), _FEWEST_PASSES), _MOST_PASSES)
@@ -54,14 +51,16 @@ class Selection:
             each: sorted(fixed.get(each, names), key=lambda name: name != near.get(each))
             for each, names in self.options.items()
         }
-        own: set[Nogood] = set()
-        while (choices := first_choices(domains, self._nogoods | own)) is not None:
+        search, nogoods = Search(domains), self._nogoods
+        while (choices := search.past(nogoods)) is not None:
             sizing = self._sizing(choices)
             if sizing.misfits:
-                continue
-            if apart is None or _differs(sizing, *apart):
+                nogoods = {self._nogood(sizing, misfit.because): None for misfit in sizing.misfits}
+                self._nogoods |= nogoods
+            elif apart is None or _differs(sizing, *apart):
                 return sizing
-            own.add(self._nogood(sizing, self._leading_to(sizing, apart[0])))
+            else:
+                nogoods = {self._nogood(sizing, self._leading_to(sizing, apart[0])): None}
         return None
 
     def left(self) -> Left | None:
@@ -73,9 +72,8 @@ class Selection:
                 found |= {each: self._distinct(each, first.choices) for each in waiting}
         except Spent:
             if fitting := [each for each in self._tried.values() if not each.misfits]:
-                return Left(
-                    fitting[0], {each: found.get(each) or dict.fromkeys(self.options[each]) for each in self._live}
-                )
+                unsettled = {each: [name for name in self.options[each] if name != EXPORTED] for each in self._live}
+                return Left(fitting[0], {each: dict.fromkeys(names) for each, names in unsettled.items()} | found)
         return None
 
     def allow(self, passes: int) -> None:
@@ -97,7 +95,6 @@ class Selection:
                 raise Spent
             self._tried[key] = sizing = Sizing(self.survey, self._target, choices, self.options)
             sizing.misfits += [] if sizing.misfits else self._unwanted(sizing)
-            self._nogoods.update(self._nogood(sizing, misfit.because) for misfit in sizing.misfits)
             live = [site for site in sizing.weighed if len(set(sizing.models(site).values())) > 1]
             self._live.update((self.survey.question_of[site], None) for site in live)
         return self._tried[key]

@@ -14,9 +14,12 @@ from tosashape.ir.types import Type
 from tosashape.resizing import families
 from tosashape.resizing.factors import Axes
 from tosashape.resizing.question import Meaning, Misfit, Sizes
+from tosashape.resizing.reach import Reach
 from tosashape.resizing.structure import Structure
 from tosashape.resizing.writer import Unwritable, Writer
 
+Counts = dict[int, list[Axes]]  # by their old number of elements
+MOST_ALIKE = 4  # counts of one size
 _MOST_VISITED = 200  # ops between a softmax's sum and the matmul that it weights
 _MOST_COUNT = 2**31
 
@@ -84,6 +87,10 @@ class Reckoning(NamedTuple):
 
     def new(self, sizes: Sizes) -> Dim:
         return product(map(sizes.of, self.axes))
+
+    def text(self, reach: Reach, reading: str = "") -> str:
+        names = " and ".join(dict.fromkeys(reach.named([axis]) for axis in reach.changing(self.axes)))
+        return f"a {reading}: " * bool(reading) + f"{self.formula.code}, where n is the {self.old} that follows {names}"
 
     def renewed(self, number: float, count: int) -> float:
         return float(f"{number * self.formula.at(count) / self.formula.at(self.old):.15g}")

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import cycle, pairwise, permutations
+from itertools import pairwise
 from math import prod
 
-from tosashape.idioms.means import SUMS, Scaling, behind, has_weighted_terms, origin, passed, scalar, scalings
-from tosashape.ir.constants import is_constant, is_float, read_constant
+from tosashape.idioms.means import SUMS, Scaling, behind, has_weighted_terms, passed, scalar, scalings
+from tosashape.ir.constants import is_float
 from tosashape.ir.program import Operation, Value
 from tosashape.resizing import families
 from tosashape.resizing.factors import Axes, leaves_of
-from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Odds, Option, Site, Sizes, unless
-from tosashape.resizing.questions import counts, rescales
+from tosashape.resizing.question import Meaning, Odds, Option, Site, unless
+from tosashape.resizing.questions import counts, rescales, size_lists
 from tosashape.resizing.questions.common import as_variants
-from tosashape.resizing.questions.counts import Formula, Reckoning, is_weighted, numbers_as, reckonings
+from tosashape.resizing.questions.counts import (
+    MOST_ALIKE,
+    Counts,
+    Formula,
+    Reckoning,
+    is_weighted,
+    reckonings,
+)
 from tosashape.resizing.questions.positions import Positions, limits_of
 from tosashape.resizing.reach import Reach
-from tosashape.resizing.writer import Writer
 
-Counts = dict[int, list[Axes]]
 _ARITHMETIC = ("tosa.mul", "tosa.intdiv", "tosa.add", "tosa.sub", "tosa.maximum", "tosa.minimum")
 _COMPARISONS = ("tosa.greater", "tosa.greater_equal", "tosa.equal")
 _ROUND = (10, 20, 50, 100, 200, 1000)
 _ROUND_ALONG_ONE_AXIS = (*_ROUND, 5, 25, 2, 4, 8, 16, 32, 64)
 _LEAST_COUNT = 5  # halves and thirds are everywhere
-_MOST_ENTRIES = 8  # of a list of sizes, as a box's corners are scaled by
-_MOST_ALIKE = 4  # counts of one size
 
 
 class Scales:
@@ -57,7 +60,7 @@ class Scales:
             elif (scaling := self._scalings.get(op)) and scaling.number:
                 yield from self._of_sum(scaling)
             elif op.name == "tosa.clamp":
-                yield from self._limits(op)
+                yield from size_lists.limits(self._reach, op, self._lengths(op, 0), self._positions.counts(op, 0))
             elif op.name in _ARITHMETIC + _COMPARISONS:
                 for index in (0, 1):
                     yield from self._anywhere(op, index) if op.operands[index] not in structure.dependent else ()
@@ -70,6 +73,10 @@ class Scales:
         for run in [run for run in runs if any(map(self._reach.may_change, run))]:
             _add(found, {prod(axis.size for axis in run): [run]})
         return found
+
+    def _lengths(self, op: Operation, index: int) -> Counts:
+        """Positions may meet any length, and other values those of the inputs."""
+        return self._positions.lengths if self._positions.counts(op, index) else self._of_inputs
 
     def _taken_away(self, op: Operation, axes: Axes) -> Counts:
         is_whole = op.name in families.POOLS or op.name == "tosa.slice"
@@ -88,7 +95,7 @@ class Scales:
         ):
             found = [Reckoning(each, over) for each in (counts.INVERSE, counts.OF_SUMS[2], counts.ROOT)]
             options = as_variants(
-                "count", [Option("", f"they hold {self._text(each)}", each.as_gain) for each in found]
+                "count", [Option("", f"they hold {each.text(self._reach)}", each.as_gain) for each in found]
             )
             options.append(Option("fixed", "a plain sum", lambda sizes: Meaning(), reading="sum"))
             text = "this layer takes a sum, and the file does not say whether its weights hold a scale by the count"
@@ -119,10 +126,10 @@ class Scales:
 
     def _anywhere(self, op: Operation, index: int) -> Iterator[Site]:
         value, other = op.operands[index], op.operands[1 - index]
-        if (number := self._number(value)) is None:
-            yield from self._list(op, index) if is_constant(origin(value)) else ()
-            return
         is_position = self._positions.counts(op, 1 - index)
+        if (number := self._number(value)) is None:
+            yield from size_lists.sites(self._reach, op, index, self._lengths(op, 1 - index), is_position)
+            return
         if abs(number) in (0, 1) or not (is_position or is_float(value.type.element) or op.name == "tosa.intdiv"):
             return
         own = self._counts_of(self._structure.axes[op.results[0]])
@@ -192,89 +199,13 @@ class Scales:
         distinct = {(each.formula, tuple(leaves_of(each.axes))): each for each in found}
         type = op.operands[index].type
         options = [
-            Option("", self._text(each, reading), each.meaning(index, number, type), odds, reading)
-            for each in list(distinct.values())[: 2 * _MOST_ALIKE]
+            Option("", each.text(self._reach, reading), each.meaning(index, number, type), odds, reading)
+            for each in list(distinct.values())[: 2 * MOST_ALIKE]
         ]
         fixed = Option("fixed", f"{number:g} at any size", lambda sizes: Meaning(), fixed_odds, "sum")
         over = [axis for each in distinct.values() for axis in each.axes]
         likeness = op.name, number, odds, fixed_odds, *[option.text for option in options]
         return Site("scale", op, over, text, [*as_variants("count", options), fixed], likeness, operand=index)
-
-    def _text(self, reckoning: Reckoning, reading: str = "") -> str:
-        names = " and ".join(dict.fromkeys(self._reach.named([axis]) for axis in self._reach.changing(reckoning.axes)))
-        text = f"{reckoning.formula.code}, where n is the {reckoning.old} that follows {names}"
-        return f"a {reading}: {text}" if reading else text
-
-    def _list(self, op: Operation, index: int) -> Iterator[Site]:
-        """Boxes are scaled by a list such as [W, H, W, H]."""
-        value = op.operands[index]
-        count = prod(self._structure.sizes(value) or (0,))
-        contents = read_constant(self._reach.module, origin(value)) if count <= _MOST_ENTRIES else None
-        if (
-            contents is None
-            or prod(contents.sizes) != count
-            or any(map(self._reach.may_change, self._structure.operands[op][index]))
-        ):
-            return
-        numbers, element = contents.numbers(), value.type.element
-        formulas = (
-            counts.OF_POSITIONS if self._positions.counts(op, 1 - index) else counts.OF_SUMS + counts.LENGTHS[1:2]
-        )
-        known = self._positions.lengths if self._positions.counts(op, 1 - index) else self._of_inputs
-        found = [list(reckonings(number, element, formulas, known)) for number in numbers]
-        if sum(map(bool, found)) < 2 or any(not each and number not in (0, 1) for each, number in zip(found, numbers)):
-            return
-        picks = {tuple([each[0] if each else None for each in found]): None}
-        yield self._listed(op, index, numbers, list(picks | _alternating(found)))
-
-    def _listed(
-        self, op: Operation, index: int, numbers: Sequence[float], picks: Sequence[Sequence[Reckoning | None]]
-    ) -> Site:
-        type = op.operands[index].type
-
-        def option(pick: Sequence[Reckoning | None]) -> Option:
-            def meaning(sizes: Sizes) -> Meaning:
-                news = [each.new(sizes) if each else 0 for each in pick]
-                if not all(isinstance(count, int) for count in news):
-                    return Meaning(detail=tuple(news), obstacle=NEEDS_NUMBER)
-                new = [
-                    each.exactly(old, n, type.element) if each and isinstance(n, int) else old
-                    for each, old, n in zip(pick, numbers, news)
-                ]
-                is_same = all(not each or each.old == n for each, n in zip(pick, news))
-                return (
-                    Meaning()
-                    if is_same
-                    else Meaning(detail=tuple(new), write=lambda writer: writer.give(index, numbers_as(new, type)))
-                )
-
-            names = [self._reach.named(each.axes) if each else "fixed" for each in pick]
-            return Option("", f"its entries follow {', '.join(names)}", meaning)
-
-        options = [
-            *as_variants("count", list(map(option, picks))),
-            Option("fixed", "at any size", lambda sizes: Meaning()),
-        ]
-        over = [axis for pick in picks for each in pick if each for axis in each.axes]
-        listed = ", ".join(f"{each:g}" for each in numbers)
-        text = f"this '{op.name}' uses {listed}, which the source may have computed from sizes"
-        return Site("scale", op, over, text, options, (*numbers, len(picks)), operand=index)
-
-    def _limits(self, op: Operation) -> Iterator[Site]:
-        is_position = self._positions.counts(op, 0)
-        known = self._positions.lengths if is_position else self._of_inputs
-        for name, number in limits_of(op).items():
-            is_usual = is_position or (number > 6 and is_float(op.results[0].type.element))  # ReLU6
-            found = list(reckonings(number, op.results[0].type.element, counts.LENGTHS[:2], known)) if is_usual else []
-            if found:
-                options = [Option("", self._text(each), _limit(each, name, number)) for each in found[:_MOST_ALIKE]]
-                options = [
-                    *as_variants("count", options),
-                    Option("fixed", f"{number:g} at any size", lambda sizes: Meaning()),
-                ]
-                text = f"this clamps at {number:g}, which the source may have computed from a size"
-                over = [axis for each in found for axis in each.axes]
-                yield Site("scale", op, over, text, options, (name, number, *[each.text for each in options]))
 
 
 def _is_telling(reckoning: Reckoning) -> bool:
@@ -284,33 +215,9 @@ def _is_telling(reckoning: Reckoning) -> bool:
     )
 
 
-def _limit(reckoning: Reckoning, name: str, number: float) -> Callable[[Sizes], Meaning]:
-    def meaning(sizes: Sizes) -> Meaning:
-        if not isinstance(count := reckoning.new(sizes), int):
-            return Meaning(detail=count, obstacle=NEEDS_NUMBER)
-        new = reckoning.renewed(number, count)
-
-        def write(writer: Writer) -> None:
-            type = writer.op.results[0].type._replace(kind="scalar", dims=())
-            writer.patch.set_attribute(writer.op, name, numbers_as([new], type))
-
-        return Meaning() if new == number else Meaning(detail=new, write=write)
-
-    return meaning
-
-
-def _alternating(found: Sequence[Sequence[Reckoning]]) -> dict[tuple[Reckoning | None, ...], None]:
-    """On a square, an entry may be either side."""
-    orders = permutations(range(2)) if any(len(each) > 1 for each in found) else ()
-    return {
-        tuple([each[at % len(each)] if each else None for each, at in zip(found, cycle(order))]): None
-        for order in orders
-    }
-
-
 def _add(known: Counts, more: Counts) -> None:
     for count, runs in more.items():
         alike = known.setdefault(count, [])
         for run in runs:
             if all(leaves_of(run) != leaves_of(each) for each in alike):
-                alike[:] = [*alike[1 - _MOST_ALIKE :], run]
+                alike[:] = [*alike[1 - MOST_ALIKE :], run]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tosashape.ir.symbolic.dims import Dim, ceildiv, floordiv
+from tosashape.ir.symbolic.dims import Dim, ceildiv, floordiv, symbol
 from tosashape.resizing import scans
 from tosashape.resizing.factors import Factor
 from tosashape.resizing.question import Meaning, Option, Sizes, unless
@@ -56,6 +56,16 @@ class SliceOptions:
         reading = "crop" if name == "margins" else "end" if name.startswith("length") else ""
         return Option(name, text, self.between(bounds), unless(is_usual), reading)
 
+    def _rounding(self, family: str, rule: Rule, is_usual: bool = True) -> Option:
+        """Rules that agree at the number which stands in for a symbol need not at its other values."""
+        plain = self.option(f"{family}:{rule.name}", rule.text, rule.bounds, is_usual and rule.is_usual)
+
+        def meaning(sizes: Sizes) -> Meaning:
+            found = plain.meaning(sizes)
+            return found._replace(detail=rule.bounds(symbol("n"))) if sizes.is_generic else found
+
+        return plain._replace(meaning=meaning)
+
     def alone(self, undoes_padding: bool) -> Iterator[Option]:
         """A length counts from the nearer end, or from either where they are about as near."""
         whole, start, size = part = self._part
@@ -74,10 +84,10 @@ class SliceOptions:
         for name, text, bounds, is_likely in lengths:
             yield self.option(f"length:{name}", text, bounds, is_likely and not undoes_padding)
         for rule in self._centred():
-            yield self.option(f"length:{rule.name}", rule.text, rule.bounds, part.is_centred and not undoes_padding)
+            yield self._rounding("length", rule, part.is_centred and not undoes_padding)
         yield from [margins] * is_index
         for rule in () if is_index else share_rules(part):
-            yield self.option(f"fraction:{rule.name}", rule.text, rule.bounds, rule.is_usual and not undoes_padding)
+            yield self._rounding("fraction", rule, not undoes_padding)
 
     def _centred(self) -> Iterator[Rule]:
         whole, start, size = self._part
@@ -120,18 +130,19 @@ class SliceOptions:
         whole, is_first = self._part.whole, self._part.start == 0
         rest = whole - cut
 
-        def option(name: str, text: str, first: Bounds, is_usual: bool) -> Option:
-            return self.option(name, text, first if is_first else lambda n: (first(n)[1], n), is_usual)
+        def own(first: Bounds) -> Bounds:
+            return first if is_first else lambda n: (first(n)[1], n)
 
-        yield option("length:start", f"after the first {cut}, as x[:{cut}]", lambda n: (0, cut), rest > 1 or cut == 1)
+        text = f"after the first {cut}, as x[:{cut}]"
+        yield self.option("length:start", text, own(lambda n: (0, cut)), rest > 1 or cut == 1)
         text = f"before the last {rest}, as x[:-{rest}]"
-        yield option("margins:end", text, lambda n: (0, n - rest), cut > 1 or rest == 1)
+        yield self.option("margins:end", text, own(lambda n: (0, n - rest)), cut > 1 or rest == 1)
         if cut == rest:
             bounds = self.from_start if is_first else self.from_end
             yield self.option("length:both", f"{cut} at each end, as x[:{cut}] and x[-{cut}:]", bounds)
             yield self.option("margins:both", f"all but {cut} at each end, as x[:-{cut}] and x[{cut}:]", self.margins)
         for rule in share_rules(Part(whole, 0, cut)):
-            yield option(f"fraction:{rule.name}", rule.text, rule.bounds, rule.is_usual and min(cut, rest) > 1)
+            yield self._rounding("fraction", rule._replace(bounds=own(rule.bounds)), min(cut, rest) > 1)
 
     def of_chunks(self, count: int, size: int, rules: Sequence[Rule]) -> Iterator[Option]:
         """`size` is the first one's."""
@@ -143,7 +154,7 @@ class SliceOptions:
             return Meaning(self._part.size, "more parts", obstacle=_MORE_PARTS)
 
         for rule in rules if size > 1 else ():
-            yield self.option(f"fraction:{rule.name}", rule.text, rule.bounds)
+            yield self._rounding("fraction", rule)
         if rules[0].name == "up":
             yield Option("length", f"as many parts of {size} as there are, as split({size})", as_split)
         if size > 1:
