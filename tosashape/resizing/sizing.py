@@ -121,10 +121,22 @@ class Sizing:
                 self._run(position) if not self._missing[position] else self._run_backwards(position)
 
     def _force(self, position: int) -> None:
+        """An earlier step that would size what this one waits for goes first, although nothing of its own changed."""
+        waiting = [position]
+        while waiting:
+            at = waiting[-1]
+            needs = () if self._is_done[at] else self.survey.needs[self.survey.steps[at]]
+            makers = [self.survey.first_makers.get(leaf, at) for leaf in needs if leaf not in self._sizes]
+            if earlier := [each for each in makers if each < at and not self._is_done[each]]:
+                waiting.append(min(earlier))
+            else:
+                self._run_regardless(waiting.pop())
+
+    def _run_regardless(self, position: int) -> None:
         """What nothing has sized keeps its old size."""
         site = self.survey.steps[position]
         for factor in () if self._is_done[position] else site.over:
-            if factor not in site.awaits and not self.is_known(factor):
+            if not set(factor.leaves()) <= set(leaves_of(site.awaits)) and not self.is_known(factor):
                 if place := self._soft.get(tuple(factor.leaves())):
                     self._size_input(place)
                 self._set({leaf: leaf.size for leaf in factor.leaves() if not self.is_known(leaf)}, frozenset())
@@ -196,8 +208,8 @@ class Sizing:
                 del self._wholes[tuple(leaves)]
             because |= self._asked
             if self.meanings[self.survey.splits.sites[tuple(leaves)]].obstacle:
-                self._set(parts, because, moves=True)
-                return self._spoil(factor)
+                self._spoiled.update(fresh)
+                return self._set(parts, because, moves=True)
         elif parts is None:
             parts = {
                 leaf: floordiv(dim, prod([self.of(each) for each in leaves if each is not leaf])) for leaf in fresh
@@ -241,7 +253,7 @@ class Sizing:
 
     @property
     def shapes(self) -> Hashable:
-        return frozenset(self._sizes.items())
+        return frozenset(self._sizes.items()), frozenset(self._spoiled)
 
     def models(self, site: Site) -> dict[str, Hashable]:
         """What each rival option came to at this site."""

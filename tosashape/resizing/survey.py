@@ -47,7 +47,10 @@ class Survey:
         self.constants, self.gathers = Constants(reach), Gathers(reach)
         self.needs = {site: set(reach.changing([*site.over, *site.awaits])) for site in self.steps}
         self.readers: dict[Factor, list[int]] = defaultdict(list)  # by leaf, the positions of the steps that it wakes
+        self.first_makers: dict[Factor, int] = {}  # by leaf, the position of the first step that sizes it
         for position, site in enumerate(self.steps):
+            for leaf in site.factor.leaves() if site.factor else ():
+                self.first_makers.setdefault(leaf, position)
             for leaf in self.needs[site].union(site.factor.leaves() if site in self.pieces and site.factor else ()):
                 self.readers[leaf].append(position)
         self._fate = cache(self._fate_of)

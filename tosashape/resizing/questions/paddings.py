@@ -201,7 +201,7 @@ class Slide:
     def meaning(self, sizes: Sizes) -> Meaning:
         """Of the window itself, whose writing is the inner site's."""
         links = [sizes.taken(site) for site in self.link_sites]
-        if all(each.detail is None for each in links):
+        if all(each.parts for each in links):  # as `link_amounts` gave them
             return Meaning(*sizes.taken(self.site)[:2])
         span = links[-1].size + self.before + self.after - self.extent  # a link was not its own after all
         obstacle = NOT_OWN if isinstance(span, int) and span % self.stride else ""

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 from itertools import product
+from math import lcm
 from typing import NamedTuple, cast
 
 from tosashape.ir.symbolic.dims import Dim, ceildiv, floordiv, minimum
 
 Bounds = Callable[[Dim], tuple[Dim, Dim]]  # the start and the stop, by the length of the axis
+_MOST_PARTS = 10
+_MOST_UNUSUAL = 4  # rules for one part. A short axis fits dozens
 _SHARES = sorted(
-    {Fraction(at, parts) for parts in range(2, 11) for at in range(1, parts)}, key=lambda s: (s.denominator, s)
+    {Fraction(at, parts) for parts in range(2, _MOST_PARTS + 1) for at in range(1, parts)},
+    key=lambda s: (s.denominator, s),
 )
 
 
@@ -67,7 +71,7 @@ def chunkings(siblings: Collection[Part]) -> dict[Part, Chunk]:
     whole, found = next(iter(siblings)).whole, dict[Part, Chunk]()
     sizes = {each.size for each in siblings if not each.start}
     counts = {count for size in sizes for count in (whole // size, -(-whole // size)) if 2 < count <= len(siblings)}
-    for count in sorted(counts):
+    for count in sorted(counts, reverse=True):
         for rules in zip(*[_chunk_rules(at, count) for at in range(count)]):
             ends = cast("list[tuple[int, int]]", [rule.bounds(whole) for rule in rules])
             parts = [Part(whole, start, stop - start) for start, stop in ends]
@@ -107,9 +111,11 @@ def share_rules(part: Part) -> list[Rule]:
         )
         for pair in product(lows, highs)
         for rule in _roundings(*pair)
-        if pair[0] < pair[1] and rule.bounds(part.whole) == (part.start, part.stop)
+        if pair[0] < pair[1] and lcm(pair[0].denominator, pair[1].denominator) <= _MOST_PARTS
+        if rule.bounds(part.whole) == (part.start, part.stop)
     ]
-    found.sort(key=lambda each: not each[1].is_usual)
+    unusual = [each for each in found if not each[1].is_usual]
+    found = [each for each in found if each[1].is_usual] + unusual[:_MOST_UNUSUAL]
     return [rule if shares == found[0][0] else rule._replace(name=f"{shares}:{rule.name}") for shares, rule in found]
 
 
@@ -131,13 +137,15 @@ def _is_usual(part: Part, low: Fraction, high: Fraction, rounding: str) -> bool:
 
 
 def _roundings(low: Fraction, high: Fraction) -> Iterator[Rule]:
-    def down(n: Dim, share: Fraction) -> Dim:
-        return floordiv(n * share.numerator, share.denominator)
-
+    before, after, length, to_start, to_stop = map(_floored, (low, 1 - high, high - low, 1 - low, high))
     text = f"from {low} to {high} of it" if low else f"the first {high} of it"
-    yield Rule("down", f"{text}, rounded down", lambda n: (down(n, low), down(n, high)))
-    yield Rule("up", f"{text}, rounded up", lambda n: (n - down(n, 1 - low), n - down(n, 1 - high)))
+    yield Rule("down", f"{text}, rounded down", lambda n: (before(n), to_stop(n)))
+    yield Rule("up", f"{text}, rounded up", lambda n: (n - to_start(n), n - after(n)))
     if 0 < low < high < 1:
-        yield Rule("margins", f"{text}, with its margins rounded down", lambda n: (down(n, low), n - down(n, 1 - high)))
-        text = f"{text}, with its length rounded down"
-        yield Rule("length", text, lambda n: (down(n, low), down(n, low) + down(n, high - low)))
+        yield Rule("margins", f"{text}, with its margins rounded down", lambda n: (before(n), n - after(n)))
+        yield Rule("length", f"{text}, with its length rounded down", lambda n: (before(n), before(n) + length(n)))
+
+
+def _floored(share: Fraction) -> Callable[[Dim], Dim]:
+    numerator, denominator = share.as_integer_ratio()
+    return lambda n: floordiv(n * numerator, denominator)

@@ -29,7 +29,7 @@ from tosashape.resizing.reach import Reach
 _ARITHMETIC = ("tosa.mul", "tosa.intdiv", "tosa.add", "tosa.sub", "tosa.maximum", "tosa.minimum")
 _COMPARISONS = ("tosa.greater", "tosa.greater_equal", "tosa.equal")
 _ROUND = (10, 20, 50, 100, 200, 1000)
-_ROUND_ALONG_ONE_AXIS = (*_ROUND, 5, 25, 2, 4, 8, 16, 32, 64)
+_ROUND_ALONG_ONE_AXIS = (*_ROUND, 5, 25, 1, 2, 4, 8, 16, 32, 64)
 _LEAST_COUNT = 5  # halves and thirds are everywhere
 
 
