@@ -33,7 +33,9 @@ class Candidates:
         """`passes` is how many sizings the search may try."""
         self.inquiry = Inquiry(request._replace(answers=request.answers._replace(odds=Odds.SPARE)))
         self._values = cache(self.inquiry.values)
-        self._selection = self.inquiry.select()[0] if self.inquiry.survey else None
+        self._selection = None
+        if self.inquiry.survey:  # `select` also settles where an answer for a whole kind applies, which takes long
+            self._selection = self.inquiry.select()[0] if self.inquiry.named else self.inquiry.selection()
         if self._selection:
             self._selection.allow(passes)
 
@@ -48,8 +50,13 @@ class Candidates:
         """Its other answers stay, as far as they still fit."""
         sizing, selection = candidate.sizing, self._selection
         fixed = {each: [name] for each, name in changes.items() if selection and each in selection.options}
-        if sizing and selection and fixed and (sizing := selection.fit(fixed, sizing.choices)) is None:
-            return None
+        if sizing and selection and fixed:
+            likely = {  # to go through the unlikely ones too, for each that cannot fit, would use up the search
+                each: [name for name in names if not each.options[name].odds or name == candidate.choices[each]]
+                for each, names in selection.options.items()
+            }
+            if (sizing := selection.fit(likely | fixed, sizing.choices)) is None:
+                return None
         return self._candidate(sizing, {**candidate.choices, **changes})
 
     def neighbours(self, candidate: Candidate) -> Iterator[tuple[Odds, Candidate]]:
