@@ -74,6 +74,8 @@ ANSWERS = {
     "table": {"table": "cut"},
     "a crop of over a third": {"slice": "margins"},
     "every second row": {"split": "size"},
+    "a reflected pad": {"pad": "fixed"},
+    "a circular pad": {"pad": "fixed"},
     "a mean of attention to fewer rows": {"slice": "margins"},
     "a usual slope": {"slice": "margins", "scale": "fixed"},
     "a mean of the largest sum": {"scale": "count"},
@@ -236,3 +238,13 @@ def test_a_refusal_lists_every_op_that_pins():
     with pytest.raises(tosashape.ShapeConflict) as raised:
         resize(model, 1, 20, CHANNELS)
     assert [step.op for step in raised.value.conflicts[0].steps] == ["tosa.gather", "tosa.gather"]
+
+
+def test_edges_that_pad_to_a_multiple_are_written_only_where_they_are_as_wide():
+    def model(w, x, n):
+        return w.joined(x, *[w.part(x, n - 1, 1)] * (-n % 8))
+
+    assert "pad" in asked(model, 18)
+    assert_is_source(resize(model, 1, 28, CHANNELS, choose="pad=multiple:8"), model, 28)
+    with pytest.raises(tosashape.ShapeConflict, match="needs other ops"):
+        resize(model, 1, 18, CHANNELS, choose="pad=multiple:8").apply()

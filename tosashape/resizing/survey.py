@@ -12,7 +12,7 @@ from tosashape.readings import InputAxis
 from tosashape.resizing.constants import Constants
 from tosashape.resizing.factors import Axes, Factor, leaves_of
 from tosashape.resizing.question import Question, Site, questions_of
-from tosashape.resizing.questions import common, links, pads, pools, resizes, splits, tables
+from tosashape.resizing.questions import common, edges, links, pads, pools, resizes, splits, tables
 from tosashape.resizing.questions.gathered import GatheredSites
 from tosashape.resizing.questions.gathers import Gathers
 from tosashape.resizing.questions.paddings import Windows
@@ -92,8 +92,10 @@ class Survey:
             case "tosa.pad":
                 alone = pads.pad_site(reach, derivation, op in self._windows.restored)
                 return links.pad_site(alone, axis, behind) if behind else alone
+            case "tosa.concat" if self._is_sum(derivation):
+                return edges.joining_site(reach, derivation, self._windows) or common.concatenation(reach, derivation)
             case "tosa.concat":
-                return (common.concatenation if self._is_sum(derivation) else pads.filling_site)(reach, derivation)
+                return pads.filling_site(reach, derivation)
             case "tosa.tile":
                 return resizes.loose_tile_site(reach, derivation)
             case "tosa.resize":

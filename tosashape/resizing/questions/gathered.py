@@ -25,7 +25,7 @@ _USUAL_PARTS = (2, 3, 4)
 
 class GatheredSites:
     def __init__(self, reach: Reach, windows: Windows) -> None:
-        self._reach, self._idioms = reach, reach.structure.gathering.idioms
+        self._reach, self._windows, self._idioms = reach, windows, reach.structure.gathering.idioms
         self._resize = cache(self._resize_of)
         self._phases = Counter(
             (idiom.source, axis, reading.step)
@@ -33,11 +33,6 @@ class GatheredSites:
             for axis, reading in idiom.readings.items()
             if isinstance(reading, Strided)
         )
-        self._unpadded = {  # the extent of a window without padding, by the axis that it slides along
-            tuple(slide.source.leaves()): slide.extent
-            for slide in (windows.slides.values() if self._idioms else ())
-            if not (slide.before or slide.after or any(slide.pad))
-        }
 
     def site(self, derivation: Derivation) -> Site:
         idiom = self._idioms[derivation.op]
@@ -52,8 +47,8 @@ class GatheredSites:
             case Rolled(int(start)):
                 return _Along(self._reach, derivation).rolled(start)
             case Edges(_, int(before), int(after)):
-                extent = self._unpadded.get(tuple(derivation.factor.leaves()), 0)
-                return _Along(self._reach, derivation).edges(reading, (before, after), before + after < extent)
+                is_of_window = self._windows.owns(derivation.factor, before + after)
+                return _Along(self._reach, derivation).edges(reading, (before, after), is_of_window)
         assert isinstance(reading, Unfolded)
         return _Along(self._reach, derivation).unfolded(reading)
 

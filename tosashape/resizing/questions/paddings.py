@@ -11,6 +11,7 @@ from tosashape.idioms.windows import Link, Window
 from tosashape.ir.program import Operation
 from tosashape.ir.symbolic.dims import Dim, floordiv
 from tosashape.resizing import families
+from tosashape.resizing.factors import Factor
 from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes, unless
 from tosashape.resizing.reach import Reach
 from tosashape.resizing.writer import Writer
@@ -67,6 +68,15 @@ class Windows:
     def is_repeated(self, slide: Slide) -> bool:
         """Whether another op has the same windows, on a map of another size."""
         return len(self._sizes[slide.kind]) > 1
+
+    def owns(self, factor: Factor, amount: int) -> bool:
+        """Whether edges that add this much to an axis are the padding of a window along it, which has no other."""
+        return amount < self._unpadded.get(tuple(factor.leaves()), 0)
+
+    @cached_property
+    def _unpadded(self) -> dict[tuple[Factor, ...], int]:
+        slides = [each for each in self.slides.values() if not (each.before or each.after or any(each.pad))]
+        return {tuple(slide.source.leaves()): slide.extent for slide in slides}
 
     @cached_property
     def _sizes(self) -> dict[Hashable, set[int]]:

@@ -12,6 +12,7 @@ from tosashape.ir.program import Operation, Value, producer
 from tosashape.resizing import families, scans
 from tosashape.resizing.question import Meaning, Option, Site
 from tosashape.resizing.questions.common import merge_obstacle, settled
+from tosashape.resizing.questions.edges import is_edge
 from tosashape.resizing.questions.parts import Chunk, Part, chunkings, cut_of, is_unrolled
 from tosashape.resizing.questions.slice_options import SliceOptions
 from tosashape.resizing.reach import Reach
@@ -85,7 +86,7 @@ class Slices:
             return settled(derivation, options.cell(siblings.places[part], len(siblings.parts)), "pool", text)
         if not self._reach.may_change(source):
             return self._alone(derivation, part, options)
-        if self._pads_its_source(op, axis) and 2 * part.size < part.whole:
+        if is_edge(self._structure, op, axis):
             edge = options.between(options.from_start if part.start < part.end else options.from_end)
             return settled(derivation, edge, "end", "an edge that is mirrored or repeated stays that edge")
         if chunk := siblings.chunks.get(part):
@@ -138,14 +139,6 @@ class Slices:
         users = structure.users[op.results[0]]
         is_padded = [user.name for user in users] == ["tosa.pad"]
         return is_padded and structure.axes[users[0].results[0]][axis].size == source.size
-
-    def _pads_its_source(self, op: Operation, axis: int) -> bool:
-        """Whether it is only put beside the whole, as in a reflected or a circular pad."""
-        users = self._structure.users[op.results[0]]
-        if [user.name for user in users] in (["tosa.reverse"], ["tosa.tile"]):
-            users = self._structure.users[users[0].results[0]]
-        joins = [user for user in users if user.name == "tosa.concat" and user.form.attributes.integer("axis") == axis]
-        return bool(users) and joins == users and all(op.operands[0] in user.operands for user in joins)
 
 
 def _one_of_many(derivation: Derivation, text: str, options: Iterable[Option], siblings: _Siblings) -> Site:
