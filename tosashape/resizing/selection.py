@@ -104,7 +104,7 @@ class Selection:
         returned = structure.result.function.body.ops[-1]
         for position, axes in enumerate(structure.operands.get(returned, ())):
             dims = list(map(sizing.of, axes))
-            if not self._accepts(position, dims):
+            if all(map(sizing.is_sized, axes)) and not self._accepts(position, dims):
                 reason = f"result {position} would be {format_shape(dims)} for one sample, which is not what is wanted"
                 found.append(Obstacle(returned, reason, sizing.origins(axes) or sizing.changed, sizing.because(axes)))
         return found

@@ -62,6 +62,10 @@ class Sizing:
     def is_known(self, factor: Factor) -> bool:
         return all(leaf in self._sizes or not self._reach.may_change(leaf) for leaf in factor.leaves())
 
+    def is_sized(self, factor: Factor) -> bool:
+        """Else an option that cannot be written, or a misfit, has left it without a true size."""
+        return self._spoiled.isdisjoint(factor.leaves())
+
     def origins(self, factors: Iterable[Factor]) -> frozenset[InputAxis]:
         """The input dims that were asked to change, and that have changed these."""
         return self._reach.origins([leaf for leaf in leaves_of(factors) if leaf in self._moved]) & self.changed
