@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import prod
 
 from tosashape.idioms.sampling_grid import SAMPLERS, Sampler, SamplingGrid
@@ -174,8 +174,8 @@ class Resize:
         axis, source = derivation.axis, derivation.sources[0]
         old = self._grids[axis]
 
-        def meaning(sizes: Sizes) -> Meaning:
-            after = length(sizes, before := sizes.of(source))
+        @cache  # a search comes back to the same lengths many times
+        def between(before: Dim, after: Dim, is_generic: bool) -> Meaning:
             as_it_is = floordiv(resize_span(before, old.n, old.offset, old.border), old.d) + 1
             if not isinstance(before, int) or not isinstance(after, int):
                 is_kept = is_factor and (after == as_it_is or old.n * source.size == old.d * derivation.factor.size)
@@ -189,11 +189,11 @@ class Resize:
                 grid, before, after
             ):
                 grid = new
-            if sampler and self._is_nearest and not sizes.is_generic and not sampler.picks_alike(before, after):
+            if sampler and self._is_nearest and not is_generic and not sampler.picks_alike(before, after):
                 return Meaning(after, sampler, obstacle="the framework rounds in floats, and would pick other elements")
             return Meaning(after, self._samples(grid, before, after), lambda writer: self._write(writer, axis, grid))
 
-        return meaning
+        return lambda sizes: between(n := sizes.of(source), length(sizes, n), sizes.is_generic)
 
 
 def _write(writer: Writer, axis: int, grid: SamplingGrid) -> None:
