@@ -1,7 +1,6 @@
 """A cost formula at a size is the cost at that size, on seeded random programs. TOSASHAPE_EXAMPLES sets how many."""
 
 import os
-from contextlib import suppress
 from random import Random
 
 import pytest
@@ -56,10 +55,13 @@ def comparisons(seed, freed):
     except (tosashape.ShapeConflict, tosashape.Undecided):
         return
     for example in examples:
-        with suppress(tosashape.ShapeConflict):  # an op may hold a dim that is a number, and not one that is a symbol
+        try:
             sized = tosashape.solve(model, example, resize=resize)
-            if sized.cost.exact:
-                yield example, figures(solution, **example.symbols), figures(sized), model
+        except tosashape.ShapeConflict as conflict:
+            assert conflict.questions, f"seed {seed} is refused at its own example {example}\n{model}"
+            continue  # at one size, an option may fit that does not at all of them
+        if sized.cost.exact:
+            yield example, figures(solution, **example.symbols), figures(sized), model
 
 
 @pytest.mark.parametrize("freed", ["open dims", "every dim", "one batch"])
