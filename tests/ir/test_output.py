@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import tosashape
 from support import EXAMPLES, ROOT, cli
 from tosashape.ir.formats.output import write_whole
 
@@ -119,3 +120,20 @@ def test_no_output_replaces_the_job_or_the_rules(model, tmp_path):
         before = words[-1].read_text()
         assert "would replace" in cli(*words).stderr
         assert words[-1].read_text() == before
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+@pytest.mark.parametrize("name", ["other.tflite", "other.mlir", "other.TOSA", "table.npy"])
+def test_an_answer_never_replaces_a_file_of_another_format(model, tmp_path, command, name):
+    (other := tmp_path / name).write_bytes(b"precious")
+    done = cli(command, model, "-o", other)
+    assert (done.returncode, other.read_bytes()) == (2, b"precious")
+    assert f"cannot be written as {other.suffix.lower()}" in done.stderr
+
+
+def test_nor_does_a_report_from_python(model, tmp_path):
+    pytest.importorskip("jinja2")
+    pytest.importorskip("pygraphviz")
+    with pytest.raises(tosashape.UsageError, match=r"cannot be written as \.tflite"):
+        tosashape.solve(tosashape.load(model)).report(tmp_path / "other.tflite")
+    assert os.listdir(tmp_path) == [model.name]

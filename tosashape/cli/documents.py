@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from tosashape.cli.common import OK, add_model_and_facts, enforce, solve_model, solve_one
 from tosashape.conflict import ShapeConflict
-from tosashape.saving import refuse_to_replace, save_text
+from tosashape.saving import refuse_other_formats, refuse_to_replace, save_text
 from tosashape.solution import Solution
 
 
@@ -26,6 +26,7 @@ def _run(args: Namespace) -> int:
     """A conflict is written too, unless as a guard, and then reported as by any command."""
     if args.output != "-":
         refuse_to_replace(args.output, 0 if args.model == "-" else args.model, "the model")
+        refuse_other_formats(args.output)
     try:
         solution = solve_model(args) if args.is_report else solve_one(args)
     except ShapeConflict as conflict:
