@@ -204,11 +204,11 @@ def test_a_conflict_in_the_part_is_told_at_its_line_in_the_whole():
 @pytest.mark.parametrize(
     ("cut", "message"),
     [
-        ({"to": "%9"}, "--to: @main has no value '%9'"),
+        ({"to": "%9"}, "--to: @main has no value '%9'; tosashape show --all lists the values"),
         ({"from_": "%inner"}, "--from: %inner lies in a region of a 'tosa.cond_if': cut at %1, its result"),
         ({"to": "%s"}, "--to: %s is not a tensor, but !tosa.shape<2>"),
         ({"to": "%0", "from_": "%1"}, "--from: the values of --to do not depend on %1"),
-        ({"from_": "%0,%1"}, "--from: the results do not depend on %0"),
+        ({"from_": "%0,%1"}, "--from: the results do not depend on %0 once the other values of --from are inputs"),
         ({"to": "%0,0"}, "--to names %0 twice"),
         ({"to": "%0,"}, "a name in --to is empty"),
         ({"to": [0]}, "name a value as the file does"),
@@ -218,6 +218,11 @@ def test_a_conflict_in_the_part_is_told_at_its_line_in_the_whole():
 def test_a_value_that_will_not_do(cut, message):
     with pytest.raises(tosashape.UsageError, match=re.escape(message)):
         tosashape.parse(HEADED).cut(**cut)
+
+
+def test_a_misspelt_name_gets_the_closest():
+    with pytest.raises(tosashape.UsageError, match="no value 'identity'; did you mean 'Identity'"):
+        tosashape.load(EXAMPLES / "lenet.mlir").cut("identity")
 
 
 def test_a_function_that_is_called_is_not_cut():

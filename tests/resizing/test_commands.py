@@ -91,3 +91,17 @@ def test_a_missing_attribute_that_only_resizing_reads_is_a_located_error():
     text = (ROOT / "tests/data/deployment/mobilenet_int8.static.mlir").read_text()
     with pytest.raises(tosashape.ReadError, match=r":\d+:\d+: error: 'tosa.rescale': .*'rounding_mode' is missing"):
         tosashape.solve(tosashape.parse(re.sub(r", rounding_mode = \w+", "", text)), resize=True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--choose", "slice=length"], "an answer needs a size"),
+        (["--interpolation", "size"], "an answer needs a size"),
+        (["--check", ""], "the name after --check is empty"),
+    ],
+)
+def test_resizing_without_a_size_names_what_is_missing(flags, message):
+    done = cli("infer", EXAMPLES / "first_rows.mlir", "--resize", *flags)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr

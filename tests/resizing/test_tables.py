@@ -302,7 +302,10 @@ def test_a_file_passes_over_a_table_of_another_shape_and_never_serves_two(tmp_pa
     ("save", "message"),
     [
         (lambda file: np.save(file, learned(3, 9)), "has to be 9x3, and .* holds 3x9"),
-        (lambda file: np.save(file, np.ones((9, 3), int)), "is of f32, which the int64 in .* does not fit"),
+        (
+            lambda file: np.save(file, np.ones((9, 3), int)),
+            "is of f32, which the int64 in .* does not fit: save floats",
+        ),
         (lambda file: np.save(file, np.full((9, 3), 1e300)), "does not fit"),
         (lambda file: np.save(file, np.full((9, 3), None)), "one array of numbers"),
         (lambda file: np.savez(file, learned(9, 3)), "one array of numbers"),

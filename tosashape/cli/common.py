@@ -78,6 +78,8 @@ def load_model(path: str, mlir_opt: str | None = None) -> Model:
 def solve_model(args: Namespace) -> Solution:
     if "" in args.input + args.result + args.shape + args.value + args.set:
         raise UsageError("a fact is empty: write it as arg0:1x224x224x3, or as N=2 for --set")
+    if args.check == "":
+        raise UsageError("the name after --check is empty: give the data's file, as in --check data.npz")
     for path in args.rules if getattr(args, "output", "-") != "-" else ():
         refuse_to_replace(args.output, path, "the rules")
     if args.check and getattr(args, "output", "-") != "-":

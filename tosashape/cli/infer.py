@@ -37,9 +37,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def _run(args: Namespace) -> int:
     # Without facts, other commands take `--resize` to free every dim. No model is made dynamic unasked.
-    args.resize &= any([args.input, args.result, args.shape, args.assume, args.set, args.check]) or args.model.endswith(
-        ".json"
-    )
+    facts = [args.input, args.result, args.shape, args.assume, args.set, args.check is not None]
+    if args.resize and not any(facts) and not args.model.endswith(".json"):
+        if args.choose or args.interpolation:
+            raise UsageError("an answer needs a size: give one, as in -i arg0:1x224x224x3, or give --check")
+        args.resize = False
     solution = solve_model(args)
     try:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:

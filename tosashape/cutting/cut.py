@@ -89,9 +89,9 @@ class _Cutter:
             if value not in kept:
                 wanted = "the values of --to" if ends else "the results"
                 fault = f"{wanted} do not depend on {self.finder.shown(value)}"
-                raise UsageError(
-                    f"--from: {fault}{', but by way of another' * (len(starts) > 1)}", self.module.locate(value)
-                )
+                if len(starts) > 1:
+                    fault += " once the other values of --from are inputs: leave it out"
+                raise UsageError(f"--from: {fault}", self.module.locate(value))
         for op in function.body.ops:
             if op not in kept:
                 patch.remove(op)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cached_property
 from typing import TypeAlias
 
@@ -56,11 +57,11 @@ class Finder:
     def _one(self, name: str) -> tuple[Value, str | None]:
         try:
             return self._reader.value(name), None
-        except UnknownName:
+        except UnknownName as error:
             if name in self._results.keys and not name.isdigit():
                 return self._results.values[self._results.index(name)], None
             if name not in self._located:
-                raise
+                raise UnknownName(f"{error.message}; {self._help(name)}", error.location) from None
         ops = set(self._located[name])
         used = {value for op in self.function.body.ops if op not in ops for value in op.inputs()}
         values = [value for op in self._located[name] for value in op.results if value in used]
@@ -69,6 +70,18 @@ class Finder:
             choices = shorten(", ".join(map(self.shown, values)), 200)
             raise UnknownName(f"'{shorten(name)}' is the location of {len(values)} values; name one: {choices}")
         return values[0], name
+
+    def _help(self, name: str) -> str:
+        ports = [*self.function.input_names, *self.function.result_names]
+        known = [
+            *filter(None, ports),
+            *self._located,
+            *[self.module.source.shown(each.name) for each in self._outermost],
+        ]
+        # One number is no more like another for sharing its digits.
+        if not name.removeprefix("%").isdigit() and (close := get_close_matches(name, known, 1, 0.8)):
+            return f"did you mean '{shorten(close[0], 200)}'?"
+        return "tosashape show --all lists the values"
 
     @cached_property
     def _located(self) -> dict[str, list[Operation]]:

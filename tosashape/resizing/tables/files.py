@@ -37,9 +37,12 @@ def as_constant(array: Array, path: str, type: Type, sizes: Sequence[int]) -> De
     if is_floating(dtype):
         with np.errstate(over="ignore"):
             fits = array.dtype.kind == "f" and not (np.isinf(array.astype(dtype)) & np.isfinite(array)).any()
+        wanted = "floats within its range"
     else:
         low, high = (0, 1) if dtype.kind == "b" else integer_range(type)
         fits = array.dtype.kind in "biu" and low <= int(array.min()) and int(array.max()) <= high
+        wanted = f"the stored integers, from {low} to {high}"
     if not fits:
-        raise Misfit(f"its table is of {shorten(type.element)}, which the {array.dtype.name} in {path} does not fit")
+        fault = f"its table is of {shorten(type.element)}, which the {array.dtype.name} in {path} does not fit"
+        raise Misfit(f"{fault}: save {wanted}")
     return dense_of(array.reshape(sizes), type)
