@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from infer_cases import FACT_KEYWORDS, FLAGS, STRIDE_FLAGS, Case
 from interpreter import Interpreter, Refused, Unreadable
-from program_writer import FOREIGN
 
 import tosashape
 from support import run_tool
@@ -58,14 +57,14 @@ def _outcome(program, inputs):
 
 def _output(case, written):
     """It must hold by the strict rules, but an operand whose rank stays unknown is left as it is."""
-    return Interpreter(written, FOREIGN, equalize_ranks="--equalize-ranks" in case.flags and "<*x" in written)
+    return Interpreter(written, equalize_ranks="--equalize-ranks" in case.flags and "<*x" in written)
 
 
 def _is_kept_exact(case, inputs):
     """--floor-division leaves an op exact if its padding may have been cut. Then --padding as-written must do."""
     if "--floor-division" not in case.flags:
         return False
-    exact = Interpreter(case.text, FOREIGN, **case.laxness | {"floor_division": False})
+    exact = Interpreter(case.text, **case.laxness | {"floor_division": False})
     if "the stride must divide exactly" not in str(_outcome(exact, inputs)[2]):
         return False
     flags = [flag for flag in case.flags if flag != "--floor-division"]
@@ -83,7 +82,7 @@ def _is_padded_anew(case, refusal):
 
 
 def _compare_runs(case, written):
-    original, output = Interpreter(case.text, FOREIGN, **case.laxness), _output(case, written)
+    original, output = Interpreter(case.text, **case.laxness), _output(case, written)
     for inputs in case.grid:
         expected, values, old_refusal = _outcome(original, inputs)
         results, _, new_refusal = _outcome(output, inputs)
@@ -198,7 +197,7 @@ def _simpler(case):
 
 def _still_breaks(case, promise):
     try:
-        _, values = Interpreter(case.text, FOREIGN, **case.laxness).trace(*case.grid[0])
+        _, values = Interpreter(case.text, **case.laxness).trace(*case.grid[0])
         if not all(fact.holds(values) for fact in case.facts):
             return None
         written, faults = judge(case)

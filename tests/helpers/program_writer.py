@@ -11,13 +11,6 @@ from interpreter_parser import parse, read_type
 
 # The forms that a program is written in, and the tool that reads each.
 TOOLS = {"LLVM 22": "mlir-opt-22", "LLVM 24": "tosa-opt", "generic": "tosa-opt"}
-# What the ops without a rule do. The others are the identity.
-FOREIGN = {
-    "halve": lambda x: x[::2],
-    "my.halve": lambda x: x[::2],
-    "memref.load": lambda x, *indices: x[indices],
-    "flow.tensor.load": lambda x, *indices: x[indices],
-}
 UNRANKED = "tensor<*xf32>"
 
 
@@ -60,7 +53,7 @@ class Writer:
         self.types, self.known = {}, {}
         self.depth, self.in_callee = 0, False
         self._numbers = count()
-        self._interpreter = Interpreter("", FOREIGN, **laxness)
+        self._interpreter = Interpreter("", **laxness)
 
     def one_in(self, odds):
         return self.random.randrange(odds) == 0

@@ -19,49 +19,45 @@ _CHECK = "or give --check with the source model's outputs at a new size"
 
 def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:
     """In the order of the file. The only question of its kind can be answered by that."""
-    kinds, layers, source = Counter(each.question.kind for each in found), LayerNames(module.source), module.source
-    questions = []
-    for question, sites, results, obstacles, axes, new, _, hidden in sorted(
-        found, key=lambda each: module.place(each.sites[0].op)
-    ):
-        options, op = [], sites[0].op
-        for name, shapes in results.items():
-            shown = shown_name(name, [*results, *hidden])
-            flag = f"--choose {question.kind if kinds[question.kind] == 1 else question.id}={shown}"
-            known = None if shapes is None else [dims if dims is None else tuple(dims) for dims in shapes]
-            options.append(
-                OpenOption(
-                    shown, source.shown(question.options[name].text), known, flag, source.shown(obstacles.get(name, ""))
-                )
-            )
-        text = source.shown(
-            sites[0].text.replace(
-                "{new}", "x".join(map(str, new)) if all(isinstance(dim, int) for dim in new) else "another size"
-            )
-        )
-        lines = sorted({line for site in sites if (line := source.line(module.place(site.op)))})
-        count = 1 if sites[0].is_one_of_many else len({site.op for site in question.sites})
-        place = module.locate(op), shorten(op.form.written_name), layers.of(op)
-        questions.append(
-            OpenQuestion(question.id, question.kind, text, options, *place, lines, tuple(sorted(axes)), count)
-        )
-    return questions
+    kinds, layers = Counter(each.question.kind for each in found), LayerNames(module.source)
+    in_order = sorted(found, key=lambda each: module.place(each.sites[0].op))
+    return [_question(module, layers, each, is_only=kinds[each.question.kind] == 1) for each in in_order]
+
+
+def _question(module: Module, layers: LayerNames, found: Open, is_only: bool) -> OpenQuestion:
+    question, sites, results, obstacles, axes, new, _, hidden = found
+    source, op, key = module.source, sites[0].op, question.kind if is_only else question.id
+    options = []
+    for name, shapes in results.items():
+        shown = shown_name(name, [*results, *hidden])
+        known = None if shapes is None else [dims if dims is None else tuple(dims) for dims in shapes]
+        text, obstacle = source.shown(question.options[name].text), source.shown(obstacles.get(name, ""))
+        options.append(OpenOption(shown, text, known, f"--choose {key}={shown}", obstacle))
+    size = "x".join(map(str, new)) if all(isinstance(dim, int) for dim in new) else "another size"
+    text = source.shown(sites[0].text.replace("{new}", size))
+    lines = sorted({line for site in sites if (line := source.line(module.place(site.op)))})
+    count = 1 if sites[0].is_one_of_many else len({site.op for site in question.sites})
+    place = module.locate(op), shorten(op.form.written_name), layers.of(op)
+    return OpenQuestion(question.id, question.kind, text, options, *place, lines, tuple(sorted(axes)), count)
 
 
 def option_notes(question: OpenQuestion) -> list[str]:
     width = max(len(option.flag) for option in question.options)
     differ = len({str(option.results) for option in question.options}) > 1
-    notes = [f"this is asked of {question.op_count} ops alike; {question.id}.2 would answer for the second alone"] * (
-        question.op_count > 1
-    )
-    for option in question.options:
-        shapes = ["?" if dims is None else format_shape(dims) for dims in option.results or ()]
-        gives = f"; gives {', '.join(shapes[:_MOST_SHAPES])}{', ...' * (len(shapes) > _MOST_SHAPES)}" * bool(
-            shapes and differ
-        )
-        refusal = f"; refused, since {option.obstacle}" * bool(option.obstacle)
-        notes.append(f"{option.flag:<{width}}  {option.text}{refusal or gives}")
-    return notes
+    notes = [f"{option.flag:<{width}}  {option.text}{_outcome(option, differ)}" for option in question.options]
+    if question.op_count == 1:
+        return notes
+    alike = f"this is asked of {question.op_count} ops alike; {question.id}.2 would answer for the second alone"
+    return [alike, *notes]
+
+
+def _outcome(option: OpenOption, shows_shapes: bool) -> str:
+    if option.obstacle:
+        return f"; refused, since {option.obstacle}"
+    if not (shows_shapes and option.results):
+        return ""
+    shapes = ["?" if dims is None else format_shape(dims) for dims in option.results]
+    return f"; gives {', '.join(shapes[:_MOST_SHAPES])}{', ...' * (len(shapes) > _MOST_SHAPES)}"
 
 
 def as_conflicts(function: str, questions: Sequence[OpenQuestion]) -> list[Conflict]:
