@@ -59,6 +59,7 @@ def flat(w, layer):
         (lambda w, x, n: whole_pool(w, w.part(x, 0, n - 1)), 20, "slice=margins pool=cells"),
         (lambda w, x, n: whole_pool(w, w.part(x, 0, 10)), 20, "slice=length pool=cells"),
         (lambda w, x, n: whole_pool(w, w.padded(x, 0, -n % 8)), 18, "pad=multiple:8 pool=cells"),
+        (lambda w, x, n: w.padded(w.part(x, 0, n // 4), 0, OLD - n // 4), 20, "slice=fraction pad=total"),
         (in_cells, 20, "pool=cells"),
         (lambda w, x, n: w.total(w.reshape(x, -1, n // 4, CHANNELS)), 6, "split=count"),
         (lambda w, x, n: w.times(w.reshape(w.pool("max", x, 2), 1, -1, CHANNELS), 1 / (n // 2)), 20, "scale=count"),
@@ -132,14 +133,25 @@ def test_the_shape_of_a_result_rules_options_out():
 
 
 def test_an_option_is_dropped_only_if_it_never_differs_from_another():
-    """After the first answer, margins and length would be one model."""
+    """The slice meets its old size, unless the pool rounds up."""
 
     def model(w, x, n):
-        return w.part(w.op("tanh", [w.part(x, 0, 8)]), 0, 5)
+        return w.part(w.reshape(w.pool("max", x, 2), 1, -1, CHANNELS), 0, 4)
 
-    with pytest.raises(tosashape.ShapeConflict) as raised:
-        resize(model, 1, 20, CHANNELS)
-    assert [len(each.options) > 1 for each in raised.value.questions] == [True, True]
+    assert set(asked(model, 13)) == {"padding", "slice"}
+
+
+def test_a_window_that_leaves_nothing_does_not_fit():
+    with pytest.raises(tosashape.ShapeConflict, match="nothing would be left"):
+        resize(lambda w, x, n: w.strided(x, 5, 1, 0, 0), 1, 4, CHANNELS)
+
+
+def test_pieces_that_add_up_as_before_may_still_lie_otherwise():
+    w = Exporter()
+    joined = w.joined(*[w.new_input(sample((1, n, CHANNELS))) for n in (4, 8)])
+    result = w.plus(joined, sample((1, OLD, CHANNELS)))
+    model = tosashape.parse(w.function("@main", w.inputs, w.lines, [result]))
+    assert [each.kind for each in tosashape.solve(model, ["1x8x5", "1x4x5"], resize=True).questions] == ["table"]
 
 
 def test_a_map_that_keeps_its_size_does_not_rule_out_one_that_follows():

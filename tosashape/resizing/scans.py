@@ -59,7 +59,7 @@ def is_step(structure: Structure, op: Operation) -> bool:
 
 def _cut_end(structure: Structure, op: Operation) -> tuple[int, int]:
     """The axis whose end is all that a slice takes off, and how much that is; else 0."""
-    if op in structure.opaque or any(structure.numbers(op, "start")):
+    if op.name != "tosa.slice" or op in structure.opaque or any(structure.numbers(op, "start")):
         return 0, 0
     pairs = enumerate(zip(structure.operands[op][0], structure.axes[op.results[0]]))
     cuts = [(axis, whole.size - part.size) for axis, (whole, part) in pairs if whole.size != part.size]

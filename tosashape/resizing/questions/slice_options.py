@@ -71,7 +71,7 @@ class SliceOptions:
         whole, start, size = part = self._part
         near, far = sorted([start, part.end])
         is_index = size == 1 < whole - 1  # nobody writes x[:-19] for x[0]
-        is_either = (near > 0 and far <= 2 * near + 4 and not part.is_centred) or (size == 1 and part.is_centred)
+        is_either = near > 0 and far <= 2 * near + 4
         before, after = start or "", -part.end or ""
         margins = self.option("margins", f"all but {whole - size}, as x[{before}:{after}]", self.margins, not is_index)
         first = f"{size} from {start} on" if start else f"the first {size}"

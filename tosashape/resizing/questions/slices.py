@@ -137,8 +137,8 @@ class Slices:
         if pad := producer(op.operands[0], "tosa.pad"):
             return structure.operands[pad][0][axis].size == factor.size
         users = structure.users[op.results[0]]
-        is_padded = [user.name for user in users] == ["tosa.pad"]
-        return is_padded and structure.axes[users[0].results[0]][axis].size == source.size
+        is_shift = [user.name for user in users] == ["tosa.pad"] and 2 * factor.size > source.size
+        return is_shift and structure.axes[users[0].results[0]][axis].size == source.size
 
 
 def _one_of_many(derivation: Derivation, text: str, options: Iterable[Option], siblings: _Siblings) -> Site:
