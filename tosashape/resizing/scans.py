@@ -53,8 +53,8 @@ def counts_all(structure: Structure, conv: Operation) -> bool:
 def is_step(structure: Structure, op: Operation) -> bool:
     """Whether this slice shifts one of the copies that torch-mlir's cumulative sum adds up."""
     axis, taken = _cut_end(structure, op)
-    users = structure.users[op.results[0]]
-    return bool(taken) and len(users) == 1 and _is_doubled(structure, users[0].results, axis, taken)
+    users = structure.users[op.results[0]] if taken else []
+    return len(users) == 1 and _is_doubled(structure, users[0].results, axis, taken)
 
 
 def _cut_end(structure: Structure, op: Operation) -> tuple[int, int]:
