@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from exporter import CHANNELS, OLD, exported, resize
 from interpreter import run
 from program_writer import sample
 
@@ -146,3 +147,53 @@ def test_ops_that_look_alike_can_have_answers_of_their_own():
     answered = tosashape.solve(model, [x.shape], resize=True, choose=["slice.1=length", "slice.1.2=margins"])
     found = tosashape.solve(model, "x:1x50x7", resize=True, check={"in0": x, "out0": x[:, :16], "out1": x[:, :-4]})
     assert (answered.results, found.results) == ([(1, 16, 7), (1, 36, 7)], [(1, 16, 7), (1, 46, 7)])
+
+
+def data_of(source, length):
+    x = sample((1, length, CHANNELS))
+    return {"in0": x, "out0": run(exported(source, length), x)[0]}
+
+
+def options_left(source, length, **options):
+    with pytest.raises(tosashape.ShapeConflict) as raised:
+        resize(source, 1, length, CHANNELS, **options).apply()
+    assert "the data does not tell these apart" in str(raised.value)
+    return [option.name for option in raised.value.questions[0].options]
+
+
+def test_a_total_that_is_passed_is_not_ruled_out():
+    def padded(w, x, n):
+        return w.padded(x, 0, OLD + 4 - n)
+
+    assert "total" in options_left(padded, 40, check=data_of(padded, 9))
+
+
+def test_even_cells_do_not_show_how_uneven_ones_are_made():
+    def pooled(w, x, n):
+        return w.reshape(w.pool("max", w.part(x, 0, n - n % 3) if n % 3 else x, n // 3), 1, 3, CHANNELS)
+
+    assert options_left(pooled, 20, check=data_of(pooled, 18)) == ["cells:adaptive", "cells:equal"]
+    data = data_of(pooled, 20)
+    written = resize(pooled, 1, 20, CHANNELS, check=data).apply().text
+    np.testing.assert_equal(run(written, data["in0"])[0], data["out0"])
+
+
+def test_zeros_settle_nothing():
+    data = {"in0": np.zeros((1, 40, 7), "f4"), "out0": np.zeros((1, 16, 7), "f4")}
+    assert checked(data).results == [(1, 16, 7)]
+    ramp = tosashape.load(EXAMPLES / "ramp.mlir")
+    x = np.zeros((1, 9), "f4")
+    with pytest.raises(tosashape.ShapeConflict, match="does not tell these apart"):
+        tosashape.solve(ramp, resize=True, check={"in0": x, "out0": x}).apply()
+
+
+def test_data_in_another_layout_is_named():
+    with pytest.raises(tosashape.ShapeConflict, match="outputs shaped 1x7x36"):
+        checked(rows(40, lambda x: x[:, :-4].swapaxes(1, 2)))
+    with pytest.raises(tosashape.ShapeConflict, match=r"in0 is 1x3x96x128.*transpose it"):
+        checked({"in0": sample((1, 3, 96, 128)), "out0": sample((1, 10))}, path=EXAMPLES / "resnet.mlir")
+
+
+def test_a_number_that_does_not_fit_the_file_is_refused():
+    with pytest.raises(tosashape.UsageError, match="no option 'multiple:7'"):
+        resize(lambda w, x, n: w.padded(x, 0, -n % 8), 1, 20, CHANNELS, choose="pad=multiple:7")

@@ -60,7 +60,7 @@ def flat(w, layer):
         (lambda w, x, n: whole_pool(w, w.part(x, 0, 10)), 20, "slice=length pool=cells"),
         (lambda w, x, n: whole_pool(w, w.padded(x, 0, -n % 8)), 18, "pad=multiple:8 pool=cells"),
         (lambda w, x, n: w.padded(w.part(x, 0, n // 4), 0, OLD - n // 4), 20, "slice=fraction pad=total"),
-        (in_cells, 20, "pool=cells"),
+        (in_cells, 20, "pool=cells:adaptive"),
         (lambda w, x, n: w.total(w.reshape(x, -1, n // 4, CHANNELS)), 6, "split=count"),
         (lambda w, x, n: w.times(w.reshape(w.pool("max", x, 2), 1, -1, CHANNELS), 1 / (n // 2)), 20, "scale=count"),
     ],

@@ -34,6 +34,7 @@ class Answers(NamedTuple):
     odds: Odds = Odds.USUAL  # of the least likely options that count unasked
     refuted: Mapping[str, Collection[str]] = {}  # by id, the options that data has ruled out
     are_measured: bool = False  # they come from data, and a note on that names them
+    are_checked: bool = False  # data has ruled out what it could
     also_parted: frozenset[str] = frozenset()
 
     @property
@@ -52,12 +53,13 @@ class Answers(NamedTuple):
         for kind in {key.partition(".")[0] for key in self.given}:
             alike = [each for each in questions if each.kind == kind and not self.own(each)]
             named = {each: names for each in alike if kind in self.given and (names := _named(each, self.given[kind]))}
+            if alike and not named and ":" in self.given.get(kind, ""):
+                raise _no_option(alike[0], self.given[kind])
             likely = {each: names for each, names in named.items() if each.options[names[0]].odds != Odds.COINCIDENCE}
             found |= named if self.odds == Odds.COINCIDENCE or not likely else likely
         for question, answer in [(each, answer) for each in questions if (answer := self.own(each))]:
             if not (names := _named(question, answer)):
-                options = ", ".join(list(question.options)[:12])
-                raise UsageError(f"{question.id} has no option '{shorten(answer)}'; it has {options}")
+                raise _no_option(question, answer)
             found[question] = names
         return found
 
@@ -84,6 +86,11 @@ def shown_name(name: str, others: Collection[str]) -> str:
     family, _, variant = name.partition(":")
     is_alone = sum(each.partition(":")[0] == family for each in others) == 1
     return family if is_alone and variant.isalpha() and family != "file" else name
+
+
+def _no_option(question: Question, answer: str) -> UsageError:
+    options = ", ".join(list(question.options)[:12])
+    return UsageError(f"{question.id} has no option '{shorten(answer)}' that fits the file; it has {options}")
 
 
 def _named(question: Question, answer: str) -> list[str]:

@@ -15,6 +15,7 @@ from tosashape.solver.problem import format_shape
 
 _MOST_SHAPES = 3  # of one option's results
 _CHECK = "or give --check with the source model's outputs at a new size"
+_OTHER_DATA = "the data does not tell these apart: give --check random inputs at the size that you want"
 
 
 def published(module: Module, found: Sequence[Open]) -> list[OpenQuestion]:
@@ -60,10 +61,10 @@ def _outcome(option: OpenOption, shows_shapes: bool) -> str:
     return f"; gives {', '.join(shapes[:_MOST_SHAPES])}{', ...' * (len(shapes) > _MOST_SHAPES)}"
 
 
-def as_conflicts(function: str, questions: Sequence[OpenQuestion]) -> list[Conflict]:
+def as_conflicts(function: str, questions: Sequence[OpenQuestion], was_checked: bool) -> list[Conflict]:
     conflicts = []
     for each in questions:
         step = Step(each.location, None, each.op, "resize.question", each.text, each.layer)
-        advice = option_notes(each) + [_CHECK] * (each is questions[-1])
+        advice = option_notes(each) + [_OTHER_DATA if was_checked else _CHECK] * (each is questions[-1])
         conflicts.append(Conflict(each.text, "override", each.location, function, [step], [], None, [], advice))
     return conflicts

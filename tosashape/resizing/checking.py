@@ -23,6 +23,7 @@ from tosashape.resizing.refusal import refusal
 from tosashape.resizing.request import Request
 from tosashape.resizing.trial import Errors, errors_of, written
 from tosashape.solver.explanation.explain import Conflict, Step
+from tosashape.solver.problem import format_shape
 
 MOST_RUNS = 500  # for one case
 _TRIES_A_RUN = 4  # candidates, since some cannot be written
@@ -136,15 +137,34 @@ class Check:
     def _without_candidates(self) -> Error:
         """What keeps the model from that size says more than that its results have other shapes."""
         unguided = Attempt(self._request._replace(results={}))
-        return refusal(unguided) if unguided.refusals else self._why_not()
+        if unguided.refusals:
+            error = refusal(unguided)
+            error.conflicts[0].advice[:0] = self._layout_advice()
+            return error
+        shapes = shorten(", ".join(format_shape(each.shape) for each in self._case.outputs or ()), 200)
+        advice = [pin.message for pin in Attempt(self._request).refusals[:1]]
+        advice.append("check the layout of the outputs, and that any --choose and other case is of the same model")
+        return self._conflict(
+            f"no model at that size gives outputs shaped {shapes}, as those{self._name or ' of the data'} are", advice
+        )
+
+    def _layout_advice(self) -> list[str]:
+        own = self._request.own
+        for position, (value, array) in enumerate(zip(own.function.body.arguments, self._case.inputs)):
+            old, new = own.sizes(value) or (), array.shape
+            if len(old) == len(new) > 2 and (new[1] == old[-1] != new[-1] or new[-1] == old[1] != new[1]):
+                shapes = f"in{position} is {format_shape(new)}, and the model was made for {format_shape(old)}"
+                return [f"the data's {shapes}: if its channels lie on another axis, transpose it"]
+        return []
+
+    @property
+    def _name(self) -> str:
+        return f" of the case '{shorten(self._case.name)}'" if self._case.name else ""
 
     def _mismatch(self, closest: Run, was_cut_short: bool) -> Error:
         if closest.errors is None:
             return self._why_not()
-        own, name = self._request.own, f" of the case '{shorten(self._case.name)}'" if self._case.name else ""
-        message = (
-            f"no model at that size gives the outputs{name}: {self._count} {'was' if self._count == 1 else 'were'} run"
-        )
+        runs = f"{self._count} {'was' if self._count == 1 else 'were'} run"
         advice = [f"the closest{''.join(f' {flag}' for flag in self.flags(closest))}: {closest.errors.worst}"]
         if was_cut_short:
             advice.append(f"the search stops at {MOST_RUNS} runs: narrow it with --choose")
@@ -154,6 +174,10 @@ class Check:
             "the exporter may have left out an op that did nothing at the old size; then export at the new one"
         )
         advice.append("tosashape run, on data at the model's own size, shows what --tolerance a right model needs")
+        return self._conflict(f"no model at that size gives the outputs{self._name}: {runs}", advice)
+
+    def _conflict(self, message: str, advice: list[str]) -> ShapeConflict:
+        own = self._request.own
         location = own.module.locate(own.function)
         step = Step(location, None, None, "resize.check", message)
         conflict = Conflict(message, "override", location, own.function.name, [step], [], None, [], advice)

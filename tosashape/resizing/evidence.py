@@ -71,12 +71,20 @@ def _measured(
         check = Check(request._replace(answers=answers._replace(refuted=refuted)), case, tolerance, progress)
         best = check.best()
         notes.append(_note(case, check.flags(best), best))
-        if case is trials[-1][1] and request.given == sizes:
+        if case is trials[-1][1] and request.given == sizes and not _is_uniform(case):
             measured = Answers(best.candidate.answers, are_measured=True)
             return target._replace(answers=measured, results=request.results), notes
         found = check.refuted(best)
         refuted = {key: refuted.get(key, set()) | found.get(key, set()) for key in {*refuted, *found}}
-    return target._replace(answers=answers._replace(refuted=refuted)), notes
+    return target._replace(answers=answers._replace(refuted=refuted, are_checked=True)), notes
+
+
+def _is_uniform(case: Case) -> bool:
+    """On zeros, say, wrong options match too, so the first match does not settle it."""
+    return any(
+        all((each == each.flat[0]).all() for each in arrays if each.size)
+        for arrays in (case.inputs, case.outputs or ())
+    )
 
 
 def _input_sizes(request: Request) -> Sizes:

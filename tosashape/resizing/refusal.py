@@ -54,7 +54,7 @@ def unfinished(attempt: Attempt) -> ShapeConflict | None:
 def _asking(attempt: Attempt) -> ShapeConflict:
     """Where a stride leaves another remainder, the sizes that keep the old one are a way out too."""
     own, questions = attempt.request.own, attempt.unsettled
-    conflicts, problem = as_conflicts(own.function.name, questions), own.problem
+    conflicts, problem = as_conflicts(own.function.name, questions, attempt.request.answers.are_checked), own.problem
     if strided := [at for at, each in enumerate(questions) if each.kind == "padding"]:
         dynamic = _with_symbols(attempt.request)
         told = [each for each in (_conflicts(dynamic.problem()) if dynamic.is_whole else ()) if each.breaks("stride")]

@@ -105,7 +105,9 @@ class Selection:
         for position, axes in enumerate(structure.operands.get(returned, ())):
             dims = list(map(sizing.of, axes))
             if all(map(sizing.is_sized, axes)) and not self._accepts(position, dims):
-                reason = f"result {position} would be {format_shape(dims)} for one sample, which is not what is wanted"
+                reason = (
+                    f"result {position} would be {format_shape(dims)} for one sample, where another shape is wanted"
+                )
                 found.append(Obstacle(returned, reason, sizing.origins(axes) or sizing.changed, sizing.because(axes)))
         return found
 

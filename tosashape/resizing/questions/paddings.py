@@ -204,7 +204,7 @@ class Slide:
 
     def link_amounts(self, sizes: Sizes) -> tuple[Dim, ...]:
         """What its pad adds before and after, and what its slice cuts. A pool to a number of cells has no stride."""
-        if self.pool_site and sizes.chosen(self.pool_site) == "cells":
+        if self.pool_site and sizes.chosen(self.pool_site).startswith("cells"):
             return *self.pad, self.cut
         return sizes.taken(self.site).parts
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from tosashape.ir.symbolic.dims import Dim, floordiv, mod
 from tosashape.resizing import scans
 from tosashape.resizing.factors import Factor
-from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes
+from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Option, Site, Sizes
 from tosashape.resizing.questions.common import matched, merge_obstacle, settled
 from tosashape.resizing.questions.paddings import NOT_OWN, Slide
 from tosashape.resizing.reach import Reach
@@ -130,7 +130,9 @@ class _Amounts:
         def meaning(sizes: Sizes) -> Meaning:
             amount = amount_at(sizes, n := sizes.of(self._source))
             if isinstance(amount, int) and amount < 0 and not (sizes.is_generic and name == "total"):
-                raise Misfit(f"{n} is more than the {n + amount} that it pads up to")
+                # The source may then cut, as PyTorch's pad does, so this rules nothing out.
+                size = self._place(n + amount, 0, 0).size
+                return Meaning(size, "cut", obstacle=f"{n} is more than the {n + amount} that it pads up to")
             found = self._place(n, *self._shared_out(amount))
             # Amounts that agree at one remainder need not at the next.
             return found._replace(detail=name) if sizes.is_generic and name.startswith("multiple") else found

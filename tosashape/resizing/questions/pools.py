@@ -7,7 +7,7 @@ from tosashape.ir.constants import is_float
 from tosashape.ir.program import Value
 from tosashape.ir.symbolic.dims import Dim, floordiv, product
 from tosashape.resizing import families
-from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Option, Site, Sizes, unless
+from tosashape.resizing.question import NEEDS_NUMBER, Meaning, Misfit, Option, Site, Sizes, unless
 from tosashape.resizing.questions.common import settled
 from tosashape.resizing.questions.paddings import Slide
 from tosashape.resizing.reach import Reach
@@ -34,6 +34,13 @@ def pool_site(reach: Reach, derivation: Derivation, slides: list[Slide], is_cell
             return Meaning(count, "cells", obstacle=NEEDS_NUMBER)
         return Meaning(count, "cells", lambda writer: _write(writer, axis, n, count))
 
+    def equal_cells(sizes: Sizes) -> Meaning:
+        if not isinstance(n := sizes.of(source), int) or n % count == 0:
+            return cells(sizes)
+        if n < count:
+            raise Misfit(f"{n} elements give no window for each of {count} cells")
+        return Meaning(n // (n // count), "equal", lambda writer: _write_floored(writer, axis, n // count))
+
     def windows(sizes: Sizes) -> Meaning:
         return _too_small(reach, derivation, sizes) or slide.meaning(sizes)
 
@@ -46,11 +53,16 @@ def pool_site(reach: Reach, derivation: Derivation, slides: list[Slide], is_cell
     # A quantised classifier's head. A larger map would give a vector of another length, in a layout that nothing reads.
     is_head = grid == "1x1" and not is_float(op.results[0].type.element) and _is_flattened(reach, op.results[0])
     by_kernel = Option("kernel", f"windows of {kernel}", windows, unless(not is_head), "stride")
-    text = "one cell, as a global pool" if grid == "1x1" else f"{grid} cells, as an adaptive pool"
     is_fitted = any(each.links for each in slides) and grid != "1x1"  # to a stride, by its exporter
-    by_cells = Option("cells", text, cells, unless(not is_stage and not is_fitted), "global" if grid == "1x1" else "")
+    odds = unless(not is_stage and not is_fitted)
+    options = [
+        by_kernel,
+        Option("cells:adaptive", f"{grid} cells, as an adaptive pool", cells, odds),
+        Option("cells:equal", f"windows of the map's size // {grid}", equal_cells, odds),
+    ]
+    if grid == "1x1":
+        options = [Option("cells", "one cell, as a global pool", cells, odds, "global"), by_kernel]
     text = f"this pool makes {grid} cells with windows of {kernel}, and the file does not say which of the two stays"
-    options = [by_cells, by_kernel] if grid == "1x1" else [by_kernel, by_cells]
     likeness = op.name, kernel, grid, is_fitted
     slide.pool_site = Site("pool", op, slide.sources, text, options, likeness, factor=factor, inner=[slide.site])
     return slide.pool_site
@@ -113,6 +125,12 @@ def _write(writer: Writer, axis: int, n: Dim, count: int) -> None:
         writer.at_last(_as_reduction)
     elif n % count:
         writer.at_last(_cell_by_cell)
+
+
+def _write_floored(writer: Writer, axis: int, kernel: int) -> None:
+    for name in "kernel", "stride":
+        writer.edit(name, {axis - 1: kernel})
+    writer.mark("as-written")
 
 
 def _as_reduction(writer: Writer) -> None:
