@@ -162,3 +162,11 @@ def test_a_map_that_keeps_its_size_does_not_rule_out_one_that_follows():
     assert_is_source(
         resize(model, 1, 24, CHANNELS, old=8, results=[(1, OLD, CHANNELS)], choose="slice=fraction"), model, 24
     )
+
+
+def test_a_slice_as_long_as_one_piece_may_be_a_memory_of_fixed_length():
+    def model(w, x, n):
+        return w.part(w.joined(w.times(x, 0.3), x), n, n)
+
+    assert asked(model, 18) == {"slice": ["match", "length"]}
+    assert_is_source(resize(model, 1, 18, CHANNELS, choose="slice=match"), model, 18)

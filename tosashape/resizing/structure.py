@@ -78,6 +78,7 @@ class Structure:
         self.caches: list[Factor] = []  # the lengths of inputs that something was appended to
         self.ruled: set[Operation] = set()  # ops that are followed by what their shape rule says
         self.skipped: dict[tuple[Operation, int], Axes] = {}  # where a slice takes a piece: the pieces before it
+        self.taken_back: list[tuple[Operation, Factor, Axes]] = []  # each such slice, with that piece and all of them
         self._pieces: dict[int, list[tuple[Factor, Axes]]] = {}  # of each concatenation, by its size
         self._outcomes: dict[tuple[object, ...], tuple[Operation, list[Fixed]]] = {}
         self._has_cells = bool(cells)
@@ -370,6 +371,7 @@ class Structure:
                 for index, piece in enumerate(pieces):
                     if offset == start and piece.size == size:
                         self.skipped[self._op, axis] = pieces[:index]
+                        self.taken_back.append((self._op, piece, pieces))
                         return piece
                     offset += piece.size
                 break

@@ -18,7 +18,7 @@ from tosashape.resizing.questions.gathers import Gathers
 from tosashape.resizing.questions.paddings import Windows
 from tosashape.resizing.questions.positions import Positions
 from tosashape.resizing.questions.scales import Scales
-from tosashape.resizing.questions.slices import Slices
+from tosashape.resizing.questions.slices import Slices, piece_sites
 from tosashape.resizing.reach import Reach
 from tosashape.resizing.structure import Derivation, Structure
 from tosashape.solver.result import Result
@@ -127,6 +127,7 @@ class Survey:
                 claimed.add((site.op, site.operand))
                 yield site
         yield from self.gathers.sites
+        yield from piece_sites(self.reach)
         yield from splits.lone_windows(self.reach, self.splits)
 
     def _surroundings(self, site: Site) -> Hashable:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 from tosashape.idioms.means import behind
 from tosashape.idioms.pools import adaptive_cells
 from tosashape.ir.program import Operation, Value, producer
 from tosashape.resizing import families, scans
-from tosashape.resizing.question import Meaning, Option, Site
+from tosashape.resizing.question import Meaning, Option, Site, unless, unwritable
 from tosashape.resizing.questions.common import merge_obstacle, settled
 from tosashape.resizing.questions.edges import is_edge
 from tosashape.resizing.questions.parts import Chunk, Part, chunkings, cut_of, is_unrolled
@@ -139,6 +139,20 @@ class Slices:
         users = structure.users[op.results[0]]
         is_shift = [user.name for user in users] == ["tosa.pad"] and 2 * factor.size > source.size
         return is_shift and structure.axes[users[0].results[0]][axis].size == source.size
+
+
+def piece_sites(reach: Reach) -> Iterator[Site]:
+    """A slice that takes just one piece of a concatenation may be a memory of fixed length, if it is beside another."""
+    for op, piece, pieces in reach.structure.taken_back:
+        if reach.may_change(piece):
+            reason = "export it at a size where it is not as long as that piece"
+            odds = unless(sum(map(reach.may_change, pieces)) > 1)
+            options = [
+                Option("match", "that piece, however long it is", lambda sizes: Meaning(), reading="piece"),
+                unwritable("length", f"{piece.size} at any size", reason, odds),
+            ]
+            text = f"this slice takes {piece.size}, one piece of a concatenation, and the file does not say which stays"
+            yield Site("slice", op, [piece], text, options, ("piece", piece.size, odds))
 
 
 def _one_of_many(derivation: Derivation, text: str, options: Iterable[Option], siblings: _Siblings) -> Site:
