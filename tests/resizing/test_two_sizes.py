@@ -97,6 +97,8 @@ def checked(pair):
         solution = pair.solve(check={"in0": inputs} | {f"out{at}": each for at, each in enumerate(outputs)})
     except tosashape.ShapeConflict as conflict:
         return f"refused: {conflict.message}"
+    if solution.questions:
+        return "the data leaves a question"
     if not pair.is_source(solution, seed=1):
         return "wrong"
     return "right" if pair.is_source(solution) else "right on its data only"
