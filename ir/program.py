@@ -265,3 +265,10 @@ class Module:
         if not self._functions_by_name:
             self._functions_by_name = {(function.scope, function.name): function for function in self.functions}
         return self._functions_by_name.get((caller.scope, call.form.attributes.symbol("callee") or ""))
+
+    def first_call_of(self, function: Function) -> Operation | None:
+        for caller in self.functions if self.has_calls else ():
+            for op in caller.body.walk():
+                if op.name == "func.call" and self.callee(caller, op) is function:
+                    return op
+        return None

@@ -118,6 +118,15 @@ def test_tensorflow_s_list_of_names_follows():
     assert '{control_outputs = "", inputs = "b,v3", outputs = "c"}' in part.text
 
 
+def converter_for(path):
+    return {"tosa_translate": tool("tosa-translate")} if path.suffix == ".tosa" else {}
+
+
+def stored(text, path):
+    tosashape.parse(text).save(path, **converter_for(path))
+    return tosashape.load(path)
+
+
 SPECTRUM = """
 func.func @main(%x: tensor<1x4x4xf32>) -> tensor<1x4x3xf32> {
   %0:2 = tosa.rfft2d %x : (tensor<1x4x4xf32>) -> (tensor<1x4x3xf32>, tensor<1x4x3xf32>)
@@ -128,9 +137,7 @@ func.func @main(%x: tensor<1x4x4xf32>) -> tensor<1x4x3xf32> {
 
 @pytest.mark.parametrize("suffix", [".mlir", ".tosa"])
 def test_one_result_of_an_op_becomes_an_input_while_the_other_is_computed(suffix, tmp_path):
-    options = {"tosa_translate": tool("tosa-translate")} if suffix == ".tosa" else {}
-    tosashape.parse(SPECTRUM).save(path := tmp_path / f"model{suffix}", **options)
-    model = tosashape.load(path)
+    model = stored(SPECTRUM, path := tmp_path / f"model{suffix}")
     model.cut(from_=model.source.shown(model.module.functions[0].body.ops[0].results[1].name)).save(path)
     x, other = np.arange(16, dtype="float32").reshape(1, 4, 4), np.ones((1, 4, 3), "float32")
     np.testing.assert_allclose(tosashape.load(path).run(x, other)[0], np.fft.rfft2(x).real - 1, atol=1e-4)
@@ -153,12 +160,10 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
 
 @pytest.mark.parametrize("suffix", [".mlir", ".tosa"])
 def test_a_variable_that_is_read_goes_on_being_written(suffix, tmp_path):
-    options = {"tosa_translate": tool("tosa-translate")} if suffix == ".tosa" else {}
-    tosashape.parse(COUNTER).save(path := tmp_path / f"model{suffix}", **options)
-    model = tosashape.load(path)
+    model = stored(COUNTER, path := tmp_path / f"model{suffix}")
     (add,) = [op for op in model.module.functions[0].body.ops if op.name == "tosa.add"]
     model.cut(model.source.shown(add.results[0].name)).save(path)
-    tosashape.load(path).save(text := tmp_path / "part.mlir", **options)
+    tosashape.load(path).save(text := tmp_path / "part.mlir", **converter_for(path))
     part = tosashape.load(text)
     assert ("other" in part.text, part.text.count("variable_write"), "tosa.abs" in part.text) == (False, 1, True)
     assert part.run(np.ones(2, "float32"))[0].tolist() == [2, 2]

@@ -15,7 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 import numpy as np
-from reference_model import generate
+from reference_model import Faults, generate
 
 import tosashape
 from support import tool
@@ -81,20 +81,17 @@ def judge(graph):
 
 
 def main(folder, batches):
-    judged, faults, examples = Counter(), Counter(), {}
+    judged, faults = Counter(), Faults()
     for batch in batches:
         for graph in graphs_of(folder / batch, BATCHES[batch]):
             op = re.sub(r"_[0-9x]+$", "", graph.parent.name)
             judged[op] += 1
             if fault := judge(graph):
-                faults[key := (op, re.sub(r"(?<![a-zA-Z0-9])-?[0-9]+", "N", fault))] += 1
-                examples.setdefault(key, graph)
+                faults.add(graph, op, re.sub(r"(?<![a-zA-Z0-9])-?[0-9]+", "N", fault))
         print(f"after {batch}: {judged.total()} graphs of {len(judged)} kinds", flush=True)
-    for key, count in faults.items():
-        print(count, *key, f"(such as {examples[key].name})")
-    undefined = sum(count for key, count in faults.items() if key[-1] == UNDEFINED)
-    print(f"{faults.total() - undefined} disagreements; {undefined} graphs have no defined result")
-    return faults.total() > undefined
+    total, undefined = faults.report(UNDEFINED)
+    print(f"{total - undefined} disagreements; {undefined} graphs have no defined result")
+    return total > undefined
 
 
 if __name__ == "__main__":

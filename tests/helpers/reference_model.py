@@ -9,7 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -136,20 +136,34 @@ def verdicts(graphs):
                 yield graph, "invalid", judge_invalid(graph)
 
 
+class Faults:
+    """Counts the graphs that fail alike. A key ends with the fault."""
+
+    def __init__(self):
+        self._graphs = defaultdict(list)
+
+    def add(self, graph, *key):
+        self._graphs[key].append(graph)
+
+    def report(self, excused):
+        """Prints an example of each kind. Gives the number of faults, and of those that are `excused`."""
+        for key, graphs in self._graphs.items():
+            print(len(graphs), *key, f"(such as {graphs[0].name})")
+        faults = [key[-1] for key, graphs in self._graphs.items() for _ in graphs]
+        return len(faults), faults.count(excused)
+
+
 def main(folder, batches):
-    counts, faults, examples = Counter(), Counter(), {}
+    counts, faults = Counter(), Faults()
     for batch in batches:
         for graph, kind, fault in verdicts(generate(folder / batch, BATCHES[batch])):
             counts[kind] += 1
             if fault:
-                faults[key := (kind, graph.parent.name, reason_of(graph), re.sub("[0-9]+", "N", fault))] += 1
-                examples.setdefault(key, graph)
+                faults.add(graph, kind, graph.parent.name, reason_of(graph), re.sub("[0-9]+", "N", fault))
         print(f"after {batch}: {counts['valid']} valid, {counts['invalid']} invalid", flush=True)
-    for key, count in faults.items():
-        print(count, *key, f"(such as {examples[key].name})")
-    intended = sum(count for key, count in faults.items() if key[-1] == BY_DESIGN)
-    print(f"{faults.total()} disagreements, {intended} of them by design")
-    return faults.total() > intended
+    total, intended = faults.report(BY_DESIGN)
+    print(f"{total} disagreements, {intended} of them by design")
+    return total > intended
 
 
 if __name__ == "__main__":

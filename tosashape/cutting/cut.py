@@ -67,10 +67,8 @@ def _function(module: Module, name: str | None) -> Function:
         )
     if function.body.terminator is None:
         raise UsageError(f"@{shorten(function.name)} has several blocks, so it cannot be cut", module.locate(function))
-    for caller in module.functions if module.has_calls else ():
-        for op in caller.body.walk():
-            if op.name == "func.call" and module.callee(caller, op) is function:
-                raise UsageError(f"@{shorten(function.name)} cannot be cut, since this calls it", module.locate(op))
+    if call := module.first_call_of(function):
+        raise UsageError(f"@{shorten(function.name)} cannot be cut, since this calls it", module.locate(call))
     return function
 
 

@@ -105,10 +105,8 @@ def _surveying(own: Result) -> Surveying:
 def _check(module: Module, function: Function) -> None:
     if version_of(module) == "0.80":
         raise UsageError("--resize takes models of TOSA 1.0 or later, and this one is older", module.locate(function))
-    for caller in module.functions if module.has_calls else ():
-        for op in caller.body.walk():
-            if op.name == "func.call" and module.callee(caller, op) is function:
-                raise UsageError(f"@{shorten(function.name)} cannot be resized, since this calls it", module.locate(op))
+    if call := module.first_call_of(function):
+        raise UsageError(f"@{shorten(function.name)} cannot be resized, since this calls it", module.locate(call))
 
 
 def _wanted(function: Function, givens: Sequence[Given]) -> Sizes | None:

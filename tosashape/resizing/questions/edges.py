@@ -45,6 +45,5 @@ def joining_site(reach: Reach, derivation: Derivation, windows: Windows) -> Site
 
 
 def _slice_behind(value: Value) -> Operation | None:
-    owner = value.owner
-    is_arranged = isinstance(owner, Operation) and owner.name in _ARRANGING
-    return producer(owner.operands[0] if isinstance(owner, Operation) and is_arranged else value, "tosa.slice")
+    arranged = producer(value, *_ARRANGING)
+    return producer(arranged.operands[0] if arranged else value, "tosa.slice")
